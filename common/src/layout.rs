@@ -1,0 +1,129 @@
+//! Cuts a plan into units, lazily.
+//!
+//! Both methods sum a function over an interval of integers, and a unit is an aligned block of it. Costly blocks
+//! cluster, so the blocks run in a scrambled order, any stretch of which is a fair sample of the whole.
+
+use std::ops::{ControlFlow, Range};
+
+use crate::plan::Terms;
+use crate::prefix::PrefixTree;
+use crate::{CHUNKS, Plan, RowSet, Task, UnitId, unit_size};
+
+/// Up to this many units, [`Layout::expected_units`] is exact.
+const CENSUS: u64 = 16_384;
+
+/// The units of a plan. It depends on the plan alone, never on the machine.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    plan: Plan,
+    /// `None` for the colour method.
+    prefixes: Option<PrefixTree>,
+    interval: Range<u64>,
+    block_bits: u32,
+    /// The blocks that cover the interval, padded to a power of two.
+    blocks: u64,
+    /// The step from one block to the next: the odd number nearest to 0.618 of `blocks`.
+    stride: u64,
+}
+
+impl Layout {
+    /// Cuts `plan`.
+    pub fn new(plan: Plan) -> Self {
+        let size = plan.size();
+        let (prefixes, interval, block_bits) = match &plan.terms {
+            Terms::RowSets { slice } => {
+                let interval = slice.clone().unwrap_or(0..1 << size.get());
+                (None, interval, unit_size::row_set_bits(size))
+            }
+            Terms::Prefixes { first_rows, rows } => {
+                let tree = PrefixTree::new(size, first_rows, *rows);
+                let open_rows = size.get() - first_rows.len() as u32;
+                let interval = tree.interval();
+                (Some(tree), interval, unit_size::prefix_bits(size, open_rows, *rows))
+            }
+        };
+        let blocks = (interval.end.div_ceil(1 << block_bits) - (interval.start >> block_bits)).next_power_of_two();
+        Self { plan, prefixes, interval, block_bits, blocks, stride: (blocks * 618 / 1000) | 1 }
+    }
+
+    /// The plan that this cuts.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Log2 of the size of a block.
+    pub fn block_bits(&self) -> u32 {
+        self.block_bits
+    }
+
+    /// The stretch of the order that the plan covers, empty blocks included.
+    pub fn positions(&self) -> Range<u64> {
+        self.plan.shard().map_or(0..self.blocks, |shard| shard.stretch(self.blocks))
+    }
+
+    /// The plan's units in order, from position `first` on. Empty blocks are not units.
+    pub fn units_from(&self, first: u64) -> impl Iterator<Item = UnitId> {
+        let positions = self.positions();
+        (first.max(positions.start)..positions.end).map(UnitId).filter(|&unit| self.is_unit(unit))
+    }
+
+    /// All the plan's units, in order.
+    pub fn units(&self) -> impl Iterator<Item = UnitId> {
+        self.units_from(0)
+    }
+
+    /// Whether `unit` is a block of the run that is not empty. It may lie in another shard.
+    pub fn is_unit(&self, unit: UnitId) -> bool {
+        let mut range = self.range(unit);
+        match &self.prefixes {
+            Some(tree) => tree.visit(&range, &mut |_| ControlFlow::Break(())).is_break(),
+            None => range.any(|rows| RowSet::new(self.plan.size(), rows as u32).weight() > 0),
+        }
+    }
+
+    /// How many units the plan has: exact up to 16,384, and extrapolated from so many above.
+    pub fn expected_units(&self) -> u64 {
+        let positions = self.positions();
+        let mut seen = 0;
+        for unit in self.units() {
+            if seen == CENSUS {
+                let density = CENSUS as f64 / (unit.0 - positions.start) as f64;
+                return (density * (positions.end - positions.start) as f64) as u64;
+            }
+            seen += 1;
+        }
+        seen
+    }
+
+    /// The row sets, or the numbers of the prefixes, that a block covers.
+    pub fn range(&self, unit: UnitId) -> Range<u64> {
+        let Range { start, end } = self.interval;
+        if unit.0 >= self.blocks {
+            return end..end;
+        }
+        let block = (start >> self.block_bits) + (unit.0.wrapping_mul(self.stride) & (self.blocks - 1));
+        let edge = |block: u64| (block << self.block_bits).clamp(start, end);
+        edge(block)..edge(block + 1)
+    }
+
+    /// What a worker needs to count `unit`.
+    pub fn task(&self, unit: UnitId) -> Task {
+        let range = self.range(unit);
+        let Some(tree) = &self.prefixes else {
+            return Task::RowSets(self.plan.size(), range);
+        };
+        let mut prefixes = Vec::new();
+        let _ = tree.visit(&range, &mut |prefix| {
+            prefixes.push(prefix);
+            ControlFlow::Continue(())
+        });
+        Task::Prefixes(self.plan.size(), prefixes)
+    }
+
+    /// The chunk that `unit` lies in, if the plan's units lie within chunks: the colour method's do from N = 20 on.
+    pub fn chunk(&self, unit: UnitId) -> Option<u32> {
+        let chunk_bits = self.plan.size().get().checked_sub(CHUNKS.ilog2())?;
+        (self.prefixes.is_none() && self.block_bits <= chunk_bits)
+            .then(|| (self.range(unit).start >> chunk_bits) as u32)
+    }
+}

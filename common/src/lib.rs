@@ -1,0 +1,38 @@
+//! The vocabulary of a count, and how it is cut into units.
+//!
+//! A [`Plan`] says what to count. Its [`Layout`] cuts that into units, lazily, and gives each a [`Task`]. A worker
+//! takes a task as a [`Lease`] and answers with a [`Report`].
+
+mod kernel_name;
+mod layout;
+mod plan;
+mod prefix;
+pub mod published;
+mod row_set;
+mod sample;
+mod session;
+mod shard;
+mod size;
+mod unit;
+mod unit_size;
+mod worker_name;
+
+pub use kernel_name::{KernelName, UnknownKernel};
+pub use layout::Layout;
+pub use plan::{CHUNKS, Method, Plan, PlanError, PlanOptions, RunId};
+pub use prefix::Prefix;
+pub use row_set::RowSet;
+pub use sample::Sample;
+pub use session::{Appetite, Beat, Hello, Orders, WorkerId};
+pub use shard::{Shard, ShardError};
+pub use size::{BoardSize, SizeError};
+pub use unit::{Count, Lease, Report, Task, UnitId};
+pub use worker_name::{NameError, WorkerName};
+
+/// The version of the units' definition: their sizes, their order, their values and which are empty.
+///
+/// Stored results depend on all four, so a change to any of them needs a new version beside this one.
+pub const UNITS_VERSION: u32 = 1;
+
+/// The version of this program, recorded with each result.
+pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");

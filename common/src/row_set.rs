@@ -1,0 +1,41 @@
+//! Which row sets the colour method sums over.
+
+use crate::BoardSize;
+
+const EVEN_ROWS: u32 = 0x5555_5555;
+
+/// The rows that hold a solution's queens on even squares, with bit `i` for row `i`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RowSet {
+    size: BoardSize,
+    rows: u32,
+}
+
+impl RowSet {
+    /// The set of `rows`, cut to the board.
+    #[inline]
+    pub fn new(size: BoardSize, rows: u32) -> Self {
+        Self { size, rows: rows & size.mask() }
+    }
+
+    /// How many row sets this one stands for under the board's reflections.
+    ///
+    /// It is 0 if a lesser row set stands for this one, or if its even and odd rows are out of balance, which no
+    /// solution allows.
+    #[inline]
+    pub fn weight(self) -> u32 {
+        let Self { size, rows } = self;
+        let odd_board = size.get() % 2;
+        if (rows & EVEN_ROWS).count_ones() != (rows & !EVEN_ROWS).count_ones() + odd_board {
+            return 0;
+        }
+        let mirrored = size.mirror(rows);
+        // Only on an even board does a reflection swap the colours.
+        let swap = if odd_board == 1 { 0 } else { size.mask() };
+        let images = [rows, mirrored, rows ^ swap, mirrored ^ swap];
+        if images.iter().any(|&image| image < rows) {
+            return 0;
+        }
+        4 / images.iter().filter(|&&image| image == rows).count() as u32
+    }
+}

@@ -1,0 +1,25 @@
+//! Seeded samples of units, for `--verify` and `audit`.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::UnitId;
+
+/// A seeded ranking of units. Those of lowest rank are a fair sample, and a larger sample holds every smaller one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sample {
+    /// Picks the ranking.
+    pub seed: u64,
+}
+
+impl Sample {
+    /// Where a unit comes in the ranking.
+    pub fn rank(self, unit: UnitId) -> u64 {
+        xxh3_64_with_seed(&unit.0.to_le_bytes(), self.seed)
+    }
+
+    /// Whether a unit is among the lowest `percent` of ranks.
+    pub fn includes(self, unit: UnitId, percent: f64) -> bool {
+        // 53 bits convert exactly, so 100% leaves no unit out.
+        ((self.rank(unit) >> 11) as f64) < percent / 100.0 * (1u64 << 53) as f64
+    }
+}

@@ -1,0 +1,71 @@
+//! What a worker and a coordinator say to each other, whether over gRPC or within one process.
+
+use std::fmt;
+use std::num::NonZeroU16;
+
+use crate::{KernelName, Lease, Report, UnitId, WorkerName};
+
+/// Tells workers apart, whatever their names. Each process draws one at random.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct WorkerId(pub u64);
+
+impl fmt::Display for WorkerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+/// A worker's introduction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hello {
+    /// Who it is.
+    pub worker: WorkerId,
+    /// What people call it.
+    pub name: WorkerName,
+    /// The version of its program.
+    pub version: String,
+    /// The kernel that it counts with.
+    pub kernel: KernelName,
+    /// How many units it counts at once.
+    pub threads: NonZeroU16,
+}
+
+/// Whether a worker wants more work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Appetite {
+    /// It takes what it is given.
+    Hungry,
+    /// It finishes what it holds, and takes no more.
+    Finishing,
+    /// It says goodbye.
+    Leaving,
+}
+
+/// A worker's heartbeat. Any answer acknowledges all its reports.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Beat {
+    /// Who it is.
+    pub worker: WorkerId,
+    /// Every result that has not been acknowledged.
+    pub reports: Vec<Report>,
+    /// The units that it runs or has queued. Any other lease of its own is free again.
+    pub held: Vec<UnitId>,
+    /// Whether it wants more.
+    pub appetite: Appetite,
+}
+
+impl Beat {
+    /// The most units that a worker holds at once, which keeps messages small.
+    pub const MAX_UNITS: usize = 16_384;
+}
+
+/// The answer to a heartbeat.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Orders {
+    /// More units to count.
+    pub leases: Vec<Lease>,
+    /// Held units that nobody needs any more.
+    pub cancel: Vec<UnitId>,
+    /// The count has ended.
+    pub done: bool,
+}

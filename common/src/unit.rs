@@ -1,0 +1,60 @@
+//! A unit of work on its way to a worker, and back.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::{BoardSize, KernelName, Prefix};
+
+/// A number of solutions. It outgrows 64 bits at N = 29.
+pub type Count = u128;
+
+/// A unit's position in the scrambled order of its plan's blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnitId(pub u64);
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// All that it takes to count one unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Sum the values of these row sets.
+    RowSets(BoardSize, Range<u64>),
+    /// Sum the weighted completions of these prefixes.
+    Prefixes(BoardSize, Vec<Prefix>),
+}
+
+/// A unit, handed to a worker.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lease {
+    /// Which unit.
+    pub unit: UnitId,
+    /// What to count.
+    pub task: Task,
+    /// For a recount, the kernel that counted it last: use another if the CPU has one.
+    pub avoid: Option<KernelName>,
+}
+
+/// A unit, counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// Which unit.
+    pub unit: UnitId,
+    /// Its value.
+    pub count: Count,
+    /// The kernel that counted it.
+    pub kernel: KernelName,
+    /// The CPU time of the thread that counted it.
+    pub cpu: Duration,
+}
+
+impl Report {
+    /// No unit is worth more: Q(32) is about 2^75. Since a plan has at most 2^40 units, no sum overflows.
+    pub const MAX_COUNT: Count = 1 << 86;
+    /// No unit takes longer: about 140 years.
+    pub const MAX_CPU: Duration = Duration::from_secs(1 << 32);
+}

@@ -1,0 +1,54 @@
+//! How large units are: under a second up to N = 20, and about a minute at most above.
+//!
+//! Stored results depend on every number here: see [`crate::UNITS_VERSION`].
+
+use crate::BoardSize;
+
+pub(crate) const MAX_PREFIX_ROWS: u32 = 8;
+const MAX_PREFIXES_IN_UNIT: u64 = 4096;
+
+/// Log2 of the row sets in a colour unit.
+pub(crate) fn row_set_bits(size: BoardSize) -> u32 {
+    match size.get() {
+        0..=20 => 8,
+        21 => 9,
+        22..=25 => 10,
+        26..=27 => 8,
+        28 => 6,
+        29 => 4,
+        30 => 2,
+        _ => 0,
+    }
+}
+
+/// Log2 of the numbers in a prefix unit, for prefixes of `rows` rows out of `open_rows` that no slice fixes.
+pub(crate) fn prefix_bits(size: BoardSize, open_rows: u32, rows: u32) -> u32 {
+    let n = u64::from(size.get());
+    let by_time = n.pow(rows).ilog2().saturating_sub(wanted_block_bits(size, open_rows));
+    // The last rows of a prefix have the fewest columns to choose from, which bounds the prefixes in a block.
+    let mut prefixes = 1;
+    let varying_rows = (open_rows - rows + 1..=open_rows)
+        .take_while(|&columns| {
+            prefixes *= u64::from(columns);
+            prefixes <= MAX_PREFIXES_IN_UNIT
+        })
+        .count();
+    by_time.min(n.pow(varying_rows as u32).ilog2())
+}
+
+/// The fewest rows that give a unit enough prefixes to even out their costs.
+pub(crate) fn default_prefix_rows(size: BoardSize, open_rows: u32) -> u32 {
+    let wanted = 16u128 << wanted_block_bits(size, open_rows);
+    (0..MAX_PREFIX_ROWS).find(|&rows| u128::from(size.get()).pow(rows) >= wanted).unwrap_or(MAX_PREFIX_ROWS)
+}
+
+/// Log2 of the blocks that keep prefix units in time. Each open row costs 8 to 10 times more.
+fn wanted_block_bits(size: BoardSize, open_rows: u32) -> u32 {
+    let fixed_rows = size.get() - open_rows;
+    let bits = match size.get() {
+        0..=20 => 3 * open_rows.saturating_sub(15),
+        _ => 10 * open_rows.saturating_sub(17) / 3,
+    };
+    // A wider board leaves the same number of open rows less attacked.
+    (bits + fixed_rows.min(2)).max(4)
+}
