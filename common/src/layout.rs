@@ -7,10 +7,10 @@ use std::ops::{ControlFlow, Range};
 
 use crate::plan::Terms;
 use crate::prefix::PrefixTree;
-use crate::{CHUNKS, Plan, RowSet, Task, UnitId, unit_size};
+use crate::{CHUNKS, Plan, RowSet, Sample, Task, UnitId, unit_size};
 
-/// Up to this many units, [`Layout::expected_units`] is exact.
-const CENSUS: u64 = 16_384;
+/// How many blocks [`Layout::expected_units`] looks at.
+const CENSUS: u64 = 1 << 19;
 
 /// The units of a plan. It depends on the plan alone, never on the machine.
 #[derive(Clone, Debug)]
@@ -81,18 +81,20 @@ impl Layout {
         }
     }
 
-    /// How many units the plan has: exact up to 16,384, and extrapolated from so many above.
+    /// How many units the plan has: counted if that is quick, else estimated to a percent or two.
     pub fn expected_units(&self) -> u64 {
-        let positions = self.positions();
-        let mut seen = 0;
-        for unit in self.units() {
-            if seen == CENSUS {
-                let density = CENSUS as f64 / (unit.0 - positions.start) as f64;
-                return (density * (positions.end - positions.start) as f64) as u64;
-            }
-            seen += 1;
+        if self.is_census_exact() {
+            return self.units().count() as u64;
         }
-        seen
+        let Range { start, end } = self.positions();
+        let drawn = (0..CENSUS).map(|draw| UnitId(start + Sample { seed: 0 }.rank(UnitId(draw)) % (end - start)));
+        drawn.filter(|&unit| self.is_unit(unit)).count() as u64 * (end - start) / CENSUS
+    }
+
+    /// Whether [`Layout::expected_units`] is exact.
+    pub fn is_census_exact(&self) -> bool {
+        let positions = self.positions();
+        positions.end - positions.start <= CENSUS
     }
 
     /// The row sets, or the numbers of the prefixes, that a block covers.

@@ -15,11 +15,11 @@ impl fmt::Display for WorkerId {
     }
 }
 
-/// A worker's introduction.
+/// What a worker says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hello {
-    /// Who it is.
-    pub worker: WorkerId,
+pub struct Identity {
+    /// What tells it from others.
+    pub id: WorkerId,
     /// What people call it.
     pub name: WorkerName,
     /// The version of its program.
@@ -44,8 +44,8 @@ pub enum Appetite {
 /// A worker's heartbeat. Any answer acknowledges all its reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Beat {
-    /// Who it is.
-    pub worker: WorkerId,
+    /// Who it is. Each heartbeat says so, so that a restarted coordinator needs no introduction.
+    pub worker: Identity,
     /// Every result that has not been acknowledged.
     pub reports: Vec<Report>,
     /// The units that it runs or has queued. Any other lease of its own is free again.

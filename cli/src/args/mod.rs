@@ -1,0 +1,82 @@
+//! The command line. Each command keeps its own arguments; the groups that they share are here.
+
+mod access;
+mod compute;
+mod plan;
+mod run;
+
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use self::access::{ClientAccess, ServerAccess, listen_address};
+pub use self::compute::ComputeArgs;
+pub use self::plan::PlanArgs;
+pub use self::run::RunArgs;
+use crate::exit::usage;
+use crate::log::LogFormat;
+use crate::{coordinator, count, worker};
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 18                         count on this machine
+  nqueens coordinator 22 --state run.db    hand the work out...
+  nqueens worker localhost                 ...to any number of workers
+
+Options also read NQUEENS_<OPTION> from the environment, except those that pick a slice or a shard.
+Exit status: 0 done, 1 failed, 2 bad usage, 75 stopped by --time-limit, 128 + signal when interrupted.";
+
+/// Counts the solutions of the N-Queens problem, on a laptop or a cluster
+#[derive(Debug, Parser)]
+#[command(name = "nqueens", version, after_help = EXAMPLES, max_term_width = 120)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The form of the log on stderr
+    #[arg(long, env = "NQUEENS_LOG_FORMAT", value_name = "FORMAT", default_value = "text", global = true)]
+    #[arg(display_order = 100)]
+    pub log_format: LogFormat,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Count the solutions of a board on this machine
+    Count(count::Args),
+    /// Hand a count out to workers, and print it when they have finished
+    Coordinator(coordinator::Args),
+    /// Count units for a coordinator
+    Worker(worker::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(nqueens completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Cli {
+    /// Parses the process's arguments. Help and the version are printed here, and end the process.
+    pub fn read() -> anyhow::Result<Self> {
+        // So that `-1` gets the complaint of the value that it was meant for, and not "unexpected argument".
+        let command = Self::command().mut_subcommands(|command| command.allow_negative_numbers(true));
+        command.try_get_matches().and_then(|matches| Self::from_arg_matches(&matches)).map_err(|error| {
+            if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+                error.exit();
+            }
+            usage(one_line(&error.to_string()))
+        })
+    }
+}
+
+/// Clap's complaint and tips, without the usage that follows them.
+fn one_line(message: &str) -> String {
+    let lines = message.trim_start_matches("error: ").lines().map(str::trim);
+    let lines = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"));
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ").replace(" tip: ", "; ")
+}
+
+/// A duration such as `90s` or `1h30m`. A bare number is refused: Slurm would mean minutes by it, and others seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|error| format!("{error}; a duration is written like 90s, 15m or 1h30m"))
+}

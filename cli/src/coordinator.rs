@@ -1,0 +1,144 @@
+//! `nqueens coordinator`: the hub behind its servers.
+
+use std::fs::File;
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::{self, Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use nqueens_common::Plan;
+use nqueens_coordinator::{Hub, Listener, Policy, Storage};
+use nqueens_proto::DEFAULT_PORT;
+use tempfile::NamedTempFile;
+use tokio::time::sleep;
+use tracing::{info, warn};
+
+use crate::answer::Answer;
+use crate::args::{PlanArgs, RunArgs, ServerAccess, duration, listen_address};
+use crate::interrupt::Interrupt;
+use crate::progress;
+
+/// How long a finished coordinator goes on telling workers so.
+const LINGER: Duration = Duration::from_secs(5);
+/// Any shorter, and heartbeats would be all that workers do.
+const SHORTEST_LEASE: Duration = Duration::from_millis(100);
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens coordinator 18 --state run.db      for workers on this machine
+  nqueens coordinator 26 --listen 0.0.0.0 --token-file token --verify 1";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArgs,
+    #[command(flatten)]
+    run: RunArgs,
+    /// Where workers connect: host, host:port or :port. Port 0 picks a free one
+    #[arg(
+        long,
+        env = "NQUEENS_LISTEN",
+        value_name = "ADDR",
+        default_value = "127.0.0.1:7464",
+        help_heading = "Network"
+    )]
+    #[arg(value_parser = |text: &str| listen_address(text, DEFAULT_PORT))]
+    listen: SocketAddr,
+    /// Write the address to this file, for `nqueens worker @FILE`
+    #[arg(long, env = "NQUEENS_ADDRESS_FILE", value_name = "FILE", help_heading = "Network")]
+    address_file: Option<PathBuf>,
+    /// How long a silent worker keeps its units
+    #[arg(long, env = "NQUEENS_LEASE", value_name = "T", default_value = "30s", help_heading = "Network")]
+    #[arg(value_parser = lease)]
+    lease: Duration,
+    #[command(flatten)]
+    access: ServerAccess,
+}
+
+fn lease(text: &str) -> Result<Duration, String> {
+    Some(duration(text)?)
+        .filter(|&lease| lease >= SHORTEST_LEASE)
+        .ok_or(format!("a lease is {SHORTEST_LEASE:?} or more"))
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let interrupt = Interrupt::listen(args.run.time_limit)?;
+    let plan = args.plan.plan()?;
+    let storage = args.run.storage(&plan, Storage::File)?;
+    let token = args.access.token_for(&[args.listen])?;
+    let grpc = args.access.grpc_server(token)?;
+    let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
+    let address = args.access.advertised(listener.address());
+    let address_file = args.address_file.as_deref().map(|path| AddressFile::draft(path, &address)).transpose()?;
+    // Each worker takes a file descriptor, and the usual soft limit is 1024.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        warn!("cannot raise the limit on open files: {error}");
+    }
+
+    let policy = Policy { lease: args.lease, verify_percent: args.run.verify };
+    let hub = interrupt.unless_stopped(Hub::start(plan.clone(), policy, storage.clone())).await??;
+    if let (Storage::File(path), None) = (&storage, &args.run.state) {
+        Storage::announce(path);
+    }
+    let serving = async {
+        address_file.map(AddressFile::publish).transpose()?;
+        info!("counting `{plan}`, listening on {}; start workers with `nqueens worker {address}`", listener.address());
+        grpc.serve(listener, hub.clone()).await?;
+        bail!("the gRPC server has stopped")
+    };
+    let ended = tokio::select! {
+        failed = serving => failed,
+        ended = conclude(&hub, &plan, &args, &interrupt, started) => ended,
+    };
+    let closed = hub.close().await;
+    ended?;
+    closed?.context("a late result disputes the count above; run the same command again to settle it")?;
+    Ok(())
+}
+
+/// Waits for the count, prints it, and stays until the workers have heard.
+async fn conclude(hub: &Hub, plan: &Plan, args: &Args, interrupt: &Interrupt, started: Instant) -> anyhow::Result<()> {
+    let outcome = tokio::select! {
+        outcome = interrupt.unless_stopped(hub.outcome()) => outcome?,
+        never = progress::show(hub) => match never {},
+    };
+    if let Err(failure @ nqueens_coordinator::HubError::Ledger(_)) = outcome {
+        return Err(failure.into());
+    }
+    let linger = sleep(LINGER);
+    let printed = async {
+        let outcome = outcome?;
+        let unique = args.plan.unique_count(outcome.count, interrupt).await?;
+        Answer { plan, count: outcome.count, unique, kernel: None, cpu_seconds: outcome.cpu_seconds, started }
+            .print(args.run.format)
+    };
+    let printed = printed.await;
+    let _ = interrupt.unless_stopped(linger).await;
+    printed
+}
+
+/// Written under another name first: a worker never reads half of it, and a start that fails leaves the old one.
+struct AddressFile {
+    draft: NamedTempFile,
+    path: PathBuf,
+}
+
+impl AddressFile {
+    fn draft(path: &Path, address: &str) -> anyhow::Result<Self> {
+        let write = || {
+            let path = path::absolute(path)?;
+            let Some(folder) = path.parent().filter(|_| !path.is_dir()) else { bail!("it is a folder") };
+            let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+            writeln!(draft, "{address}")?;
+            Ok(Self { draft, path })
+        };
+        write().with_context(|| format!("cannot write the address file {}", path.display()))
+    }
+
+    fn publish(self) -> anyhow::Result<File> {
+        self.draft.persist(&self.path).with_context(|| format!("cannot write the address file {}", self.path.display()))
+    }
+}

@@ -1,0 +1,79 @@
+//! `nqueens count`: the hub and a pool in one process, with no socket between them.
+
+use std::mem;
+use std::time::{Duration, Instant};
+
+use nqueens_common::{Beat, Orders};
+use nqueens_coordinator::{Hub, Origin, Policy, Storage};
+use nqueens_worker::{Link, Pool, identify, self_test, work};
+
+use crate::answer::Answer;
+use crate::args::{ComputeArgs, PlanArgs, RunArgs};
+use crate::interrupt::Interrupt;
+use crate::progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 18                           all solutions, on all cores
+  nqueens count 22 --state run.db            resumes after any interruption
+  nqueens count 12 --unique --json           up to rotation and reflection
+  nqueens count 25 --chunk 4072              one published chunk
+  nqueens count 24 --shard 3/64 --state 3.db one part of 64, for `merge`";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArgs,
+    #[command(flatten)]
+    run: RunArgs,
+    #[command(flatten)]
+    compute: ComputeArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let interrupt = Interrupt::listen(args.run.time_limit)?;
+    let plan = args.plan.plan()?;
+    let storage = args.run.storage(&plan, Storage::FileIfSlow)?;
+    let budget = args.compute.resources()?.fit(plan.size(), plan.method())?;
+    self_test(budget.kernel, plan.size(), plan.method())?;
+    let pool = Pool::start(budget)?;
+    let identity = identify(None, budget.kernel, budget.threads)?;
+    let policy = Policy { verify_percent: args.run.verify, ..Policy::default() };
+    let hub = interrupt.unless_stopped(Hub::start(plan.clone(), policy, storage)).await??;
+
+    let mut link = Local(&hub);
+    let worked = tokio::select! {
+        worked = work(&mut link, pool, identity, interrupt.appetite()) => worked,
+        never = progress::show(&hub) => match never {},
+    };
+    let closed = hub.close().await;
+    worked?;
+    let Some(outcome) = closed? else { return Err(interrupt.stopped().await.into()) };
+    let answer = Answer {
+        plan: &plan,
+        count: outcome.count,
+        unique: args.plan.unique_count(outcome.count, &interrupt).await?,
+        kernel: Some(budget.kernel.name()),
+        cpu_seconds: outcome.cpu_seconds,
+        started,
+    };
+    answer.print(args.run.format)
+}
+
+struct Local<'a>(&'a Hub);
+
+impl Link for Local<'_> {
+    type Error = anyhow::Error;
+
+    fn heartbeat(&self) -> Duration {
+        self.0.policy().heartbeat()
+    }
+
+    async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {
+        // The hub gets what is sent to it. Sent twice, a local result would pass for its own verification.
+        let reports = mem::take(&mut beat.reports);
+        Ok(self.0.beat(Beat { reports, ..beat.clone() }, Origin::Local).await?)
+    }
+}

@@ -1,0 +1,27 @@
+//! How a command ends: one line on stderr, and a status.
+
+use std::process::ExitCode;
+
+use crate::interrupt::Stop;
+use crate::log;
+
+/// A mistake on the command line, as opposed to a failure in the world.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(String);
+
+/// Marks `cause` as the user's to correct.
+pub fn usage(cause: impl ToString) -> anyhow::Error {
+    Usage(cause.to_string()).into()
+}
+
+/// Reports a failure, if there is one, and picks the exit status.
+pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if let Some(stop) = error.downcast_ref::<Stop>() {
+        tracing::info!("{stop}");
+        return stop.exit_status().into();
+    }
+    log::fatal(&format!("{error:#}"));
+    if error.is::<Usage>() { 2 } else { 1 }.into()
+}

@@ -1,0 +1,148 @@
+//! Signals and the time limit.
+//!
+//! Every command listens, even one with nothing to save: as PID 1, a process with no handler never gets SIGTERM.
+
+use std::future::pending;
+use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use nqueens_common::Appetite;
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tracing::{info, warn};
+
+/// How long a stopped command may take to wind up, so that it is gone within five seconds.
+const WIND_UP: Duration = Duration::from_secs(4);
+
+/// Why a command stopped before its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stop {
+    #[error("stopped by Ctrl-C")]
+    Interrupted,
+    #[error("stopped by SIGTERM")]
+    Terminated,
+    #[error("stopped by --time-limit")]
+    TimeLimit,
+}
+
+impl Stop {
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Self::Interrupted => 128 + 2,
+            Self::Terminated => 128 + 15,
+            Self::TimeLimit => 75,
+        }
+    }
+}
+
+/// Whether, and why, the command should stop.
+pub struct Interrupt {
+    appetite: watch::Receiver<Appetite>,
+    /// The first cause.
+    cause: Arc<OnceLock<Stop>>,
+}
+
+impl Interrupt {
+    /// Starts to listen.
+    pub fn listen(time_limit: Option<Duration>) -> io::Result<Self> {
+        let mut signals = Signals::new()?;
+        let (announce, appetite) = watch::channel(Appetite::Hungry);
+        let cause = Arc::new(OnceLock::new());
+        let interrupt = Self { appetite, cause: Arc::clone(&cause) };
+        let limit = sleep(time_limit.unwrap_or(Duration::MAX));
+        tokio::spawn(async move {
+            tokio::pin!(limit);
+            let stop = loop {
+                let stop = tokio::select! {
+                    stop = signals.next() => stop,
+                    () = &mut limit => Stop::TimeLimit,
+                };
+                if cause.set(stop).is_err() || stop != Stop::Interrupted {
+                    break stop;
+                }
+                announce.send_replace(Appetite::Finishing);
+            };
+            announce.send_replace(Appetite::Leaving);
+            sleep(WIND_UP).await;
+            warn!("{stop}, without waiting any longer");
+            std::process::exit(stop.exit_status().into());
+        });
+        Ok(interrupt)
+    }
+
+    /// For a worker: it finishes the units in hand at the first Ctrl-C, and says so.
+    pub fn appetite(&self) -> watch::Receiver<Appetite> {
+        let mut appetite = self.appetite.clone();
+        tokio::spawn(async move {
+            if appetite.wait_for(|&appetite| appetite == Appetite::Finishing).await.is_ok() {
+                info!("finishing the units in hand; press Ctrl-C again to stop at once");
+            }
+        });
+        self.appetite.clone()
+    }
+
+    /// The error of a command that was asked to stop.
+    pub async fn stopped(&self) -> Stop {
+        let _ = self.appetite.clone().wait_for(|&appetite| appetite != Appetite::Hungry).await;
+        match self.cause.get() {
+            Some(&stop) => stop,
+            None => pending().await,
+        }
+    }
+
+    /// Runs `work`, and drops it at the first request to stop.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Stop> {
+        tokio::select! {
+            biased;
+            done = work => Ok(done),
+            stop = self.stopped() => Err(stop),
+        }
+    }
+
+    /// Runs blocking `work` on a thread, and abandons it at the first request to stop.
+    pub async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        self.unless_stopped(tokio::task::spawn_blocking(work)).await??
+    }
+}
+
+#[cfg(unix)]
+struct Signals {
+    interrupt: tokio::signal::unix::Signal,
+    terminate: tokio::signal::unix::Signal,
+}
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        // With a handler, a write beyond the limit on file size fails like any other, instead of killing us.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+    }
+
+    async fn next(&mut self) -> Stop {
+        tokio::select! {
+            _ = self.interrupt.recv() => Stop::Interrupted,
+            _ = self.terminate.recv() => Stop::Terminated,
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) -> Stop {
+        self.0.recv().await;
+        Stop::Interrupted
+    }
+}

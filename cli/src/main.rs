@@ -1,0 +1,43 @@
+//! The `nqueens` command: arguments, wiring and terminal output.
+
+mod answer;
+mod args;
+mod coordinator;
+mod count;
+mod exit;
+mod interrupt;
+mod log;
+mod progress;
+mod worker;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use crate::args::{Cli, Command};
+
+fn main() -> ExitCode {
+    exit::status(Cli::read().and_then(|cli| {
+        log::start(cli.log_format);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let outcome = runtime.block_on(dispatch(cli.command));
+        // A stopped command does not wait for threads that still compute or resolve a name.
+        runtime.shutdown_background();
+        outcome
+    }))
+}
+
+async fn dispatch(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Count(args) => count::run(args).await,
+        Command::Coordinator(args) => coordinator::run(args).await,
+        Command::Worker(args) => worker::run(args).await,
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}

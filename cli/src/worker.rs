@@ -1,0 +1,60 @@
+//! `nqueens worker`: a pool that counts for a coordinator.
+
+use std::time::Duration;
+
+use nqueens_common::WorkerName;
+use nqueens_worker::{End, Pool, Remote, Target, identify, self_test, work};
+use tracing::info;
+
+use crate::args::{ClientAccess, ComputeArgs, duration};
+use crate::interrupt::Interrupt;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens worker localhost
+  nqueens worker head.example.org:7464 --token-file token --tls-ca ca.pem
+  nqueens worker @address.txt --threads 8 --time-limit 11h";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The coordinator: host, host:port, a URL, or @FILE to read it from a file at each connection
+    #[arg(value_name = "ADDR")]
+    target: Target,
+    /// What logs and ledgers call this worker [default: its host and process id]
+    #[arg(long, env = "NQUEENS_NAME")]
+    name: Option<WorkerName>,
+    /// Exit with status 1 when the coordinator has been unreachable for this long
+    #[arg(long, env = "NQUEENS_PATIENCE", value_name = "T", default_value = "15m", value_parser = duration)]
+    patience: Duration,
+    /// Hand all work back after this long, and exit with status 75
+    #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    compute: ComputeArgs,
+    #[command(flatten)]
+    access: ClientAccess,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let interrupt = Interrupt::listen(args.time_limit)?;
+    let credentials = args.access.credentials(&args.target)?;
+    let resources = args.compute.resources()?;
+    let mut identity = identify(args.name, resources.kernel, resources.threads)?;
+    let joining = Remote::join(args.target, credentials, args.patience, &identity);
+    let mut remote = interrupt.unless_stopped(joining).await??;
+
+    let (size, method) = (remote.welcome().size, remote.welcome().method);
+    let budget = resources.fit(size, method)?;
+    self_test(budget.kernel, size, method)?;
+    identity.threads = budget.threads;
+    info!(
+        "worker {} counts N = {size} by the {method} method (kernel {}, threads {})",
+        identity.name, identity.kernel, identity.threads
+    );
+    match work(&mut remote, Pool::start(budget)?, identity, interrupt.appetite()).await? {
+        End::Done => info!("the count has ended"),
+        End::Stopped => return Err(interrupt.stopped().await.into()),
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! The state of a run, as `status --json` and `/status.json` give it. Fields may be added, and never change.
+//!
+//! Counts are decimal strings, because JSON readers round numbers above 2^53.
+
+use serde::{Deserialize, Serialize};
+
+/// A run at one moment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// The side of the board.
+    pub n: u32,
+    /// The arguments that ask for this run.
+    pub plan: String,
+    /// Whether the run counts only a slice or a shard.
+    pub part: bool,
+    /// The exact count, once the run has ended and the count has passed its checks.
+    pub count: Option<String>,
+    /// The share of the units that are settled, from 0 to 1. A coordinator never lets it fall.
+    pub progress: f64,
+    /// At the present speed. Absent while nothing is being counted.
+    pub seconds_left: Option<f64>,
+    /// The CPU time of every stored result, from all starts of the run.
+    pub cpu_seconds: f64,
+    /// The CPU time that the rest will take.
+    pub cpu_seconds_left: Option<f64>,
+    /// Where the units stand.
+    pub units: Units,
+    /// What the count will be near, judging by the units so far.
+    pub projection: Option<Projection>,
+    /// What keeps the run from ending, when more time alone will not end it.
+    pub waiting_for: Option<String>,
+    /// Units whose results disagree: the first hundred.
+    pub disputes: Vec<Dispute>,
+    /// Units that workers keep losing: the first hundred.
+    pub troubled_units: Vec<u64>,
+    /// The workers heard from lately or, from a ledger, all that stored a result.
+    pub workers: Vec<Worker>,
+    /// A letter for each equal stretch of the units' order: `d` done, `l` leased, `w` waiting.
+    pub map: String,
+    /// The speed since this coordinator started, oldest first. Empty from a ledger.
+    pub throughput: Vec<Throughput>,
+}
+
+/// How many units are in each state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Units {
+    /// All of them; an estimate on large boards until the end.
+    pub total: u64,
+    /// Counted, and in no doubt.
+    pub done: u64,
+    /// In a worker's hands.
+    pub leased: u64,
+    /// Counted once, and picked for verification.
+    pub unverified: u64,
+    /// With results that disagree.
+    pub disputed: u64,
+}
+
+/// A guess at the count, never a result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Projection {
+    /// The mean of the units so far, times the number of units.
+    pub total: f64,
+    /// Two standard errors of that.
+    pub error: f64,
+}
+
+/// A unit whose results disagree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dispute {
+    /// Which unit.
+    pub unit: u64,
+    /// Who says what.
+    pub claims: Vec<Claim>,
+}
+
+/// One side of a dispute.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    /// The worker's name.
+    pub worker: String,
+    /// Its count.
+    pub count: String,
+}
+
+/// One worker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Worker {
+    /// Tells workers of the same name apart.
+    pub id: String,
+    /// Outside text: escape it.
+    pub name: String,
+    /// The kernel that it counts with.
+    pub kernel: String,
+    /// Absent from a ledger.
+    pub threads: Option<u16>,
+    /// What it is doing.
+    pub state: WorkerState,
+    /// Its stored results.
+    pub units: u64,
+    /// Their CPU time.
+    pub cpu_seconds: f64,
+    /// Its recent speed. Absent from a ledger.
+    pub units_per_second: Option<f64>,
+}
+
+/// What a worker is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WorkerState {
+    /// It holds units.
+    Working,
+    /// It has nothing to do.
+    Idle,
+    /// Its leases have expired.
+    Silent,
+    /// It said goodbye.
+    Left,
+    /// It lost a dispute, and gets no more work.
+    Faulty,
+    /// A ledger does not say.
+    #[serde(other)]
+    Unknown,
+}
+
+/// The speed of the whole run over a stretch of time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Throughput {
+    /// When the stretch ended, in seconds from the coordinator's start.
+    pub seconds: f64,
+    /// Results stored each second.
+    pub units_per_second: f64,
+    /// Their CPU time each second: the cores at work.
+    pub cores: f64,
+}

@@ -1,0 +1,214 @@
+//! The one thread that owns the scheduler and the ledger.
+//!
+//! It takes all the heartbeats that wait, stores their results in one commit, and only then answers them.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
+
+use nqueens_common::status::Status;
+use nqueens_common::{Beat, Count, Layout, Orders, Plan};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::MissedTickBehavior;
+use tracing::{info, warn};
+
+use crate::ledger::LedgerError;
+use crate::store::Store;
+use crate::{CheckError, Origin, Policy, Refusal, Scheduler, Storage, Tally, check_total};
+
+/// How many requests may wait, and so how many one commit serves.
+const QUEUE: usize = 4096;
+
+/// A finished run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The exact count.
+    pub count: Count,
+    /// The CPU time of all its results, from all starts of the run.
+    pub cpu_seconds: f64,
+}
+
+/// Why the hub gives no answer, or no count.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HubError {
+    /// The ledger failed, and nothing more is acknowledged.
+    #[error(transparent)]
+    Ledger(#[from] Arc<LedgerError>),
+    /// The total cannot be right.
+    #[error(transparent)]
+    Check(#[from] CheckError),
+    /// The scheduler refused a heartbeat.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The hub's thread has ended.
+    #[error("the coordinator has stopped")]
+    Stopped,
+}
+
+/// `None` while the run goes on.
+type Ending = Option<Result<Outcome, HubError>>;
+
+enum Request {
+    Beat(Beat, Origin, oneshot::Sender<Result<Orders, Refusal>>),
+    Status(oneshot::Sender<Status>),
+    Tick,
+    Close,
+}
+
+/// A handle on the hub's thread.
+#[derive(Clone, Debug)]
+pub struct Hub {
+    plan: Plan,
+    policy: Policy,
+    requests: mpsc::Sender<Request>,
+    ending: watch::Receiver<Ending>,
+}
+
+impl Hub {
+    /// Opens the storage, resumes from it, and starts the thread.
+    pub async fn start(plan: Plan, policy: Policy, storage: Storage) -> Result<Self, HubError> {
+        let (requests, inbox) = mpsc::channel(QUEUE);
+        let (announce, ending) = watch::channel(None);
+        let (opened, opening) = oneshot::channel();
+        let tally = Tally::new(Layout::new(plan.clone()), policy.verify_percent);
+        thread::spawn(move || match Owner::open(tally, policy, storage) {
+            Ok(owner) => {
+                let _ = opened.send(Ok(()));
+                owner.serve(inbox, &announce);
+            }
+            Err(error) => drop(opened.send(Err(Arc::new(error)))),
+        });
+        opening.await.map_err(|_| HubError::Stopped)??;
+        tokio::spawn(tick(requests.downgrade()));
+        Ok(Self { plan, policy, requests, ending })
+    }
+
+    /// What is being counted.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// How it is being counted.
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// Answers once the heartbeat's results are stored.
+    pub async fn beat(&self, beat: Beat, origin: Origin) -> Result<Orders, HubError> {
+        Ok(self.ask(|reply| Request::Beat(beat, origin, reply)).await??)
+    }
+
+    /// The run as it stands.
+    pub async fn status(&self) -> Result<Status, HubError> {
+        self.ask(Request::Status).await
+    }
+
+    /// Waits for the count.
+    pub async fn outcome(&self) -> Result<Outcome, HubError> {
+        let mut ending = self.ending.clone();
+        let ending = ending.wait_for(Option::is_some).await.ok().and_then(|ending| ending.clone());
+        ending.unwrap_or(Err(HubError::Stopped))
+    }
+
+    /// Lets go of the ledger, and returns the count if the run is finished.
+    pub async fn close(&self) -> Result<Option<Outcome>, HubError> {
+        let _ = self.requests.send(Request::Close).await;
+        let mut ending = self.ending.clone();
+        while ending.changed().await.is_ok() {}
+        ending.borrow().clone().transpose()
+    }
+
+    async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Result<T, HubError> {
+        let (reply, answer) = oneshot::channel();
+        let _ = self.requests.send(request(reply)).await;
+        match answer.await {
+            Ok(answer) => Ok(answer),
+            Err(_) => Err(self.outcome().await.err().unwrap_or(HubError::Stopped)),
+        }
+    }
+}
+
+async fn tick(requests: mpsc::WeakSender<Request>) {
+    let mut interval = tokio::time::interval(Scheduler::TICK);
+    interval.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        interval.tick().await;
+        let Some(requests) = requests.upgrade() else { return };
+        if requests.send(Request::Tick).await.is_err() {
+            return;
+        }
+    }
+}
+
+struct Owner {
+    scheduler: Scheduler,
+    store: Store,
+}
+
+impl Owner {
+    fn open(mut tally: Tally, policy: Policy, storage: Storage) -> Result<Self, LedgerError> {
+        let store = Store::open(storage, &mut tally)?;
+        Ok(Self { scheduler: Scheduler::new(tally, policy, Instant::now()), store })
+    }
+
+    fn serve(mut self, mut inbox: mpsc::Receiver<Request>, ending: &watch::Sender<Ending>) {
+        let failure = self.serve_until_closed(&mut inbox, ending).err();
+        // The lock has to be gone before anyone learns of the end, and exits.
+        drop(self.store);
+        if let Some(failure) = failure {
+            ending.send_replace(Some(Err(Arc::new(failure).into())));
+        }
+    }
+
+    fn serve_until_closed(
+        &mut self,
+        inbox: &mut mpsc::Receiver<Request>,
+        ending: &watch::Sender<Ending>,
+    ) -> Result<(), LedgerError> {
+        let mut requests = Vec::new();
+        while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
+            let (mut answers, mut onlookers) = (Vec::new(), Vec::new());
+            for request in requests.drain(..) {
+                let now = Instant::now();
+                match request {
+                    Request::Beat(beat, origin, reply) => {
+                        answers.push((reply, self.scheduler.beat(&beat, origin, now)))
+                    }
+                    Request::Status(reply) => onlookers.push(reply),
+                    Request::Tick => {
+                        self.scheduler.tick(now);
+                        self.store.tick(self.scheduler.tally().layout(), now)?;
+                    }
+                    Request::Close => inbox.close(),
+                }
+            }
+            self.store.append(self.scheduler.take_records())?;
+
+            for notice in self.scheduler.take_notices() {
+                if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
+            }
+            ending.send_replace(self.ending());
+            for (reply, answer) in answers {
+                let _ = reply.send(answer);
+            }
+            if !onlookers.is_empty() {
+                let status = self.scheduler.status();
+                for reply in onlookers {
+                    let _ = reply.send(status.clone());
+                }
+            }
+        }
+        match self.scheduler.total() {
+            Some(_) => Ok(()),
+            None => self.store.interrupt(self.scheduler.tally().layout()),
+        }
+    }
+
+    fn ending(&self) -> Ending {
+        let tally = self.scheduler.tally();
+        let checked = check_total(tally.layout().plan(), self.scheduler.total()?);
+        Some(checked.map(|count| Outcome { count, cpu_seconds: tally.cpu().as_secs_f64() }).map_err(Into::into))
+    }
+}

@@ -1,0 +1,26 @@
+//! Hands out units, and keeps and judges their results.
+//!
+//! The [`Scheduler`] decides, with no clock or socket inside. The [`Hub`] is the one thread that owns it and the
+//! [`ledger`]; the servers and `nqueens count` talk to the hub.
+
+mod checks;
+mod hub;
+pub mod ledger;
+mod listener;
+mod record;
+mod scheduler;
+mod server;
+mod store;
+mod summary;
+mod tally;
+mod work_map;
+
+pub use checks::{CheckError, check_total};
+pub use hub::{Hub, HubError, Outcome};
+pub use listener::Listener;
+pub use record::Record;
+pub use scheduler::{Notice, Origin, Policy, Refusal, Scheduler};
+pub use server::{GrpcServer, TlsError};
+pub use store::Storage;
+pub use summary::ledger_status;
+pub use tally::{Tally, Verdict};

@@ -1,0 +1,51 @@
+//! Accepts connections.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio_stream::wrappers::TcpListenerStream;
+use tokio_stream::{Stream, StreamExt};
+use tracing::warn;
+
+/// Room for a whole cluster that reconnects at once. The system may allow less.
+const BACKLOG: u32 = 16_384;
+
+/// A bound port. Bind it before the ledger is touched, so that a port in use changes no file.
+#[derive(Debug)]
+pub struct Listener {
+    pub(crate) socket: TcpListener,
+    address: SocketAddr,
+}
+
+impl Listener {
+    /// Binds `address`. Port 0 picks a free one.
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // A restarted coordinator needs its port back at once. On Windows the option would let it steal a live one.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        let socket = socket.listen(BACKLOG)?;
+        Ok(Self { address: socket.local_addr()?, socket })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The connections. Left to itself, tonic sets no options on them, and spins when file descriptors run out.
+    pub(crate) fn incoming(self) -> impl Stream<Item = io::Result<TcpStream>> {
+        TcpListenerStream::new(self.socket).then(async |accepted| {
+            match &accepted {
+                Ok(stream) => stream.set_nodelay(true)?,
+                Err(error) => {
+                    warn!("cannot accept a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(500)).await;
+                }
+            }
+            accepted
+        })
+    }
+}

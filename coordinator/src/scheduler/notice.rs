@@ -1,0 +1,62 @@
+//! What the scheduler has to tell the user.
+
+use std::fmt;
+
+use nqueens_common::status::Dispute;
+use nqueens_common::{Count, Identity, UnitId, WorkerName};
+
+/// An event for the log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A worker is here, for the first time or again.
+    Joined(Identity),
+    /// A worker said goodbye.
+    Left(WorkerName),
+    /// A worker's leases expired.
+    Silent(WorkerName),
+    /// A unit has been lost three times.
+    Troubled(UnitId),
+    /// The results of a unit disagree.
+    Disputed(Dispute),
+    /// A worker lost a dispute.
+    Faulty {
+        /// Its name.
+        worker: WorkerName,
+        /// The unit of the dispute.
+        unit: UnitId,
+        /// Its count.
+        claimed: Count,
+        /// The majority's.
+        agreed: Count,
+    },
+}
+
+impl Notice {
+    /// Whether something has gone wrong.
+    pub fn is_warning(&self) -> bool {
+        !matches!(self, Self::Joined(_) | Self::Left(_))
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Joined(worker) => {
+                write!(f, "worker {} joined (kernel {}, threads {})", worker.name, worker.kernel, worker.threads)
+            }
+            Self::Left(name) => write!(f, "worker {name} left"),
+            Self::Silent(name) => write!(f, "worker {name} is silent; its units go to others"),
+            Self::Troubled(unit) => write!(f, "unit {unit} has been lost three times; it goes to the back"),
+            Self::Disputed(dispute) => {
+                write!(f, "unit {} is in dispute, and waits for a third opinion", dispute.unit)?;
+                dispute.claims.iter().try_for_each(|claim| write!(f, "; {} counted {}", claim.worker, claim.count))
+            }
+            Self::Faulty { worker, unit, claimed, agreed } => write!(
+                f,
+                "worker {worker} is faulty: it counted {claimed} in unit {unit}, where the majority counted {agreed}; \
+                 it gets no more work, and its unconfirmed results are counted again"
+            ),
+        }
+    }
+}

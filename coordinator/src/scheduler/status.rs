@@ -1,0 +1,117 @@
+//! What only a live run knows of its status: speeds, leases and who is here.
+
+use std::time::{Duration, Instant};
+
+use nqueens_common::status::{Status, Worker, WorkerState};
+
+use super::Scheduler;
+use super::pace::{History, Rate, Reading};
+use super::roster::{Peer, Presence};
+use crate::Tally;
+use crate::summary::{LISTED, recorded_worker, summarise};
+use crate::work_map::WorkMap;
+
+/// Speeds are averaged over this long at least, and over several units where units are long.
+const LEAST_SPEED_MEMORY: Duration = Duration::from_secs(15);
+
+/// What the scheduler measures.
+#[derive(Debug)]
+pub(super) struct Gauges {
+    expected_units: u64,
+    best_progress: f64,
+    last: Reading,
+    /// CPU seconds reported each second.
+    cores: Rate,
+    history: History,
+    pub(super) map: WorkMap,
+}
+
+fn reading(tally: &Tally, now: Instant) -> Reading {
+    Reading { at: now, results: tally.results(), cpu: tally.cpu() }
+}
+
+impl Gauges {
+    pub(super) fn new(tally: &Tally, now: Instant) -> Self {
+        Self {
+            expected_units: tally.layout().expected_units(),
+            best_progress: 0.0,
+            last: reading(tally, now),
+            cores: Rate::new(now),
+            history: History::new(reading(tally, now)),
+            map: WorkMap::new(tally.layout().positions()),
+        }
+    }
+}
+
+impl Scheduler {
+    /// The run as it stands.
+    pub fn status(&mut self) -> Status {
+        let mut status = summarise(&self.tally, self.gauges.expected_units, self.total);
+        self.gauges.best_progress = self.gauges.best_progress.max(status.progress);
+        status.progress = self.gauges.best_progress;
+        status.units.leased = self.backlog.leased().len() as u64;
+        let cores = self.gauges.cores.per_second();
+        if self.total.is_none() && cores > 0.0 {
+            status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / cores);
+        }
+        if self.total.is_none() && status.waiting_for.is_none() && status.units.leased == 0 {
+            status.waiting_for = match status.units.unverified {
+                _ if self.roster.threads() == 0 => Some("a worker".to_owned()),
+                units @ 1.. if self.fresh.is_none() => Some(format!("a second worker, to verify {units} units")),
+                _ => None,
+            };
+        }
+        status.troubled_units = self.backlog.troubled().take(LISTED).map(|unit| unit.0).collect();
+        let witnesses = self.tally.witnesses().iter();
+        let faulty_and_gone =
+            witnesses.filter(|witness| witness.fault.is_some() && self.roster.get(witness.id).is_none());
+        status.workers = self.roster.iter().map(|peer| self.describe(peer)).collect();
+        status.workers.extend(faulty_and_gone.map(recorded_worker));
+        status.workers.sort_by(|a, b| a.name.cmp(&b.name));
+        status.map = self.gauges.map.draw(&self.tally, self.backlog.leased().map(|(_, unit)| unit));
+        status.throughput = self.gauges.history.throughput();
+        status
+    }
+
+    fn describe(&self, peer: &Peer) -> Worker {
+        let identity = &peer.identity;
+        let witness = self.tally.witness(identity.id);
+        Worker {
+            id: identity.id.to_string(),
+            name: identity.name.to_string(),
+            kernel: identity.kernel.to_string(),
+            threads: Some(identity.threads.get()),
+            state: match peer.presence {
+                _ if self.tally.is_faulty(identity.id) => WorkerState::Faulty,
+                Presence::Here if peer.units.is_empty() => WorkerState::Idle,
+                Presence::Here => WorkerState::Working,
+                Presence::Silent => WorkerState::Silent,
+                Presence::Left => WorkerState::Left,
+            },
+            units: witness.map_or(0, |witness| witness.results),
+            cpu_seconds: witness.map_or(0.0, |witness| witness.cpu.as_secs_f64()),
+            units_per_second: Some(if peer.presence == Presence::Here { peer.results.per_second() } else { 0.0 }),
+        }
+    }
+
+    pub(super) fn read_gauges(&mut self, now: Instant) {
+        let (reading, memory) = (reading(&self.tally, now), self.speed_memory());
+        let gauges = &mut self.gauges;
+        if self.backlog.leased().len() == 0 {
+            // Time without workers says nothing of the speed once they come.
+            gauges.cores = Rate::new(now);
+        } else {
+            gauges.cores.update((reading.cpu - gauges.last.cpu).as_secs_f64(), memory, now);
+        }
+        gauges.history.note(reading);
+        gauges.last = reading;
+    }
+
+    pub(super) fn speed_memory(&self) -> Duration {
+        self.tally.mean_cpu().unwrap_or_default().saturating_mul(10).max(LEAST_SPEED_MEMORY)
+    }
+
+    pub(super) fn unsettled_units(&self) -> u64 {
+        self.gauges.expected_units.saturating_sub(self.tally.sums().settled)
+    }
+}

@@ -1,0 +1,94 @@
+//! The part of a run's status that follows from its results alone.
+
+use nqueens_common::Count;
+use nqueens_common::status::{Projection, Status, Units, Worker, WorkerState};
+
+use crate::tally::Witness;
+use crate::work_map::WorkMap;
+use crate::{Tally, check_total};
+
+/// How many disputed or troubled units a status lists.
+pub(crate) const LISTED: usize = 100;
+/// The costs and counts of fewer units vary too much to project from.
+const LEAST_SAMPLE: u64 = 8;
+/// Two standard errors of an estimated number of units.
+const CENSUS_ERROR: f64 = 0.02;
+
+/// The status of a run as its ledger has it: no leases, no speeds.
+pub fn ledger_status(tally: &Tally) -> Status {
+    let layout = tally.layout();
+    Status {
+        workers: tally.witnesses().iter().map(recorded_worker).collect(),
+        map: WorkMap::new(layout.positions()).draw(tally, std::iter::empty()),
+        ..summarise(tally, layout.expected_units(), tally.total())
+    }
+}
+
+pub(crate) fn recorded_worker(witness: &Witness) -> Worker {
+    Worker {
+        id: witness.id.to_string(),
+        name: witness.name.to_string(),
+        kernel: witness.kernel.to_string(),
+        threads: None,
+        state: if witness.fault.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
+        units: witness.results,
+        cpu_seconds: witness.cpu.as_secs_f64(),
+        units_per_second: None,
+    }
+}
+
+/// A status without workers or map.
+pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>) -> Status {
+    let plan = tally.layout().plan();
+    let sums = tally.sums();
+    let disputed = tally.disputed().len() as u64;
+    let touched = sums.settled + sums.unverified + disputed;
+    let units = Units {
+        // An estimate may fall short, but an unfinished run never looks finished.
+        total: if total.is_some() { sums.settled } else { expected_units.max(touched).max(sums.settled + 1) },
+        done: sums.settled,
+        leased: 0,
+        unverified: sums.unverified,
+        disputed,
+    };
+    let results_left =
+        (units.total - touched) as f64 * (1.0 + tally.verify_percent() / 100.0) + (units.unverified + disputed) as f64;
+    let checked = total.map(|total| check_total(plan, total));
+    Status {
+        n: plan.size().get(),
+        plan: plan.to_string(),
+        part: plan.is_part(),
+        count: checked.as_ref().and_then(|checked| Some(checked.as_ref().ok()?.to_string())),
+        progress: if total.is_some() { 1.0 } else { units.done as f64 / units.total as f64 },
+        seconds_left: total.map(|_| 0.0),
+        cpu_seconds: tally.cpu().as_secs_f64(),
+        cpu_seconds_left: tally.mean_cpu().map(|mean| mean.as_secs_f64() * results_left),
+        units,
+        projection: if total.is_some() { None } else { project(tally, units.total) },
+        waiting_for: match checked {
+            Some(Err(failure)) => Some(format!("a recount: {failure}")),
+            _ if disputed > 0 => Some(format!("a third worker, to decide {disputed} disputed units")),
+            _ => None,
+        },
+        disputes: tally.disputed().iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
+        troubled_units: Vec::new(),
+        workers: Vec::new(),
+        map: String::new(),
+        throughput: Vec::new(),
+    }
+}
+
+/// The counted units are a fair sample, drawn without replacement.
+fn project(tally: &Tally, units: u64) -> Option<Projection> {
+    let sums = tally.sums();
+    let counted = sums.settled + sums.unverified;
+    if counted < LEAST_SAMPLE {
+        return None;
+    }
+    let (counted, units) = (counted as f64, units as f64);
+    let mean = sums.counts / counted;
+    let variance = (sums.squares - mean * sums.counts).max(0.0) / (counted - 1.0);
+    let sampling_error = 2.0 * (variance * units * (units - counted) / counted).sqrt();
+    let census_error = if tally.layout().is_census_exact() { 0.0 } else { CENSUS_ERROR * mean * units };
+    Some(Projection { total: mean * units, error: sampling_error.hypot(census_error) })
+}

@@ -1,0 +1,16 @@
+//! The gRPC service between a coordinator and its workers, and its conversions to and from checked types.
+
+mod convert;
+mod token;
+
+pub use convert::Welcome;
+pub use token::{Token, TokenError};
+
+/// The messages, client and server of `nqueens.v1`.
+#[allow(missing_docs, clippy::all, reason = "generated code")]
+pub mod v1 {
+    tonic::include_proto!("nqueens.v1");
+}
+
+/// The coordinator's port when an address names none.
+pub const DEFAULT_PORT: u16 = 7464;

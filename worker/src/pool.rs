@@ -1,0 +1,146 @@
+//! The compute threads: leases go in, reports come out.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+
+use cpu_time::ThreadTime;
+use nqueens_common::{Lease, Report, UnitId};
+use nqueens_solver::{Counter, Kernel};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use crate::Budget;
+
+/// Why a pool cannot count.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PoolError {
+    /// The system allows no more threads.
+    #[error("cannot start a compute thread ({0}); try fewer --threads")]
+    Spawn(io::Error),
+    /// A kernel panicked.
+    #[error("a compute thread failed in unit {0}")]
+    Panicked(UnitId),
+}
+
+/// What the pool and a thread both know of one unit.
+#[derive(Debug, Default)]
+struct Ticket {
+    started: AtomicBool,
+    cancelled: AtomicBool,
+}
+
+type Job = (Lease, Arc<Ticket>);
+
+/// Threads that count units in the order given. Dropping the pool cancels them all.
+#[derive(Debug)]
+pub struct Pool {
+    threads: usize,
+    /// Neither channel holds more than the units in hand, which the scheduler bounds.
+    jobs: mpsc::Sender<Job>,
+    results: UnboundedReceiver<Result<Report, PoolError>>,
+    held: BTreeMap<UnitId, Arc<Ticket>>,
+}
+
+impl Pool {
+    /// Starts the threads.
+    pub fn start(budget: Budget) -> Result<Self, PoolError> {
+        let (jobs, queue) = mpsc::channel();
+        let queue = Arc::new(Mutex::new(queue));
+        let (outbox, results) = unbounded_channel();
+        let threads = budget.threads.get().into();
+        for index in 0..threads {
+            let (queue, outbox) = (Arc::clone(&queue), outbox.clone());
+            let builder = thread::Builder::new().name(format!("compute-{index}"));
+            builder.spawn(move || compute(budget, &queue, &outbox)).map_err(PoolError::Spawn)?;
+        }
+        Ok(Self { threads, jobs, results, held: BTreeMap::new() })
+    }
+
+    /// How many units it counts at once.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The units that are queued, running, or counted but not yet collected.
+    pub fn held(&self) -> impl ExactSizeIterator<Item = UnitId> {
+        self.held.keys().copied()
+    }
+
+    /// Queues a unit, unless it is held already.
+    pub fn submit(&mut self, lease: Lease) {
+        if let Entry::Vacant(entry) = self.held.entry(lease.unit) {
+            // If the threads are gone, their failures are waiting to be collected.
+            let _ = self.jobs.send((lease, Arc::clone(entry.insert(Arc::default()))));
+        }
+    }
+
+    /// Drops a unit, even in mid-count.
+    pub fn cancel(&mut self, unit: UnitId) {
+        if let Some(ticket) = self.held.remove(&unit) {
+            ticket.cancelled.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Drops the units that no thread has begun.
+    pub fn cancel_queued(&mut self) {
+        for (_, ticket) in self.held.extract_if(.., |_, ticket| !ticket.started.load(Ordering::Relaxed)) {
+            ticket.cancelled.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Waits for the next result.
+    pub async fn next(&mut self) -> Result<Report, PoolError> {
+        let report = self.results.recv().await.expect("a thread ends only with the pool, or after a failure")?;
+        self.cancel(report.unit);
+        Ok(report)
+    }
+
+    /// Moves the results that are ready to `reports`.
+    pub fn collect(&mut self, reports: &mut Vec<Report>) -> Result<(), PoolError> {
+        while let Ok(result) = self.results.try_recv() {
+            let report = result?;
+            self.cancel(report.unit);
+            reports.push(report);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for ticket in self.held.values() {
+            ticket.cancelled.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Result<Report, PoolError>>) {
+    let next_job = || queue.lock().ok()?.recv().ok();
+    let mut counter = Counter::new(budget.kernel, budget.thread_memory);
+    while let Some((lease, ticket)) = next_job() {
+        ticket.started.store(true, Ordering::Relaxed);
+        if ticket.cancelled.load(Ordering::Relaxed) {
+            continue;
+        }
+        let mut kernels = std::iter::once(budget.kernel).chain(Kernel::available());
+        let kernel = kernels.find(|kernel| Some(kernel.name()) != lease.avoid).unwrap_or(budget.kernel);
+        if kernel != counter.kernel() {
+            counter = Counter::new(kernel, budget.thread_memory);
+        }
+        // The thread's own clock leaves out the time that it is frozen or throttled.
+        let start = ThreadTime::now();
+        match panic::catch_unwind(AssertUnwindSafe(|| counter.count(&lease.task, &ticket.cancelled))) {
+            Ok(Ok(count)) => {
+                let _ =
+                    outbox.send(Ok(Report { unit: lease.unit, count, kernel: kernel.name(), cpu: start.elapsed() }));
+            }
+            Ok(Err(_cancelled)) => {}
+            Err(_) => return drop(outbox.send(Err(PoolError::Panicked(lease.unit)))),
+        }
+    }
+}

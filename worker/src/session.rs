@@ -1,0 +1,102 @@
+//! Keeps a pool fed: heartbeats out, leases in.
+
+use std::time::Duration;
+
+use nqueens_common::{Appetite, Beat, Identity, Orders, Report};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until, timeout};
+use tracing::warn;
+
+use crate::{Pool, PoolError};
+
+/// The longest that a result waits for company. It is also the most finished work that a crash loses.
+const REPORT_DELAY: Duration = Duration::from_millis(500);
+/// The first pause of a worker with idle threads. It doubles, up to the heartbeat.
+const IDLE_PAUSE: Duration = Duration::from_millis(50);
+/// Leaves time to exit within the five seconds that a stop is promised in.
+const GOODBYE: Duration = Duration::from_millis(2500);
+
+/// The way to a scheduler.
+pub trait Link {
+    /// Why the scheduler cannot be reached, for good.
+    type Error: From<PoolError>;
+
+    /// The longest pause that the scheduler allows between heartbeats.
+    fn heartbeat(&self) -> Duration;
+
+    /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the reports to send again.
+    fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = Result<Orders, Self::Error>>;
+}
+
+/// How a worker's part in a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// The count is finished.
+    Done,
+    /// It lost its appetite, sent what was done and handed the rest back.
+    Stopped,
+}
+
+/// Counts what `link` hands out, until the run ends or `appetite` says to stop.
+pub async fn work<L: Link>(
+    link: &mut L,
+    mut pool: Pool,
+    worker: Identity,
+    mut appetite: watch::Receiver<Appetite>,
+) -> Result<End, L::Error> {
+    let mut beat = Beat { worker, reports: Vec::new(), held: Vec::new(), appetite: Appetite::Hungry };
+    let mut idle_pause = IDLE_PAUSE;
+    loop {
+        beat.appetite = *appetite.borrow_and_update();
+        pool.collect(&mut beat.reports)?;
+        if beat.appetite != Appetite::Hungry {
+            pool.cancel_queued();
+            if beat.appetite == Appetite::Leaving || pool.held().len() == 0 {
+                break;
+            }
+        }
+        beat.held = pool.held().collect();
+        let orders = tokio::select! {
+            orders = link.beat(&mut beat) => orders?,
+            Ok(()) = appetite.changed() => continue,
+        };
+        if orders.done {
+            return Ok(End::Done);
+        }
+        idle_pause = if orders.leases.is_empty() { (2 * idle_pause).min(link.heartbeat()) } else { IDLE_PAUSE };
+        orders.cancel.into_iter().for_each(|unit| pool.cancel(unit));
+        orders.leases.into_iter().for_each(|lease| pool.submit(lease));
+
+        let pause = if pool.held().len() < pool.threads() { idle_pause } else { link.heartbeat() };
+        tokio::select! {
+            gathered = gather(&mut pool, &mut beat.reports, pause) => gathered?,
+            Ok(()) = appetite.changed() => {}
+        }
+    }
+
+    drop(pool);
+    beat.held.clear();
+    beat.appetite = Appetite::Leaving;
+    match timeout(GOODBYE, link.beat(&mut beat)).await {
+        Ok(Ok(orders)) if orders.done => return Ok(End::Done),
+        Ok(Ok(_)) => {}
+        _ => warn!("the coordinator did not answer the goodbye; {} results are not acknowledged", beat.reports.len()),
+    }
+    Ok(End::Stopped)
+}
+
+/// Collects results until half the queue is used up, a result has waited long enough, or `pause` is over.
+async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> Result<(), PoolError> {
+    let start = Instant::now();
+    let low_water = pool.held().len().midpoint(pool.threads());
+    loop {
+        let deadline = start + if reports.is_empty() { pause } else { pause.min(REPORT_DELAY) };
+        tokio::select! {
+            report = pool.next() => reports.push(report?),
+            () = sleep_until(deadline) => return Ok(()),
+        }
+        if pool.held().len() <= low_water {
+            return Ok(());
+        }
+    }
+}
