@@ -1,0 +1,97 @@
+//! The order of the passes: depth first, by whole batches, so that vectors are full and memory is bounded.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use nqueens_common::{BoardSize, Prefix};
+
+use super::pass::Pass;
+use super::path::{FACTORIALS, Solutions};
+use super::stack::{BATCH, Node, Stack};
+use super::vector;
+use crate::{Cancelled, Kernel};
+
+pub(super) struct Search {
+    kernel: Kernel,
+    size: BoardSize,
+    /// By the number of empty rows. Every board in them has a free square in its next row.
+    stacks: Vec<Stack>,
+}
+
+impl Search {
+    pub(super) fn new(kernel: Kernel, size: BoardSize) -> Self {
+        Self { kernel, size, stacks: Vec::new() }
+    }
+
+    /// The solutions that begin with `prefixes`, whatever their weights. Bits off the board are ignored.
+    pub(super) fn run<S: Solutions>(&mut self, prefixes: &[Prefix], cancel: &AtomicBool) -> Result<S, Cancelled> {
+        let mut solutions = S::default();
+        self.stacks.iter_mut().for_each(|stack| stack.len = 0);
+        for &prefix in prefixes {
+            let open = self.size.mask() & !prefix.columns;
+            let rows = open.count_ones() as usize;
+            if rows == 0 || prefix.free(self.size) != 0 {
+                self.stacks.resize_with(self.stacks.len().max(rows + 1), Stack::new);
+                self.stacks[rows].push(Node {
+                    open,
+                    left: prefix.left,
+                    right: prefix.right & self.size.mask(),
+                    path: 0,
+                });
+                self.shrink(rows, BATCH, &mut solutions, cancel)?;
+            }
+        }
+        for rows in (0..self.stacks.len()).rev() {
+            self.shrink(rows, 1, &mut solutions, cancel)?;
+        }
+        Ok(solutions)
+    }
+
+    /// Works on a stack until it has fewer than `limit` boards.
+    fn shrink<S: Solutions>(
+        &mut self,
+        rows: usize,
+        limit: usize,
+        solutions: &mut S,
+        cancel: &AtomicBool,
+    ) -> Result<(), Cancelled> {
+        while self.stacks[rows].len >= limit {
+            if cancel.load(Ordering::Relaxed) {
+                return Err(Cancelled);
+            }
+            if rows > 1 {
+                self.expand_batch(rows, solutions, cancel)?;
+            } else {
+                // A last row with a free square has exactly one.
+                solutions.record(self.stacks[rows].paths());
+                self.stacks[rows].len = 0;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the top batch of a stack by its children.
+    fn expand_batch<S: Solutions>(
+        &mut self,
+        rows: usize,
+        solutions: &mut S,
+        cancel: &AtomicBool,
+    ) -> Result<(), Cancelled> {
+        let first = self.stacks[rows].len.saturating_sub(BATCH);
+        let mut choice = 0;
+        while self.stacks[rows].len > first {
+            let [children, parents] = self.stacks.get_disjoint_mut([rows - 1, rows]).expect("both stacks exist");
+            if S::PATHS {
+                let path_step = choice * FACTORIALS[rows - 1];
+                vector::run(self.kernel, Pass::<true> { parents, first, children, rows: rows - 1, choice, path_step });
+            } else {
+                vector::run(
+                    self.kernel,
+                    Pass::<false> { parents, first, children, rows: rows - 1, choice, path_step: 0 },
+                );
+            }
+            self.shrink(rows - 1, BATCH, solutions, cancel)?;
+            choice += 1;
+        }
+        Ok(())
+    }
+}

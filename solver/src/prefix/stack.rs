@@ -1,0 +1,83 @@
+//! Boards with the same number of empty rows, as one array for each field.
+
+use super::vector::{MAX_LANES, Vector};
+
+/// The most boards in one pass. A batch and its children should fit the first-level cache.
+pub(super) const BATCH: usize = 512;
+
+/// A stack is emptied a batch at a time, so it holds less than one batch when a pass adds up to another.
+const CAPACITY: usize = 2 * BATCH;
+
+/// Whole vectors are stored past the top. The rest keeps the fields from lying a multiple of 4 KiB apart, where a
+/// load would wait for stores to the other fields.
+const SLOTS: usize = CAPACITY + 21 * MAX_LANES;
+
+/// One board, or one in each lane of a vector.
+#[derive(Clone, Copy)]
+pub(super) struct Node<V> {
+    /// The columns with no queen: one for each empty row.
+    pub(super) open: V,
+    /// As in [`nqueens_common::Prefix`].
+    pub(super) left: V,
+    /// As in [`nqueens_common::Prefix`].
+    pub(super) right: V,
+    /// The choices that led here, in searches that keep them: see [`super::path`].
+    pub(super) path: V,
+}
+
+#[repr(align(64))]
+pub(super) struct Stack {
+    open: [u32; SLOTS],
+    left: [u32; SLOTS],
+    right: [u32; SLOTS],
+    path: [u32; SLOTS],
+    pub(super) len: usize,
+}
+
+impl Stack {
+    pub(super) fn new() -> Self {
+        Self { open: [0; SLOTS], left: [0; SLOTS], right: [0; SLOTS], path: [0; SLOTS], len: 0 }
+    }
+
+    pub(super) fn push(&mut self, node: Node<u32>) {
+        self.open[self.len] = node.open;
+        self.left[self.len] = node.left;
+        self.right[self.len] = node.right;
+        self.path[self.len] = node.path;
+        self.len += 1;
+    }
+
+    pub(super) fn paths(&self) -> &[u32] {
+        &self.path[..self.len]
+    }
+
+    /// Fills the vector above the top with boards that have no open column, and so no children.
+    #[inline(always)]
+    pub(super) fn pad(&mut self) {
+        self.open[self.len..][..MAX_LANES].fill(0);
+    }
+
+    #[inline(always)]
+    pub(super) fn load<V: Vector>(&self, at: usize) -> Node<V> {
+        assert!(at <= CAPACITY);
+        Node {
+            open: V::load(&self.open[at..]),
+            left: V::load(&self.left[at..]),
+            right: V::load(&self.right[at..]),
+            path: V::load(&self.path[at..]),
+        }
+    }
+
+    /// Writes the boards in `lanes` from `at` on, and rubbish in the rest of a vector. Returns where they end.
+    #[inline(always)]
+    pub(super) fn store<V: Vector, const PATHS: bool>(&mut self, at: usize, nodes: Node<V>, lanes: u32) -> usize {
+        assert!(at <= CAPACITY);
+        nodes.open.compress(lanes).store(&mut self.open[at..]);
+        nodes.left.compress(lanes).store(&mut self.left[at..]);
+        nodes.right.compress(lanes).store(&mut self.right[at..]);
+        if PATHS {
+            nodes.path.compress(lanes).store(&mut self.path[at..]);
+        }
+        at + lanes.count_ones() as usize
+    }
+}
