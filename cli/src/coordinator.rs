@@ -16,6 +16,7 @@ use tracing::{info, warn};
 
 use crate::answer::Answer;
 use crate::args::{PlanArgs, RunArgs, ServerAccess, duration, listen_address};
+use crate::dashboard::{Dashboard, HttpArgs};
 use crate::interrupt::Interrupt;
 use crate::progress;
 
@@ -27,7 +28,7 @@ const SHORTEST_LEASE: Duration = Duration::from_millis(100);
 const EXAMPLES: &str = "\
 Examples:
   nqueens coordinator 18 --state run.db      for workers on this machine
-  nqueens coordinator 26 --listen 0.0.0.0 --token-file token --verify 1";
+  nqueens coordinator 26 --listen 0.0.0.0 --http 0.0.0.0 --token-file token --verify 1";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -46,6 +47,8 @@ pub struct Args {
     )]
     #[arg(value_parser = |text: &str| listen_address(text, DEFAULT_PORT))]
     listen: SocketAddr,
+    #[command(flatten)]
+    http: HttpArgs,
     /// Write the address to this file, for `nqueens worker @FILE`
     #[arg(long, env = "NQUEENS_ADDRESS_FILE", value_name = "FILE", help_heading = "Network")]
     address_file: Option<PathBuf>,
@@ -68,9 +71,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let interrupt = Interrupt::listen(args.run.time_limit)?;
     let plan = args.plan.plan()?;
     let storage = args.run.storage(&plan, Storage::File)?;
-    let token = args.access.token_for(&[args.listen])?;
-    let grpc = args.access.grpc_server(token)?;
+    let token = args.access.token_for(&[args.listen].into_iter().chain(args.http.address()).collect::<Vec<_>>())?;
+    let grpc = args.access.grpc_server(token.clone())?;
     let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
+    let dashboard = Dashboard::bind(&args.http, &args.access, token)?;
     let address = args.access.advertised(listener.address());
     let address_file = args.address_file.as_deref().map(|path| AddressFile::draft(path, &address)).transpose()?;
     // Each worker takes a file descriptor, and the usual soft limit is 1024.
@@ -85,9 +89,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     let serving = async {
         address_file.map(AddressFile::publish).transpose()?;
+        dashboard.announce();
         info!("counting `{plan}`, listening on {}; start workers with `nqueens worker {address}`", listener.address());
-        grpc.serve(listener, hub.clone()).await?;
-        bail!("the gRPC server has stopped")
+        tokio::select! {
+            served = grpc.serve(listener, hub.clone()) => served?,
+            served = dashboard.serve(hub.clone()) => served?,
+        }
+        bail!("a server has stopped")
     };
     let ended = tokio::select! {
         failed = serving => failed,

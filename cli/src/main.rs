@@ -4,6 +4,7 @@ mod answer;
 mod args;
 mod coordinator;
 mod count;
+mod dashboard;
 mod exit;
 mod interrupt;
 mod log;

@@ -123,6 +123,28 @@ pub enum WorkerState {
     Unknown,
 }
 
+impl WorkerState {
+    /// The states that a coordinator can tell.
+    pub const KNOWN: [Self; 5] = [Self::Working, Self::Idle, Self::Silent, Self::Left, Self::Faulty];
+
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Working => "working",
+            Self::Idle => "idle",
+            Self::Silent => "silent",
+            Self::Left => "left",
+            Self::Faulty => "faulty",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    /// Whether the worker can be given work.
+    pub fn is_present(self) -> bool {
+        matches!(self, Self::Working | Self::Idle)
+    }
+}
+
 /// The speed of the whole run over a stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Throughput {

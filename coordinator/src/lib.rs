@@ -4,9 +4,11 @@
 //! [`ledger`]; the servers and `nqueens count` talk to the hub.
 
 mod checks;
+mod http;
 mod hub;
 pub mod ledger;
 mod listener;
+mod lookout;
 mod record;
 mod scheduler;
 mod server;
@@ -16,6 +18,7 @@ mod tally;
 mod work_map;
 
 pub use checks::{CheckError, check_total};
+pub use http::HttpServer;
 pub use hub::{Hub, HubError, Outcome};
 pub use listener::Listener;
 pub use record::Record;

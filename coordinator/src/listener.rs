@@ -30,6 +30,11 @@ impl Listener {
         Ok(Self { address: socket.local_addr()?, socket })
     }
 
+    /// Takes over a socket that another runtime has bound.
+    pub(crate) fn adopt(socket: std::net::TcpListener) -> io::Result<Self> {
+        Ok(Self { address: socket.local_addr()?, socket: TcpListener::from_std(socket)? })
+    }
+
     /// Where it listens.
     pub fn address(&self) -> SocketAddr {
         self.address

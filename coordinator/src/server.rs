@@ -10,6 +10,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{self, Server, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
+use crate::lookout::Lookout;
 use crate::{Hub, HubError, Listener, Origin, Refusal};
 
 /// Closes the connections of workers that vanished without a word.
@@ -19,7 +20,7 @@ const TLS_HANDSHAKE: Duration = Duration::from_secs(20);
 /// A certificate or key that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error("the TLS certificate and key cannot be used: {0}")]
-pub struct TlsError(String);
+pub struct TlsError(pub(crate) String);
 
 /// The service for workers and `nqueens status`, with gRPC health checks, which need no token.
 #[derive(Debug)]
@@ -70,6 +71,7 @@ fn authorise(token: Option<&Token>, request: Request<()>) -> Result<Request<()>,
 
 struct Service {
     hub: Hub,
+    lookout: Lookout,
     welcome: Welcome,
 }
 
@@ -82,7 +84,7 @@ impl Service {
             method: plan.method(),
             heartbeat: hub.policy().heartbeat(),
         };
-        Self { hub, welcome }
+        Self { lookout: Lookout::new(hub.clone()), hub, welcome }
     }
 }
 
@@ -99,7 +101,7 @@ impl Coordinator for Service {
     }
 
     async fn status(&self, _: Request<v1::StatusRequest>) -> Result<Response<v1::StatusResponse>, Status> {
-        let json = serde_json::to_string(&self.hub.status().await?).expect("a status is plain data");
+        let json = self.lookout.look().await?.json.clone();
         Ok(Response::new(v1::StatusResponse { json }))
     }
 }

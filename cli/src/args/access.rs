@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::builder::FalseyValueParser;
-use nqueens_coordinator::GrpcServer;
+use nqueens_coordinator::{GrpcServer, HttpServer};
 use nqueens_proto::Token;
 use nqueens_worker::{Credentials, Target};
 
@@ -42,7 +42,7 @@ impl TokenArgs {
 pub struct ServerAccess {
     #[command(flatten)]
     token: TokenArgs,
-    /// Serve gRPC over TLS, with this certificate chain in PEM
+    /// Serve gRPC, and HTTP beyond loopback, over TLS with this certificate chain in PEM
     #[arg(long, env = "NQUEENS_TLS_CERT", value_name = "FILE", requires = "tls_key", help_heading = "Access")]
     tls_cert: Option<PathBuf>,
     /// The certificate's private key, in PEM
@@ -70,14 +70,30 @@ impl ServerAccess {
         }
     }
 
+    /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
+    pub fn http_server(&self, token: Option<Token>, address: SocketAddr) -> anyhow::Result<HttpServer> {
+        let server = HttpServer::new(token);
+        match (&self.tls_cert, &self.tls_key) {
+            (Some(cert), Some(key)) if !address.ip().to_canonical().is_loopback() => {
+                Ok(server.with_tls(&read("certificate", cert)?, &read("key", key)?)?)
+            }
+            _ => Ok(server),
+        }
+    }
+
     /// What a worker should be given to reach a server that is bound to `address`.
     pub fn advertised(&self, address: SocketAddr) -> String {
         let scheme = if self.tls_cert.is_some() { "https://" } else { "" };
-        if address.ip().is_unspecified() {
-            format!("{scheme}{}:{}", gethostname::gethostname().display(), address.port())
-        } else {
-            format!("{scheme}{address}")
-        }
+        format!("{scheme}{}", reachable(address))
+    }
+}
+
+/// The host and port at which others find a server that is bound to `address`.
+pub fn reachable(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("{}:{}", gethostname::gethostname().display(), address.port())
+    } else {
+        address.to_string()
     }
 }
 

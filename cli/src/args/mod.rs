@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use self::access::{ClientAccess, ServerAccess, listen_address};
+pub use self::access::{ClientAccess, ServerAccess, listen_address, reachable};
 pub use self::compute::ComputeArgs;
 pub use self::plan::PlanArgs;
 pub use self::run::RunArgs;

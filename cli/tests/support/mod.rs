@@ -57,7 +57,8 @@ impl Folder {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("NQUEENS_")) {
             command.env_remove(name);
         }
-        command.current_dir(self.0.path());
+        // No test may touch a default port.
+        command.env("NQUEENS_HTTP", "off").current_dir(self.0.path());
         command
     }
 

@@ -1,0 +1,142 @@
+//! The coordinator's HTTP routes, as any client meets them. `.ci/dashboard` tests the page in a browser.
+
+mod support;
+
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use serde_json::Value;
+use support::{Folder, Process, eventually};
+
+const GUARDED: [&str; 3] = ["/", "/status.json", "/metrics"];
+
+struct Served {
+    coordinator: Process,
+    grpc: String,
+    http: String,
+}
+
+impl Served {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let (mut coordinator, grpc) = folder.coordinator(&format!("{arguments} --no-state --http :0"));
+        let http = coordinator.logged_after("dashboard at http://").trim_end_matches('/').to_owned();
+        Self { coordinator, grpc, http }
+    }
+
+    fn get(&self, path: &str) -> Answer {
+        self.get_with(path, "")
+    }
+
+    fn get_with(&self, path: &str, header: &str) -> Answer {
+        let request = format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n{header}\r\n");
+        let mut stream = TcpStream::connect(&self.http).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        let mut text = String::new();
+        stream.read_to_string(&mut text).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Answer { code: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() }
+    }
+
+    fn status(&self) -> Value {
+        serde_json::from_str(&self.get("/status.json").body).unwrap()
+    }
+}
+
+struct Answer {
+    code: u16,
+    head: String,
+    body: String,
+}
+
+#[test]
+fn the_routes_follow_a_run() {
+    let folder = Folder::new();
+    // One worker cannot verify itself, so the run stands still just short of its end.
+    let served = Served::start(&folder, "12 --verify 100");
+    assert_eq!(served.get("/healthz").body, "ok\n");
+    assert_eq!(served.get("/nothing").code, 404);
+    let page = served.get("/");
+    assert!(page.head.contains("content-security-policy: default-src 'none';") && page.body.contains("<html"));
+    assert_eq!(served.status()["waiting_for"], "a worker");
+
+    let _worker = folder.spawn(&format!("worker {} --name lonely --threads 2", served.grpc));
+    let status = eventually("every unit to be counted once", || {
+        Some(served.status()).filter(|status| status["units"]["unverified"] == status["units"]["total"])
+    });
+    assert_eq!((&status["count"], &status["workers"][0]["name"]), (&Value::Null, &"lonely".into()));
+    let metrics = served.get("/metrics").body;
+    let unverified = format!("nqueens_units_unverified {}.0", status["units"]["total"]);
+    for line in ["nqueens_finished 0.0", "nqueens_threads 2.0", "nqueens_workers{state=\"idle\"} 1", &unverified] {
+        assert!(metrics.lines().any(|found| found == line), "no {line} in\n{metrics}");
+    }
+    assert!(!metrics.contains("lonely"));
+}
+
+#[test]
+fn a_token_guards_all_but_the_health_check() {
+    let folder = Folder::new();
+    folder.write("token", "open:sesame\n");
+    let served = Served::start(&folder, "12 --token-file token");
+    assert_eq!(served.get("/healthz").code, 200);
+    for path in GUARDED {
+        let refused = served.get(path);
+        assert!(refused.code == 401 && refused.head.contains("www-authenticate: Basic"), "{}", refused.head);
+        for (credentials, code) in [
+            ("Bearer open:sesame", 200),
+            ("Bearer open", 401),
+            ("Bearer", 401),
+            ("Basic bWU6b3BlbjpzZXNhbWU=", 200), // me:open:sesame
+            ("Basic Om9wZW46c2VzYW1l", 200),     // :open:sesame
+            ("Basic bWU6b3Blbg==", 401),         // me:open
+            ("Basic ???", 401),
+        ] {
+            assert_eq!(served.get_with(path, &format!("Authorization: {credentials}\r\n")).code, code, "{credentials}");
+        }
+    }
+    assert!(!served.coordinator.stderr().contains("sesame"));
+}
+
+#[test]
+fn an_address_that_cannot_be_used_is_refused_and_changes_no_file() {
+    let folder = Folder::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let run = |http: &str| folder.run(&format!("coordinator 8 --listen :0 --address-file address --http {http}"));
+    run(&taken.local_addr().unwrap().to_string()).assert_refused(1, "for --http");
+    run("0.0.0.0:0").assert_refused(2, "--insecure");
+    run("localhost:port").assert_refused(2, "or off");
+    assert!(folder.snapshot().is_empty());
+}
+
+#[test]
+fn off_means_no_dashboard() {
+    let (coordinator, _) = Folder::new().coordinator("8 --no-state --http off");
+    assert!(!coordinator.stderr().contains("dashboard"));
+}
+
+#[test]
+fn idle_clients_and_a_flood_stop_neither_the_count_nor_the_next_client() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "12 --verify 100");
+    // More than the server keeps, each stuck in the middle of a request.
+    let idle: Vec<_> = (0..600).map(|_| TcpStream::connect(&served.http).unwrap()).collect();
+    for mut stream in &idle {
+        let _ = stream.write_all(b"GET /status.json HTTP/1.1\r\nHost");
+    }
+    let counted = AtomicBool::new(false);
+    let _worker = folder.spawn(&format!("worker {} --threads 1", served.grpc));
+    thread::scope(|scope| {
+        for _ in 0..32 {
+            scope.spawn(|| {
+                eventually("the worker's results", || {
+                    let units = &served.status()["units"];
+                    counted.fetch_or(units["unverified"] == units["total"], Ordering::Relaxed).then_some(())
+                })
+            });
+        }
+    });
+    assert_eq!(served.get("/healthz").code, 200);
+    let _second = folder.spawn(&format!("worker {} --threads 1", served.grpc));
+    assert_eq!(served.coordinator.finish().count(), 14200);
+}

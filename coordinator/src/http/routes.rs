@@ -1,0 +1,99 @@
+//! What each path answers, and who may ask.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use nqueens_proto::Token;
+use prometheus_client::encoding::prometheus_text;
+
+use super::metrics;
+use crate::lookout::{Lookout, Snapshot};
+use crate::{Hub, HubError};
+
+/// The dashboard: a path, a media type and the content.
+const FILES: &[(&str, &str, &str)] = &[("/", "text/html; charset=utf-8", include_str!("dashboard/index.html"))];
+
+const HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+pub(super) fn all(hub: Hub, token: Option<Token>) -> Router {
+    let mut routes = Router::new().route("/status.json", get(status)).route("/metrics", get(metrics));
+    for &(path, media_type, content) in FILES {
+        routes = routes.route(path, get(([(header::CONTENT_TYPE, media_type)], content)));
+    }
+    if let Some(token) = token {
+        routes = routes.route_layer(middleware::from_fn_with_state(token, authorise));
+    }
+    routes
+        .route("/healthz", get("ok\n"))
+        .fallback((StatusCode::NOT_FOUND, "no such page: try /, /status.json, /metrics or /healthz\n"))
+        .layer(middleware::map_response(async |response: Response| (HEADERS, response)))
+        .with_state(Arc::new(Lookout::new(hub)))
+}
+
+async fn status(State(lookout): State<Arc<Lookout>>) -> Result<impl IntoResponse, Unavailable> {
+    Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(lookout.look().await?))))
+}
+
+async fn metrics(State(lookout): State<Arc<Lookout>>) -> Result<impl IntoResponse, Unavailable> {
+    Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&lookout.look().await?.status)))
+}
+
+/// Lets every answer send the same megabytes without a copy.
+struct SharedJson(Arc<Snapshot>);
+
+impl AsRef<[u8]> for SharedJson {
+    fn as_ref(&self) -> &[u8] {
+        self.0.json.as_bytes()
+    }
+}
+
+struct Unavailable(HubError);
+
+impl From<HubError> for Unavailable {
+    fn from(error: HubError) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Unavailable {
+    fn into_response(self) -> Response {
+        (StatusCode::SERVICE_UNAVAILABLE, format!("{}\n", self.0)).into_response()
+    }
+}
+
+/// The challenge makes a browser ask for the token itself, which keeps it out of URLs, histories and logs.
+async fn authorise(State(token): State<Token>, request: Request, next: Next) -> Response {
+    let carries_token = |header: &HeaderValue| {
+        token.matches_bearer(header.as_bytes())
+            || basic_password(header).is_some_and(|password| token.matches(password.as_bytes()))
+    };
+    if request.headers().get(header::AUTHORIZATION).is_some_and(carries_token) {
+        return next.run(request).await;
+    }
+    let advice = "this needs the token: give it as the password, with any user name, or as `Authorization: Bearer`\n";
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, r#"Basic realm="nqueens""#)], advice).into_response()
+}
+
+fn basic_password(header: &HeaderValue) -> Option<String> {
+    let (_, encoded) =
+        header.to_str().ok()?.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Basic"))?;
+    let pair = BASE64_STANDARD.decode(encoded).ok()?;
+    Some(String::from_utf8_lossy(&pair).split_once(':')?.1.trim().to_owned())
+}
