@@ -15,6 +15,7 @@ use std::sync::atomic::AtomicBool;
 
 use nqueens_common::{BoardSize, Count, Prefix};
 
+pub(crate) use self::path::{PATH_ROWS, Path, PathFinder};
 use self::search::Search;
 use crate::{Cancelled, Kernel};
 

@@ -1,35 +1,60 @@
-//! How a search tells its solutions apart.
-//!
-//! A *path* is a number in the factorial base: taking free square `k` with `m` rows empty adds `k * (m - 1)!`. So paths
-//! sort as their boards do.
+//! Tells the solutions of a search apart, in one more lane of 32 bits.
 
-use nqueens_common::Count;
+use std::sync::atomic::AtomicBool;
+
+use nqueens_common::{BoardSize, Prefix};
+
+use super::search::{Search, Solutions};
+use crate::Kernel;
 
 /// The most rows whose paths fit 32 bits.
 pub(crate) const PATH_ROWS: usize = 12;
 
-pub(super) const FACTORIALS: [u32; PATH_ROWS] =
-    [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 362_880, 3_628_800, 39_916_800];
+const FACTORIALS: [u32; PATH_ROWS] = [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 362_880, 3_628_800, 39_916_800];
 
-/// What a search keeps of the solutions that it finds: their number, or their paths.
-pub(super) trait Solutions: Default {
-    const PATHS: bool;
+/// The choices that complete a prefix, as a number in the factorial base. Paths sort as their boards do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Path(u32);
 
-    fn record(&mut self, paths: &[u32]);
-}
+impl Path {
+    /// What it adds to a path to take free square number `choice`, and leave `rows` rows empty.
+    pub(super) fn step(choice: u32, rows: usize) -> u32 {
+        choice * FACTORIALS[rows]
+    }
 
-impl Solutions for Count {
-    const PATHS: bool = false;
-
-    fn record(&mut self, paths: &[u32]) {
-        *self += paths.len() as Count;
+    /// Writes the columns of the queens that this adds to `prefix`, one for each empty row.
+    pub(crate) fn follow(self, size: BoardSize, mut prefix: Prefix, columns: &mut [u8]) {
+        let mut rest = self.0;
+        for (step, slot) in FACTORIALS[..columns.len()].iter().rev().zip(columns) {
+            let choice = rest / step;
+            rest %= step;
+            let column = (0..choice).fold(prefix.free(size), |free, _| free & (free - 1)).trailing_zeros();
+            prefix = prefix.place(size, column).expect("a path takes free squares");
+            *slot = column as u8;
+        }
     }
 }
 
-impl Solutions for Vec<u32> {
+impl Solutions for Vec<Path> {
     const PATHS: bool = true;
 
     fn record(&mut self, paths: &[u32]) {
-        self.extend_from_slice(paths);
+        self.extend(paths.iter().copied().map(Path));
+    }
+}
+
+/// Finds the solutions below one prefix after another.
+pub(crate) struct PathFinder(Search);
+
+impl PathFinder {
+    pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
+        Self(Search::new(kernel, size))
+    }
+
+    /// All the ways to complete `prefix`, in order. It has at most [`PATH_ROWS`] empty rows.
+    pub(crate) fn paths(&mut self, prefix: Prefix) -> Vec<Path> {
+        let mut paths: Vec<_> = self.0.run(&[prefix], &AtomicBool::new(false)).expect("nothing sets the flag");
+        paths.sort_unstable();
+        paths
     }
 }

@@ -2,13 +2,29 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use nqueens_common::{BoardSize, Prefix};
+use nqueens_common::{BoardSize, Count, Prefix};
 
 use super::pass::Pass;
-use super::path::{FACTORIALS, Solutions};
+use super::path::Path;
 use super::stack::{BATCH, Node, Stack};
 use super::vector;
 use crate::{Cancelled, Kernel};
+
+/// What a search keeps of the solutions that it finds: their number, or their paths.
+pub(super) trait Solutions: Default {
+    /// If not, the paths that it is shown mean nothing.
+    const PATHS: bool;
+
+    fn record(&mut self, paths: &[u32]);
+}
+
+impl Solutions for Count {
+    const PATHS: bool = false;
+
+    fn record(&mut self, paths: &[u32]) {
+        *self += paths.len() as Count;
+    }
+}
 
 pub(super) struct Search {
     kernel: Kernel,
@@ -81,7 +97,7 @@ impl Search {
         while self.stacks[rows].len > first {
             let [children, parents] = self.stacks.get_disjoint_mut([rows - 1, rows]).expect("both stacks exist");
             if S::PATHS {
-                let path_step = choice * FACTORIALS[rows - 1];
+                let path_step = Path::step(choice, rows - 1);
                 vector::run(self.kernel, Pass::<true> { parents, first, children, rows: rows - 1, choice, path_step });
             } else {
                 vector::run(

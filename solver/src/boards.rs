@@ -1,0 +1,182 @@
+//! The solutions themselves, in lexicographic order of their columns.
+//!
+//! The first rows are searched in order, one board at a time. The prefix kernel finds all the ways to fill the last
+//! rows below each, in no order, and those few are sorted.
+
+use std::iter::FusedIterator;
+use std::{fmt, vec};
+
+use nqueens_common::{BoardSize, Prefix};
+
+use crate::prefix::{PATH_ROWS, Path, PathFinder};
+use crate::{Board, Kernel};
+
+/// An iterator over the solutions of a board, in lexicographic order of their columns. Its memory does not grow.
+///
+/// ```
+/// use nqueens_solver::{BoardSize, Boards};
+///
+/// let size = BoardSize::new(8)?;
+/// let first = Boards::all(size).next().expect("eight queens fit");
+/// assert_eq!(first.columns(), [0, 4, 7, 5, 2, 6, 1, 3]);
+/// assert_eq!(Boards::unique(size).count(), 12);
+/// # Ok::<(), nqueens_solver::SizeError>(())
+/// ```
+pub struct Boards {
+    size: BoardSize,
+    selection: Selection,
+    finder: PathFinder,
+    /// The rows above those that `finder` fills.
+    first_rows: usize,
+    /// The boards on the way down the first rows, each with the squares of its next row that are still to try.
+    branches: Vec<(Prefix, u32)>,
+    /// The queens of the first rows, as masks and as columns.
+    prefix: Prefix,
+    columns: [u8; BoardSize::MAX as usize],
+    /// The ways to complete `prefix` that are still to come.
+    paths: vec::IntoIter<Path>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Selection {
+    All,
+    FirstOfEachClass,
+}
+
+impl Boards {
+    /// Every solution.
+    pub fn all(size: BoardSize) -> Self {
+        Self::new(Kernel::best(), size, Selection::All)
+    }
+
+    /// The first solution of each class under rotation and reflection.
+    pub fn unique(size: BoardSize) -> Self {
+        Self::new(Kernel::best(), size, Selection::FirstOfEachClass)
+    }
+
+    fn new(kernel: Kernel, size: BoardSize, selection: Selection) -> Self {
+        let mut finder = PathFinder::new(kernel, size);
+        let first_rows = (size.get() as usize).saturating_sub(PATH_ROWS);
+        let first_columns = match selection {
+            Selection::All => size.mask(),
+            // Any other board comes after its mirror image.
+            Selection::FirstOfEachClass => size.mask() >> (size.get() / 2),
+        };
+        let prefix = Prefix::EMPTY;
+        let (branches, paths) = match first_rows {
+            0 => (Vec::new(), finder.paths(prefix)),
+            _ => (vec![(prefix, first_columns)], Vec::new()),
+        };
+        Self { size, selection, finder, first_rows, branches, prefix, columns: [0; _], paths: paths.into_iter() }
+    }
+
+    /// Moves on to the next placement of the first rows, if there is one.
+    fn next_prefix(&mut self) -> Option<()> {
+        loop {
+            let row = self.branches.len().checked_sub(1)?;
+            let (parent, untried) = &mut self.branches[row];
+            let column = untried.trailing_zeros();
+            let Some(child) = parent.place(self.size, column) else {
+                self.branches.pop();
+                continue;
+            };
+            *untried ^= 1 << column;
+            self.columns[row] = column as u8;
+            if row + 1 == self.first_rows {
+                self.prefix = child;
+                self.paths = self.finder.paths(child).into_iter();
+                return Some(());
+            }
+            self.branches.push((child, child.free(self.size)));
+        }
+    }
+}
+
+impl Iterator for Boards {
+    type Item = Board;
+
+    fn next(&mut self) -> Option<Board> {
+        loop {
+            let Some(path) = self.paths.next() else {
+                self.next_prefix()?;
+                continue;
+            };
+            path.follow(self.size, self.prefix, &mut self.columns[self.first_rows..self.size.get() as usize]);
+            let board = Board::from_solution(self.size, self.columns);
+            if self.selection == Selection::All || board.is_first_of_class() {
+                return Some(board);
+            }
+        }
+    }
+}
+
+impl FusedIterator for Boards {}
+
+impl fmt::Debug for Boards {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Boards").field("size", &self.size).field("selection", &self.selection).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use nqueens_common::{Count, published};
+
+    use super::*;
+    use crate::Symmetric;
+
+    fn size(n: u32) -> BoardSize {
+        BoardSize::new(n).unwrap()
+    }
+
+    /// Valid, ascending and as many as there are: so every solution, once.
+    #[test]
+    fn every_kernel_lists_every_solution_in_order() {
+        for kernel in Kernel::available() {
+            for n in 0..=13 {
+                let boards: Vec<_> = Boards::new(kernel, size(n), Selection::All).collect();
+                assert_eq!(Some(boards.len() as Count), published::total(size(n)), "{kernel:?}, N = {n}");
+                assert!(boards.is_sorted_by(|a, b| a.columns() < b.columns()), "{kernel:?}, N = {n}");
+                assert!(boards.iter().all(|&board| Board::new(board.columns()) == Ok(board)), "{kernel:?}, N = {n}");
+            }
+        }
+    }
+
+    #[test]
+    fn unique_boards_are_the_least_of_their_eight_images() {
+        fn least_image(mut columns: Vec<u8>) -> Vec<u8> {
+            let mut images = Vec::new();
+            for _ in 0..4 {
+                columns = (0..columns.len() as u8)
+                    .map(|column| columns.iter().rev().position(|&queen| queen == column).unwrap() as u8)
+                    .collect();
+                images.extend([columns.clone(), columns.iter().rev().copied().collect()]);
+            }
+            images.into_iter().min().unwrap()
+        }
+        for n in 0..=13 {
+            let classes: BTreeSet<_> = Boards::all(size(n)).map(|board| least_image(board.columns().into())).collect();
+            let all = published::total(size(n)).unwrap();
+            assert_eq!(Symmetric::count(size(n)).unique(all), Ok(classes.len() as Count), "N = {n}");
+            assert!(Boards::unique(size(n)).map(|board| board.columns().to_vec()).eq(classes), "N = {n}");
+        }
+    }
+
+    #[test]
+    fn large_boards_begin_as_plain_backtracking_does() {
+        fn first(size: BoardSize, prefix: Prefix) -> Option<Vec<u8>> {
+            if prefix.columns == size.mask() {
+                return Some(Vec::new());
+            }
+            crate::set_bits(prefix.free(size))
+                .find_map(|column| Some([vec![column as u8], first(size, prefix.place(size, column)?)?].concat()))
+        }
+        for n in [14, 17, 20, 25, 29, 32] {
+            let board = Boards::unique(size(n)).next().unwrap();
+            assert_eq!(Some(board.columns().to_vec()), first(size(n), Prefix::EMPTY));
+            assert_eq!(board.to_string().parse(), Ok(board));
+        }
+    }
+}
