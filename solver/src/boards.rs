@@ -4,12 +4,17 @@
 //! rows below each, in no order, and those few are sorted.
 
 use std::iter::FusedIterator;
+use std::ops::RangeInclusive;
 use std::{fmt, vec};
 
 use nqueens_common::{BoardSize, Prefix};
 
 use crate::prefix::{PATH_ROWS, Path, PathFinder};
 use crate::{Board, Kernel};
+
+/// With so many rows empty, the kernel first looks whether a branch has any solution. On large boards most have
+/// none, and one long search shows that far sooner than many short ones.
+const SCOUTED_ROWS: RangeInclusive<usize> = 14..=17;
 
 /// An iterator over the solutions of a board, in lexicographic order of their columns. Its memory does not grow.
 ///
@@ -87,7 +92,10 @@ impl Boards {
                 self.paths = self.finder.paths(child).into_iter();
                 return Some(());
             }
-            self.branches.push((child, child.free(self.size)));
+            let empty_rows = self.size.get() as usize - row - 1;
+            if !SCOUTED_ROWS.contains(&empty_rows) || self.finder.has_solution(child) {
+                self.branches.push((child, child.free(self.size)));
+            }
         }
     }
 }
@@ -173,7 +181,7 @@ mod tests {
             crate::set_bits(prefix.free(size))
                 .find_map(|column| Some([vec![column as u8], first(size, prefix.place(size, column)?)?].concat()))
         }
-        for n in [14, 17, 20, 25, 29, 32] {
+        for n in [14, 17, 20, 25, 28, 31] {
             let board = Boards::unique(size(n)).next().unwrap();
             assert_eq!(Some(board.columns().to_vec()), first(size(n), Prefix::EMPTY));
             assert_eq!(board.to_string().parse(), Ok(board));

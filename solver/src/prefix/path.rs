@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::{BoardSize, Prefix};
 
 use super::search::{Search, Solutions};
-use crate::Kernel;
+use crate::{Cancelled, Kernel};
 
 /// The most rows whose paths fit 32 bits.
 pub(crate) const PATH_ROWS: usize = 12;
@@ -23,23 +23,53 @@ impl Path {
     }
 
     /// Writes the columns of the queens that this adds to `prefix`, one for each empty row.
-    pub(crate) fn follow(self, size: BoardSize, mut prefix: Prefix, columns: &mut [u8]) {
+    pub(crate) fn follow(self, size: BoardSize, prefix: Prefix, columns: &mut [u8]) {
+        let (mut open, mut left, mut right) = (size.mask() & !prefix.columns, prefix.left, prefix.right);
         let mut rest = self.0;
-        for (step, slot) in FACTORIALS[..columns.len()].iter().rev().zip(columns) {
-            let choice = rest / step;
-            rest %= step;
-            let column = (0..choice).fold(prefix.free(size), |free, _| free & (free - 1)).trailing_zeros();
-            prefix = prefix.place(size, column).expect("a path takes free squares");
-            *slot = column as u8;
+        // A loop of fixed length unrolls, and then divides by constants.
+        for rows_below in (0..PATH_ROWS).rev() {
+            if let Some(row) = columns.len().checked_sub(rows_below + 1) {
+                let queen = nth_bit(open & !(left | right), rest / FACTORIALS[rows_below]);
+                rest %= FACTORIALS[rows_below];
+                (open, left, right) = (open ^ queen, (left | queen) << 1, (right | queen) >> 1);
+                columns[row] = queen.trailing_zeros() as u8;
+            }
         }
     }
+}
+
+/// The bit of `set` that has `n` bits below it.
+#[inline(always)]
+fn nth_bit(mut set: u32, n: u32) -> u32 {
+    // `n` is nearly always small, and never predictable: its first steps take no branch.
+    const USUAL: u32 = 3;
+    for step in 0..USUAL {
+        set &= set - u32::from(step < n);
+    }
+    for _ in USUAL..n {
+        set &= set - 1;
+    }
+    set & set.wrapping_neg()
 }
 
 impl Solutions for Vec<Path> {
     const PATHS: bool = true;
 
-    fn record(&mut self, paths: &[u32]) {
+    fn record(&mut self, paths: &[u32]) -> Result<(), Cancelled> {
         self.extend(paths.iter().copied().map(Path));
+        Ok(())
+    }
+}
+
+/// Ends the search as soon as it is shown a solution.
+#[derive(Default)]
+struct AnySolution;
+
+impl Solutions for AnySolution {
+    const PATHS: bool = false;
+
+    fn record(&mut self, _paths: &[u32]) -> Result<(), Cancelled> {
+        Err(Cancelled)
     }
 }
 
@@ -49,6 +79,10 @@ pub(crate) struct PathFinder(Search);
 impl PathFinder {
     pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
         Self(Search::new(kernel, size))
+    }
+
+    pub(crate) fn has_solution(&mut self, prefix: Prefix) -> bool {
+        self.0.run::<AnySolution>(&[prefix], &AtomicBool::new(false)).is_err()
     }
 
     /// All the ways to complete `prefix`, in order. It has at most [`PATH_ROWS`] empty rows.

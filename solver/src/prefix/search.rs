@@ -15,14 +15,16 @@ pub(super) trait Solutions: Default {
     /// If not, the paths that it is shown mean nothing.
     const PATHS: bool;
 
-    fn record(&mut self, paths: &[u32]);
+    /// An error ends the search.
+    fn record(&mut self, paths: &[u32]) -> Result<(), Cancelled>;
 }
 
 impl Solutions for Count {
     const PATHS: bool = false;
 
-    fn record(&mut self, paths: &[u32]) {
+    fn record(&mut self, paths: &[u32]) -> Result<(), Cancelled> {
         *self += paths.len() as Count;
+        Ok(())
     }
 }
 
@@ -78,7 +80,7 @@ impl Search {
                 self.expand_batch(rows, solutions, cancel)?;
             } else {
                 // A last row with a free square has exactly one.
-                solutions.record(self.stacks[rows].paths());
+                solutions.record(self.stacks[rows].paths())?;
                 self.stacks[rows].len = 0;
             }
         }
