@@ -8,6 +8,7 @@ mod dashboard;
 mod exit;
 mod interrupt;
 mod log;
+mod merge;
 mod progress;
 mod worker;
 
@@ -34,6 +35,7 @@ async fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Count(args) => count::run(args).await,
         Command::Coordinator(args) => coordinator::run(args).await,
         Command::Worker(args) => worker::run(args).await,
+        Command::Merge(args) => merge::run(args).await,
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

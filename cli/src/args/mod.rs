@@ -47,6 +47,8 @@ pub enum Command {
     Coordinator(coordinator::Args),
     /// Count units for a coordinator
     Worker(worker::Args),
+    /// Join the ledgers of shards into one, and print the count if it is complete
+    Merge(crate::merge::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(nqueens completions bash)")]
     Completions {

@@ -34,6 +34,10 @@ const TABLES: &str = "
         version TEXT NOT NULL,
         cpu_micros INTEGER NOT NULL,
         checksum INTEGER NOT NULL
+    );
+    CREATE TABLE merged (
+        note TEXT NOT NULL,
+        checksum INTEGER NOT NULL
     );";
 
 /// Opens an existing file. Even a reader may have to write: a killed owner can leave a commit to be rolled back.

@@ -5,6 +5,9 @@
 mod error;
 mod header;
 mod lock;
+mod merge;
+mod merge_note;
+mod missing;
 mod reader;
 mod rows;
 
@@ -18,6 +21,7 @@ use tracing::warn;
 
 pub use self::error::{LedgerError, Problem};
 use self::lock::Lock;
+pub use self::merge::{MergeError, Merged, merge};
 pub use self::reader::Reader;
 use crate::Record;
 
@@ -45,14 +49,20 @@ impl Ledger {
 
     /// Returns once the records are on the disk, or with none of them there.
     pub fn append(&mut self, records: &[Record]) -> Result<(), LedgerError> {
-        let (run, owner) = (self.run, self.owner);
-        let append = |connection: &Connection| {
+        let run = self.run;
+        self.change(|connection| rows::insert(connection, run, records))
+    }
+
+    /// Commits `change`, unless another process has taken the ledger over.
+    fn change(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), LedgerError> {
+        let owner = self.owner;
+        let as_owner = |connection: &Connection| {
             if connection.query_one("SELECT owner FROM run", (), |row| row.get::<_, i64>(0))? != owner {
                 return Err(Problem::Usurped);
             }
-            rows::insert(connection, run, records)
+            change(connection)
         };
-        self.commit(append).map_err(|problem| problem.at(&self.path))
+        self.commit(as_owner).map_err(|problem| problem.at(&self.path))
     }
 
     fn own(path: &Path, layout: &Layout) -> Result<Self, Problem> {
@@ -86,7 +96,7 @@ impl Ledger {
     }
 
     /// Runs `change` in one synced transaction, however long readers take to let go.
-    fn commit(&mut self, change: impl Fn(&Connection) -> Result<(), Problem>) -> Result<(), Problem> {
+    fn commit(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), Problem> {
         loop {
             let mut attempt = || {
                 let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use nqueens_common::Layout;
 use rusqlite::Connection;
 
+use super::merge_note::MergeNote;
 use super::rows::Cursor;
 use super::{LedgerError, Problem, header};
 use crate::{Record, Tally};
@@ -39,14 +40,26 @@ impl Reader {
         &self.layout
     }
 
-    /// The next intact records, or `None` when there are no more for now.
+    /// The next intact records, or `None` when there are no more for now. To judge them, use [`Reader::read_into`].
     pub fn next_batch(&mut self) -> Result<Option<Vec<Record>>, LedgerError> {
-        let run = self.layout.plan().run_id();
-        self.cursor.next(&self.connection, run, &self.path).map_err(|problem| problem.at(&self.path))
+        let records = self.next_batch_up_to(i64::MAX)?;
+        if records.is_none() {
+            self.cursor.sum_up_damage(&self.path);
+        }
+        Ok(records)
     }
 
     /// Adds the records that have not been read yet to `tally`.
     pub fn read_into(&mut self, tally: &mut Tally) -> Result<(), LedgerError> {
+        let note = self.merge_note()?;
+        if self.cursor.last_id < note.last_row {
+            while let Some(records) = self.next_batch_up_to(note.last_row)? {
+                for record in &records {
+                    tally.admit(record);
+                }
+            }
+            tally.judge_merged(note.convictions());
+        }
         while let Some(records) = self.next_batch()? {
             for record in &records {
                 tally.add(record);
@@ -58,5 +71,31 @@ impl Reader {
     /// How many of the rows read so far failed their checksums.
     pub fn damaged_rows(&self) -> u64 {
         self.cursor.damaged
+    }
+
+    /// Reads and judges the whole ledger.
+    pub(super) fn judge(&mut self) -> Result<Tally, LedgerError> {
+        let mut tally = Tally::new(self.layout.clone(), 0.0);
+        self.read_into(&mut tally)?;
+        Ok(tally)
+    }
+
+    /// The id of the last row read so far.
+    pub(super) fn last_row(&self) -> i64 {
+        self.cursor.last_id
+    }
+
+    /// Starts again from the first row, without naming its damage again.
+    pub(super) fn rewind(&mut self) {
+        self.cursor = Cursor::repeating();
+    }
+
+    pub(super) fn next_batch_up_to(&mut self, last_row: i64) -> Result<Option<Vec<Record>>, LedgerError> {
+        let run = self.layout.plan().run_id();
+        self.cursor.next(&self.connection, run, &self.path, last_row).map_err(|problem| problem.at(&self.path))
+    }
+
+    pub(super) fn merge_note(&self) -> Result<MergeNote, LedgerError> {
+        MergeNote::read(&self.connection, self.layout.plan().run_id()).map_err(|problem| problem.at(&self.path))
     }
 }

@@ -77,23 +77,25 @@ fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
 /// Reads a ledger's rows in batches, and holds no lock between them.
 #[derive(Debug, Default)]
 pub(super) struct Cursor {
-    last_id: i64,
+    pub(super) last_id: i64,
     pub(super) damaged: u64,
+    summed_up: u64,
 }
 
 impl Cursor {
-    /// The next intact records, or `None` at the end. Damaged rows are named in the log.
+    /// The next intact records up to row `end`, or `None` after them. Damaged rows are named in the log.
     pub(super) fn next(
         &mut self,
         connection: &Connection,
         run: RunId,
         path: &Path,
+        end: i64,
     ) -> Result<Option<Vec<Record>>, Problem> {
         let mut statement = connection.prepare_cached(
             "SELECT id, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum
-             FROM results WHERE id > ? ORDER BY id LIMIT ?",
+             FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
         )?;
-        let mut rows = statement.query((self.last_id, BATCH))?;
+        let mut rows = statement.query((self.last_id, end, BATCH))?;
         let (mut records, first_id) = (Vec::new(), self.last_id);
         while let Some(row) = rows.next()? {
             let id = row.get(0)?;
@@ -106,13 +108,20 @@ impl Cursor {
                 None => self.name_damage(path, row),
             }
         }
-        if self.last_id > first_id {
-            return Ok(Some(records));
-        }
-        if self.damaged > NAMED {
+        Ok((self.last_id > first_id).then_some(records))
+    }
+
+    /// Says how many rows are damaged, if the log has not named them all and has not said so yet.
+    pub(super) fn sum_up_damage(&mut self, path: &Path) {
+        if self.damaged > self.summed_up.max(NAMED) {
             warn!("{}: {} rows in all fail their checksums", path.display(), self.damaged);
+            self.summed_up = self.damaged;
         }
-        Ok(None)
+    }
+
+    /// A cursor for a second pass over the same rows, whose damage has been named.
+    pub(super) fn repeating() -> Self {
+        Self { damaged: NAMED, ..Self::default() }
     }
 
     fn name_damage(&mut self, path: &Path, row: &Row<'_>) {

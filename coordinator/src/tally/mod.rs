@@ -2,6 +2,7 @@
 //!
 //! A tally follows from its records alone. So a live run, a resumed one, a merge and an export all judge alike.
 
+mod merging;
 mod votes;
 
 use std::collections::{BTreeSet, HashMap};
@@ -160,12 +161,26 @@ impl Tally {
     }
 
     pub(crate) fn apply(&mut self, record: &Record) -> Effect {
+        if !self.admit(record) {
+            return Effect::Repeat;
+        }
+        let unit = record.report.unit;
+        if !self.disputed.contains(&unit) || !self.convict(unit) {
+            return Effect::Added;
+        }
+        // With the losers' votes gone, other disputes may have a majority.
+        self.decide_disputes();
+        Effect::Convicted
+    }
+
+    /// Takes in a record as [`Tally::add`] does, but decides no dispute.
+    pub(crate) fn admit(&mut self, record: &Record) -> bool {
         let report = record.report;
         let witness = self.enrol(record);
         let earlier = self.votes.of(report.unit);
         let vote = Vote::new(report.count, witness, record.attempt, report.kernel);
         if earlier.iter().any(|old| (old.witness, old.attempt, old.count()) == (witness, vote.attempt, report.count)) {
-            return Effect::Repeat;
+            return false;
         }
         let before = self.judge(report.unit, earlier);
         self.votes.add(report.unit, vote);
@@ -176,23 +191,21 @@ impl Tally {
         self.cpu = self.cpu.saturating_add(report.cpu);
         if !self.layout.positions().contains(&report.unit.0) {
             // Another shard's unit: kept for a merge, which will judge it.
-            return Effect::Added;
+            return true;
         }
 
         let after = self.verdict(report.unit);
         self.sums.include(before, -1);
         self.sums.include(after, 1);
-        if after != Verdict::Disputed {
-            return Effect::Added;
+        if after == Verdict::Disputed {
+            self.disputed.insert(report.unit);
         }
-        self.disputed.insert(report.unit);
-        if !self.convict(report.unit) {
-            return Effect::Added;
-        }
-        // With the losers' votes gone, other disputes may have a majority.
+        true
+    }
+
+    fn decide_disputes(&mut self) {
         while self.disputed.clone().into_iter().any(|unit| self.convict(unit)) {}
         self.judge_all();
-        Effect::Convicted
     }
 
     fn enrol(&mut self, record: &Record) -> u32 {

@@ -1,0 +1,45 @@
+//! `nqueens merge`: joins ledgers, and prints their count if they are complete.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use nqueens_coordinator::ledger::{self, MergeError};
+
+use crate::answer::{Answer, AnswerFormat};
+use crate::exit::usage;
+use crate::interrupt::Interrupt;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 18 --shard 0/2 --state shard-0.db
+  nqueens count 18 --shard 1/2 --state shard-1.db
+  nqueens merge --state all.db shard-*.db
+
+If shards are missing or results disagree, OUT keeps what there is, and the exit status is 1.
+Merge more into it, or finish it with `count` or `coordinator` and --state OUT.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The ledger to make, or to add to
+    #[arg(long, env = "NQUEENS_STATE", value_name = "OUT")]
+    state: PathBuf,
+    /// Ledgers of one plan, in any order; they may overlap, and are never changed
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    format: AnswerFormat,
+}
+
+pub async fn run(Args { state, inputs, format }: Args) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let merge = move || {
+        ledger::merge(&state, &inputs).map_err(|error| match error {
+            MergeError::OutputIsInput(_) => usage(error),
+            _ => error.into(),
+        })
+    };
+    let merged = Interrupt::listen(None)?.blocking(merge).await?;
+    let cpu_seconds = merged.cpu.as_secs_f64();
+    Answer { plan: &merged.plan, count: merged.count, unique: None, kernel: None, cpu_seconds, started }.print(format)
+}

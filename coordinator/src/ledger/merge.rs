@@ -1,0 +1,185 @@
+//! Joins the ledgers of one run: its shards, whole or in part, and earlier merges.
+
+use std::fmt::Write;
+use std::num::NonZeroU32;
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+
+use nqueens_common::{Count, Layout, Plan};
+use tracing::{info, warn};
+
+use super::merge_note::MergeNote;
+use super::{Ledger, LedgerError, Reader, missing, rows};
+use crate::summary::LISTED;
+use crate::{CheckError, Notice, Record, Tally, Verdict, check_total};
+
+/// Rows in one synced commit.
+const COMMIT: usize = 1 << 16;
+
+/// A merge that left nothing to count.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The plan of the inputs, without their shards.
+    pub plan: Plan,
+    /// Its count.
+    pub count: Count,
+    /// The CPU time of all its results.
+    pub cpu: Duration,
+}
+
+/// Why a merge gives no count.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum MergeError {
+    /// There is nothing to take the plan from.
+    #[error("a merge needs at least one input")]
+    NoInputs,
+    /// An input would change.
+    #[error("{} is both --state and an input; leave it out of the inputs, as it keeps what it has", .0.display())]
+    OutputIsInput(PathBuf),
+    /// Two inputs belong to different counts.
+    #[error(
+        "cannot merge different plans: {} holds `{}`, but {} holds `{}`",
+        .0[0].0.display(), .0[0].1, .0[1].0.display(), .0[1].1
+    )]
+    DifferentPlans(Box<[(PathBuf, Plan); 2]>),
+    /// A file cannot be used.
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+    /// Every result is stored, but some units are missing or in dispute.
+    #[error("no count yet: {lack}. {0} keeps what it has, and `nqueens count {plan} --state {0}` or a coordinator finishes it", path.display())]
+    Incomplete {
+        /// The merged ledger.
+        path: PathBuf,
+        /// Its plan.
+        plan: Box<Plan>,
+        /// What it lacks, in words.
+        lack: String,
+    },
+    /// The total cannot be right.
+    #[error(transparent)]
+    Check(#[from] CheckError),
+}
+
+/// An input that has been read once, to its end.
+struct Input<'a> {
+    path: &'a Path,
+    /// Its owner may still be adding rows, which the first reading has not judged.
+    last_row: i64,
+}
+
+/// Adds the results of `inputs` to the ledger at `output`, or makes it. An input that is refused leaves it untouched.
+pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
+    if inputs.iter().any(|input| is_same_file(input, output)) {
+        return Err(MergeError::OutputIsInput(output.to_owned()));
+    }
+    let plan = common_plan(inputs)?;
+    let mut note = MergeNote::default();
+    let mut surveyed = Vec::new();
+    for path in inputs {
+        let mut reader = Reader::open(path)?;
+        survey(&mut reader, &mut note)?;
+        surveyed.push(Input { path, last_row: reader.last_row() });
+    }
+
+    let mut ledger = Ledger::open(output, &Layout::new(plan.clone()))?;
+    let mut tally = survey(&mut Reader::open(output)?, &mut note)?;
+    let results_before = tally.results();
+    let mut fresh = Vec::new();
+    for input in surveyed {
+        let mut reader = Reader::open(input.path)?;
+        reader.rewind();
+        while let Some(records) = reader.next_batch_up_to(input.last_row)? {
+            fresh.extend(records.into_iter().filter(|record| tally.admit(record)));
+            if fresh.len() >= COMMIT {
+                store(&mut ledger, &fresh, &mut note)?;
+                fresh.clear();
+            }
+        }
+    }
+    tally.judge_merged(note.convictions());
+    note.uphold_convictions_of(&tally);
+    store(&mut ledger, &fresh, &mut note)?;
+    info!("{} holds {} results, {} of them new", output.display(), tally.results(), tally.results() - results_before);
+    name_wrong_results(&tally);
+
+    match tally.total() {
+        Some(total) => Ok(Merged { count: check_total(&plan, total)?, plan, cpu: tally.cpu() }),
+        None => Err(MergeError::Incomplete { path: output.to_owned(), plan: plan.into(), lack: lack(&tally, &note) }),
+    }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    if one.is_file() && other.is_file() {
+        return same_file::is_same_file(one, other).unwrap_or(false);
+    }
+    path::absolute(one).ok() == path::absolute(other).ok()
+}
+
+/// Only opens the inputs, so that a wrong one among thousands is refused at once.
+fn common_plan(inputs: &[PathBuf]) -> Result<Plan, MergeError> {
+    let plan_of = |path: &Path| Reader::open(path).map(|reader| reader.layout().plan().with_shard(None));
+    let (first, others) = inputs.split_first().ok_or(MergeError::NoInputs)?;
+    let plan = plan_of(first)?;
+    for other in others {
+        let other_plan = plan_of(other)?;
+        if other_plan != plan {
+            return Err(MergeError::DifferentPlans([(first.clone(), plan), (other.clone(), other_plan)].into()));
+        }
+    }
+    Ok(plan)
+}
+
+/// Judges one ledger by itself, and notes what its rows alone would not carry into a merge.
+fn survey(reader: &mut Reader, note: &mut MergeNote) -> Result<Tally, LedgerError> {
+    let tally = reader.judge()?;
+    note.uphold_convictions_of(&tally);
+    note.shard_counts.extend(reader.merge_note()?.shard_counts);
+    note.shard_counts.extend(reader.layout().plan().shard().and_then(|shard| NonZeroU32::new(shard.count())));
+    Ok(tally)
+}
+
+/// The note goes with each commit, so that an interrupted merge leaves no faulty worker's result standing.
+fn store(ledger: &mut Ledger, records: &[Record], note: &mut MergeNote) -> Result<(), LedgerError> {
+    let run = ledger.run;
+    ledger.change(|connection| {
+        rows::insert(connection, run, records)?;
+        note.write(connection, run)
+    })
+}
+
+fn name_wrong_results(tally: &Tally) {
+    for witness in tally.witnesses() {
+        if let Some(fault) = witness.fault {
+            let worker = witness.name.clone();
+            warn!("{}", Notice::Faulty { worker, unit: fault.unit, claimed: fault.claimed, agreed: fault.agreed });
+        }
+    }
+    for &unit in tally.disputed().iter().take(LISTED) {
+        warn!("{}", Notice::Disputed(tally.dispute(unit)));
+    }
+}
+
+fn lack(tally: &Tally, note: &MergeNote) -> String {
+    let mut lacks = Vec::new();
+    if let Some(&unit) = tally.disputed().first() {
+        let claims = tally.dispute(unit).claims.into_iter().map(|claim| claim.count);
+        let mut lack =
+            format!("the results of unit {unit} disagree ({})", claims.collect::<Vec<_>>().join(" against "));
+        if let others @ 1.. = tally.disputed().len() - 1 {
+            let _ = write!(lack, ", as do those of {others} more");
+        }
+        lacks.push(lack);
+    }
+    if tally.layout().units().any(|unit| tally.verdict(unit) == Verdict::Uncounted) {
+        // Any one of the lists fills the gaps. The finest repeats the least work.
+        let lists: Vec<_> = note.shard_counts.iter().rev().map(|&count| missing::shards(tally, count)).collect();
+        lacks.push(if lists.is_empty() {
+            "some units are missing".to_owned()
+        } else {
+            format!("shards missing or unfinished: {}", lists.join("; or else "))
+        });
+    }
+    lacks.join("; ")
+}
