@@ -1,0 +1,31 @@
+//! The scheduler under seeded schedules of loss, delay, repeats, crashes and one liar.
+//!
+//! `SCHEDULES=1000000` runs more of them. A failure names its seed, which replays it exactly.
+
+mod worker;
+mod world;
+
+use std::panic::catch_unwind;
+
+use world::{Driver, World};
+
+#[test]
+fn every_schedule_ends_with_the_exact_total() {
+    let schedules = std::env::var("SCHEDULES").map_or(10_000, |number| number.parse().unwrap());
+    let (mut crashes, mut convictions) = (0, 0);
+    for seed in 0..schedules {
+        let history = catch_unwind(|| World::new(seed, Driver::Sound).run()).unwrap_or_else(|_| panic!("seed {seed}"));
+        crashes += history.coordinator_crashes;
+        convictions += history.convictions;
+    }
+    println!("{schedules} schedules: {crashes} coordinator crashes, {convictions} convictions");
+    assert!(crashes > schedules / 2 && convictions > schedules / 10, "the schedules have become too gentle");
+}
+
+#[test]
+#[should_panic = "an acknowledged result is not in the ledger"]
+fn the_simulation_catches_a_driver_that_answers_before_it_stores() {
+    for seed in 0..1000 {
+        World::new(seed, Driver::AnswersBeforeStoring).run();
+    }
+}
