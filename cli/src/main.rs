@@ -10,6 +10,7 @@ mod interrupt;
 mod log;
 mod merge;
 mod progress;
+mod status;
 mod worker;
 
 use std::io::{self, Write};
@@ -36,6 +37,7 @@ async fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Coordinator(args) => coordinator::run(args).await,
         Command::Worker(args) => worker::run(args).await,
         Command::Merge(args) => merge::run(args).await,
+        Command::Status(args) => status::run(args).await,
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

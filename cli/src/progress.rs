@@ -42,7 +42,8 @@ fn new_bar() -> ProgressBar {
     ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("━╸─")).with_finish(ProgressFinish::AndClear)
 }
 
-fn summary(status: &Status) -> String {
+/// A run in one line.
+pub fn summary(status: &Status) -> String {
     let units = status.units;
     let done = format!("{} done, {} of {} units", percent(status.progress), units.done, units.total);
     match (&status.waiting_for, status.seconds_left) {

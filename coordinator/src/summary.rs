@@ -4,7 +4,6 @@ use nqueens_common::Count;
 use nqueens_common::status::{Projection, Status, Units, Worker, WorkerState};
 
 use crate::tally::Witness;
-use crate::work_map::WorkMap;
 use crate::{Tally, check_total};
 
 /// How many disputed or troubled units a status lists.
@@ -13,16 +12,6 @@ pub(crate) const LISTED: usize = 100;
 const LEAST_SAMPLE: u64 = 8;
 /// Two standard errors of an estimated number of units.
 const CENSUS_ERROR: f64 = 0.02;
-
-/// The status of a run as its ledger has it: no leases, no speeds.
-pub fn ledger_status(tally: &Tally) -> Status {
-    let layout = tally.layout();
-    Status {
-        workers: tally.witnesses().iter().map(recorded_worker).collect(),
-        map: WorkMap::new(layout.positions()).draw(tally, std::iter::empty()),
-        ..summarise(tally, layout.expected_units(), tally.total())
-    }
-}
 
 pub(crate) fn recorded_worker(witness: &Witness) -> Worker {
     Worker {

@@ -16,7 +16,7 @@ pub use self::plan::PlanArgs;
 pub use self::run::RunArgs;
 use crate::exit::usage;
 use crate::log::LogFormat;
-use crate::{coordinator, count, worker};
+use crate::{coordinator, count, status, worker};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,6 +47,8 @@ pub enum Command {
     Coordinator(coordinator::Args),
     /// Count units for a coordinator
     Worker(worker::Args),
+    /// Show how a run stands, from its coordinator or its ledger
+    Status(status::Args),
     /// Join the ledgers of shards into one, and print the count if it is complete
     Merge(crate::merge::Args),
     /// Print a shell's completion script

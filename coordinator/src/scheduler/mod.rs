@@ -6,7 +6,7 @@
 mod backlog;
 mod leasing;
 mod notice;
-mod pace;
+pub(crate) mod pace;
 mod roster;
 mod status;
 

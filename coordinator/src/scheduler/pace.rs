@@ -4,30 +4,37 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::status::Throughput;
 
+use crate::Tally;
+
 /// The most points that a chart of the whole run gets.
 const MAX_POINTS: usize = 240;
 
+/// How long speeds are averaged over: several units, or a quarter of a minute if that is longer.
+pub(crate) fn speed_memory(tally: &Tally) -> Duration {
+    tally.mean_cpu().unwrap_or_default().saturating_mul(10).max(Duration::from_secs(15))
+}
+
 /// An amount per second, in which the past fades.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rate {
+pub(crate) struct Rate {
     amount: f64,
     seconds: f64,
     updated: Instant,
 }
 
 impl Rate {
-    pub(super) fn new(now: Instant) -> Self {
+    pub(crate) fn new(now: Instant) -> Self {
         Self { amount: 0.0, seconds: 0.0, updated: now }
     }
 
     /// Adds what was done since the last update. What is `memory` old counts a third as much.
-    pub(super) fn update(&mut self, amount: f64, memory: Duration, now: Instant) {
+    pub(crate) fn update(&mut self, amount: f64, memory: Duration, now: Instant) {
         let elapsed = (now - self.updated).as_secs_f64();
         let fading = (-elapsed / memory.as_secs_f64()).exp();
         *self = Self { amount: self.amount * fading + amount, seconds: self.seconds * fading + elapsed, updated: now };
     }
 
-    pub(super) fn per_second(self) -> f64 {
+    pub(crate) fn per_second(self) -> f64 {
         if self.seconds > 0.0 { self.amount / self.seconds } else { 0.0 }
     }
 }

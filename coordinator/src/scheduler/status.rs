@@ -5,14 +5,11 @@ use std::time::{Duration, Instant};
 use nqueens_common::status::{Status, Worker, WorkerState};
 
 use super::Scheduler;
-use super::pace::{History, Rate, Reading};
+use super::pace::{History, Rate, Reading, speed_memory};
 use super::roster::{Peer, Presence};
 use crate::Tally;
 use crate::summary::{LISTED, recorded_worker, summarise};
 use crate::work_map::WorkMap;
-
-/// Speeds are averaged over this long at least, and over several units where units are long.
-const LEAST_SPEED_MEMORY: Duration = Duration::from_secs(15);
 
 /// What the scheduler measures.
 #[derive(Debug)]
@@ -108,7 +105,7 @@ impl Scheduler {
     }
 
     pub(super) fn speed_memory(&self) -> Duration {
-        self.tally.mean_cpu().unwrap_or_default().saturating_mul(10).max(LEAST_SPEED_MEMORY)
+        speed_memory(&self.tally)
     }
 
     pub(super) fn unsettled_units(&self) -> u64 {

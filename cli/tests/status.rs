@@ -1,0 +1,148 @@
+//! `nqueens status`, on live coordinators and on ledgers.
+
+mod support;
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use support::{Folder, Process, eventually};
+
+/// Units of a moment each, and far more of them than any test waits for.
+const ENDLESS: &str = "20 --method prefix --prefix-rows 8";
+
+/// The complete lines that `--watch --json` has printed so far.
+fn looks(stdout: &str) -> Vec<Value> {
+    stdout.split_inclusive('\n').filter_map(|line| serde_json::from_str(line.strip_suffix('\n')?).ok()).collect()
+}
+
+#[track_caller]
+fn assert_has(text: &str, facts: &[&str]) {
+    for fact in facts {
+        assert!(text.contains(fact), "no {fact:?} in\n{text}");
+    }
+}
+
+fn watching(folder: &Folder, arguments: &str) -> Process {
+    let watcher = folder.spawn(&format!("status {arguments} --watch"));
+    eventually("the first look", || watcher.stdout().contains('\n').then_some(()));
+    watcher
+}
+
+#[test]
+fn a_coordinator_and_its_ledger_in_use_tell_of_a_run() {
+    let folder = Folder::new();
+    let (_coordinator, address) = folder.coordinator(&format!("{ENDLESS} --state run.db"));
+    assert_has(folder.run(&format!("status {address}")).success(), &["N = 20", "0.0%", "for a worker"]);
+
+    let _worker = folder.spawn(&format!("worker {address} --name a\u{1b}[31m --threads 1"));
+    let live = eventually("a projection", || {
+        let status = folder.run(&format!("status {address} --json")).json();
+        (status["projection"].is_object() && status["seconds_left"].is_number()).then_some(status)
+    });
+    let worker = &live["workers"][0];
+    assert_eq!((&live["count"], &worker["threads"], &worker["state"]), (&Value::Null, &json!(1), &json!("working")));
+    assert!(worker["units_per_second"].as_f64().unwrap() > 0.0 && live["cpu_seconds"].as_f64().unwrap() > 0.0);
+    let facts = ["Time left   about", " spent, about ", "Projection  about", "1 working", r"a\u{1b}[31m"];
+    assert_has(folder.run(&format!("status {address}")).success(), &facts);
+
+    let stored = folder.run("status --state run.db --json").json();
+    assert!(stored["progress"].as_f64() >= live["progress"].as_f64() && stored["cpu_seconds_left"].is_number());
+    assert_eq!((&stored["seconds_left"], &stored["workers"][0]["kernel"]), (&Value::Null, &worker["kernel"]));
+    let watcher = watching(&folder, "--state run.db --json");
+    eventually("time left, from a growing ledger", || looks(&watcher.stdout()).last()?["seconds_left"].as_f64());
+}
+
+#[test]
+fn watching_ends_with_the_count() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator("13 --state run.db");
+    let [json, text, ledger] =
+        [&format!("{address} --json"), &address, "--state run.db"].map(|source| watching(&folder, source));
+    let _worker = folder.spawn(&format!("worker {address} --threads 1"));
+    let looks = looks(json.finish().success());
+    assert!(looks.is_sorted_by_key(|look| look["progress"].as_f64()));
+    assert_eq!((&looks[0]["progress"], &looks.last().unwrap()["count"]), (&json!(0.0), &json!("73712")));
+    for watcher in [text, ledger] {
+        assert_has(watcher.finish().success(), &[" 0.0%", "100.0%", "Count       73712\n"]);
+    }
+    assert_eq!(coordinator.finish().count(), 73712);
+}
+
+#[test]
+fn watching_outlasts_a_restart_and_says_when_the_coordinator_is_gone() {
+    let folder = Folder::new();
+    let start = || folder.coordinator("12 --state run.db --address-file address").0;
+    let coordinator = start();
+    let mut patient = watching(&folder, "@address --patience 1h");
+    let hasty = watching(&folder, "@address --patience 0s");
+    coordinator.kill();
+    let hasty = hasty.finish();
+    assert!(
+        hasty.status == Some(1) && hasty.stderr.contains("error: the coordinator at @address is gone"),
+        "{hasty:?}"
+    );
+    patient.logged_after("is gone");
+    let _coordinator = start();
+    patient.logged_after("the coordinator is back");
+    patient.signal("TERM");
+    assert_eq!(patient.finish().status, Some(143));
+}
+
+#[test]
+fn a_part_is_labelled_and_its_ledger_is_left_alone() {
+    let folder = Folder::new();
+    let count = folder.run("count 13 --shard 1/2 --state part.db").count();
+    let before = folder.snapshot();
+    let part = format!("Count       {count} for this part, not for all of N = 13");
+    assert_has(folder.run("status --state part.db").success(), &["A part of N = 13", &part]);
+    let status = folder.run("status --state part.db --json --watch").json();
+    assert_eq!((&status["part"], &status["count"]), (&json!(true), &json!(count.to_string())));
+    assert_eq!(folder.snapshot(), before);
+}
+
+#[test]
+fn the_token_is_needed_and_a_typed_address_overrides_an_inherited_ledger() {
+    let folder = Folder::new();
+    folder.write("token", "secret");
+    let (_coordinator, address) = folder.coordinator("12 --no-state --token-file token");
+    folder.run(&format!("status {address} --watch")).assert_refused(1, "needs a token");
+    let mut command = folder.command(&format!("status {address} --token-file token --json"));
+    assert_eq!(Process::spawn(command.env("NQUEENS_STATE", "none.db")).finish().json()["n"], 12);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let folder = Folder::new();
+    let (_coordinator, address) = folder.coordinator("12 --no-state");
+    let mut command = folder.command(&format!("status {address} --watch --json"));
+    let mut watcher = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    BufReader::new(watcher.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    let ended = watcher.wait_with_output().unwrap();
+    assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let folder = Folder::new();
+    folder.write("notes.txt", "not a ledger\n".repeat(100));
+    let before = folder.snapshot();
+    // It hangs up on every caller.
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    std::thread::spawn(move || server.incoming().for_each(drop));
+    for (arguments, status, cause) in [
+        ("", 2, "--state FILE"),
+        (&format!("{address} --state run.db"), 2, "contradict"),
+        ("notes.txt", 2, "--state FILE"),
+        ("./notes.txt", 2, "--state FILE"),
+        ("--state run.db", 1, "does not exist"),
+        ("--state notes.txt --watch", 1, "not an nqueens ledger"),
+        (&format!("{address} --watch"), 1, "no status from the coordinator at 127.0.0.1:"),
+    ] {
+        folder.run(&format!("status {arguments}")).assert_refused(status, cause);
+    }
+    assert_eq!(folder.snapshot(), before);
+    assert_has(folder.run("status --help").success(), &["Examples:\n  nqueens status"]);
+}

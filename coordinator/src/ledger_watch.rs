@@ -1,0 +1,93 @@
+//! The status of a run as its ledger has it, even while the run goes on.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use nqueens_common::status::Status;
+
+use crate::Tally;
+use crate::ledger::{LedgerError, Reader};
+use crate::scheduler::pace::{Rate, speed_memory};
+use crate::summary::{recorded_worker, summarise};
+use crate::work_map::WorkMap;
+
+/// Follows a ledger. It has no clock times, so speeds and time left come from what is added between looks.
+#[derive(Debug)]
+pub struct LedgerWatch {
+    reader: Reader,
+    tally: Tally,
+    expected_units: u64,
+    best_progress: f64,
+    speeds: Option<Speeds>,
+}
+
+#[derive(Debug)]
+struct Speeds {
+    /// CPU seconds stored each second.
+    cores: Rate,
+    /// Results stored each second, in the order of the tally's witnesses.
+    workers: Vec<Rate>,
+    looked: Instant,
+    grew: Instant,
+}
+
+impl LedgerWatch {
+    /// Opens the ledger at `path`, without taking it from its owner.
+    pub fn open(path: &Path) -> Result<Self, LedgerError> {
+        let reader = Reader::open(path)?;
+        let layout = reader.layout().clone();
+        let expected_units = layout.expected_units();
+        Ok(Self { reader, tally: Tally::new(layout, 0.0), expected_units, best_progress: 0.0, speeds: None })
+    }
+
+    /// Reads the results that are new since the last look.
+    pub fn look(&mut self) -> Result<Status, LedgerError> {
+        let cpu_before = self.tally.cpu();
+        let results_before: Vec<_> = self.tally.witnesses().iter().map(|witness| witness.results).collect();
+        self.reader.read_into(&mut self.tally)?;
+        let speeds = Speeds::update(&mut self.speeds, &self.tally, cpu_before, &results_before, Instant::now());
+
+        let tally = &self.tally;
+        let mut status = summarise(tally, self.expected_units, tally.total());
+        self.best_progress = self.best_progress.max(status.progress);
+        status.progress = self.best_progress;
+        status.map = WorkMap::new(tally.layout().positions()).draw(tally, std::iter::empty());
+        status.workers = tally.witnesses().iter().map(recorded_worker).collect();
+        if let Some(speeds) = speeds {
+            status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / speeds.cores.per_second());
+            for (worker, rate) in status.workers.iter_mut().zip(&speeds.workers) {
+                worker.units_per_second = Some(rate.per_second());
+            }
+        }
+        status.workers.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(status)
+    }
+}
+
+impl Speeds {
+    /// Returns the speeds, if the ledger has been seen to grow lately.
+    fn update<'a>(
+        slot: &'a mut Option<Self>,
+        tally: &Tally,
+        cpu_before: Duration,
+        results_before: &[u64],
+        now: Instant,
+    ) -> Option<&'a Self> {
+        let (memory, cpu) = (speed_memory(tally), tally.cpu() - cpu_before);
+        let Some(mut speeds) = slot.take().filter(|speeds| now - speeds.grew < memory) else {
+            // What came before the first look, or after a standstill, took an unknown time.
+            *slot = Some(Self { cores: Rate::new(now), workers: Vec::new(), looked: now, grew: now });
+            return None;
+        };
+        speeds.cores.update(cpu.as_secs_f64(), memory, now);
+        speeds.workers.resize(tally.witnesses().len(), Rate::new(speeds.looked));
+        for (index, (rate, witness)) in speeds.workers.iter_mut().zip(tally.witnesses()).enumerate() {
+            rate.update((witness.results - results_before.get(index).unwrap_or(&0)) as f64, memory, now);
+        }
+        speeds.looked = now;
+        if !cpu.is_zero() {
+            speeds.grew = now;
+        }
+        Some(&*slot.insert(speeds)).filter(|speeds| speeds.cores.per_second() > 0.0)
+    }
+}
