@@ -40,8 +40,8 @@ const TABLES: &str = "
         checksum INTEGER NOT NULL
     );";
 
-/// Opens an existing file. Even a reader may have to write: a killed owner can leave a commit to be rolled back.
-pub(super) fn connect(path: &Path, patience: Duration) -> Result<Connection, Problem> {
+/// Opens an existing file.
+pub(super) fn connect(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection, Problem> {
     match fs::metadata(path) {
         Ok(file) if file.is_dir() => return Err(Problem::Folder),
         Ok(file) if !file.is_file() => return Err(Problem::NotALedger),
@@ -50,7 +50,7 @@ pub(super) fn connect(path: &Path, patience: Duration) -> Result<Connection, Pro
         Err(error) => return Err(error.into()),
     }
     // An absolute path is never one of SQLite's special names, such as `:memory:`.
-    let connection = Connection::open_with_flags(path::absolute(path)?, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    let connection = Connection::open_with_flags(path::absolute(path)?, flags)?;
     connection.busy_timeout(patience)?;
     Ok(connection)
 }

@@ -4,6 +4,7 @@
 
 mod error;
 mod header;
+mod journal;
 mod lock;
 mod merge;
 mod merge_note;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nqueens_common::{Layout, RunId};
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tracing::warn;
 
 pub use self::error::{LedgerError, Problem};
@@ -38,7 +39,7 @@ pub struct Ledger {
     run: RunId,
     /// Written into the ledger and checked in each commit, for file systems that grant every lock.
     owner: i64,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl Ledger {
@@ -67,13 +68,15 @@ impl Ledger {
 
     fn own(path: &Path, layout: &Layout) -> Result<Self, Problem> {
         // Looked at before the lock is made, so that a refusal leaves no file behind.
-        match header::connect(path, PATIENCE).and_then(|connection| expect_plan(&connection, path, layout)) {
+        let look = || expect_plan(&header::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY, PATIENCE)?, path, layout);
+        match journal::read_past(path, look) {
             Ok(()) | Err(Problem::Empty | Problem::Missing) => {}
             Err(problem) => return Err(problem),
         }
-        let lock = Lock::take(path)?;
+        let owner = getrandom::u64().map_err(std::io::Error::other)?.cast_signed();
+        let lock = Lock::take(path, owner)?;
         File::options().append(true).create(true).open(path)?;
-        let connection = header::connect(path, PATIENCE)?;
+        let connection = header::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE, PATIENCE)?;
         // The write-ahead log needs shared memory, which network file systems lack.
         connection.execute_batch("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
         // New rows could get lost in a damaged tree.
@@ -82,8 +85,7 @@ impl Ledger {
             return Err(Problem::damaged(health.lines().last().unwrap_or_default()));
         }
 
-        let owner = getrandom::u64().map_err(std::io::Error::other)?.cast_signed();
-        let mut ledger = Self { path: path.to_owned(), connection, run: layout.plan().run_id(), owner, _lock: lock };
+        let mut ledger = Self { path: path.to_owned(), connection, run: layout.plan().run_id(), owner, lock };
         ledger.commit(|connection| {
             match expect_plan(connection, path, layout) {
                 Err(Problem::Empty) => header::write(connection, layout)?,
@@ -98,6 +100,9 @@ impl Ledger {
     /// Runs `change` in one synced transaction, however long readers take to let go.
     fn commit(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), Problem> {
         loop {
+            if self.lock.is_usurped() {
+                return Err(Problem::Usurped);
+            }
             let mut attempt = || {
                 let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
                 change(&transaction)?;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nqueens_common::Layout;
-use rusqlite::Connection;
+use rusqlite::{Connection, OpenFlags};
 
 use super::merge_note::MergeNote;
 use super::rows::Cursor;
-use super::{LedgerError, Problem, header};
+use super::{LedgerError, Problem, header, journal};
 use crate::{Record, Tally};
 
 /// How long a reader waits for a gap between the owner's commits.
@@ -27,12 +27,11 @@ impl Reader {
     /// Opens the ledger at `path`, and checks its plan.
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
         let open = || -> Result<Self, Problem> {
-            let connection = header::connect(path, PATIENCE)?;
-            connection.pragma_update(None, "query_only", true)?;
+            let connection = header::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY, PATIENCE)?;
             let layout = header::read(&connection, path)?;
             Ok(Self { path: path.to_owned(), connection, layout, cursor: Cursor::default() })
         };
-        open().map_err(|problem| problem.at(path))
+        journal::read_past(path, open).map_err(|problem| problem.at(path))
     }
 
     /// The ledger's plan and units.
@@ -92,10 +91,12 @@ impl Reader {
 
     pub(super) fn next_batch_up_to(&mut self, last_row: i64) -> Result<Option<Vec<Record>>, LedgerError> {
         let run = self.layout.plan().run_id();
-        self.cursor.next(&self.connection, run, &self.path, last_row).map_err(|problem| problem.at(&self.path))
+        let read = || self.cursor.next(&self.connection, run, &self.path, last_row);
+        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
     }
 
     pub(super) fn merge_note(&self) -> Result<MergeNote, LedgerError> {
-        MergeNote::read(&self.connection, self.layout.plan().run_id()).map_err(|problem| problem.at(&self.path))
+        let read = || MergeNote::read(&self.connection, self.layout.plan().run_id());
+        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
     }
 }
