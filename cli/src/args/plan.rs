@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use clap::builder::FalseyValueParser;
 use nqueens_common::{BoardSize, Count, Method, Plan, PlanOptions, Shard};
+use nqueens_solver::Symmetric;
 
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
@@ -33,7 +35,7 @@ pub struct PlanArgs {
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
     /// Count solutions that are rotations or reflections of each other as one
-    #[arg(skip)]
+    #[arg(long, env = "NQUEENS_UNIQUE", value_parser = FalseyValueParser::new())]
     unique: bool,
 }
 
@@ -60,7 +62,8 @@ impl PlanArgs {
         if !self.unique {
             return Ok(None);
         }
-        interrupt.blocking(move || anyhow::bail!("cannot reduce {all} by symmetry yet")).await
+        let size = self.size;
+        interrupt.blocking(move || Ok(Some(Symmetric::count(size).unique(all)?))).await
     }
 }
 
