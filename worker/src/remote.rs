@@ -104,7 +104,13 @@ struct Dialler {
 impl Dialler {
     async fn dial(&self, worker: &Identity) -> Result<(Client, Welcome), CallError> {
         let mut client = Client::connect(&self.target, &self.credentials, MAX_CALL).await?;
-        let welcome = client.join(worker).await?;
+        let welcome = client.join(worker).await.map_err(|error| match error {
+            // A server that wants TLS just hangs up on plain text.
+            CallError::Unreachable(cause) if self.credentials.authority.is_none() => {
+                CallError::Unreachable(format!("{cause}; if it uses TLS, give --tls-ca"))
+            }
+            error => error,
+        })?;
         Ok((client, welcome))
     }
 

@@ -1,0 +1,129 @@
+//! `count`, and a coordinator with workers, when nothing goes wrong.
+
+mod support;
+
+use nqueens_common::{BoardSize, published};
+use nqueens_solver::Kernel;
+use support::{Folder, eventually};
+
+fn published(n: u32) -> u128 {
+    published::total(BoardSize::new(n).unwrap()).unwrap()
+}
+
+#[test]
+fn both_methods_give_the_published_totals_and_leave_no_file() {
+    let folder = Folder::new();
+    for n in 0..=13 {
+        for method in ["", "--method color", "--method prefix", "--prefix-rows 0", "--prefix-rows 5"] {
+            assert_eq!(folder.run(&format!("count {n} {method} --no-state")).count(), published(n), "{n} {method}");
+        }
+    }
+    assert_eq!(folder.run("count 8 --prefix-rows 99 --no-state").count(), 92);
+    assert!(folder.snapshot().is_empty());
+}
+
+#[test]
+fn json_names_the_kernel_that_ran() {
+    let folder = Folder::new();
+    for kernel in Kernel::available().map(Kernel::name) {
+        let answer = folder.run(&format!("count 12 --json --kernel {kernel}")).json();
+        assert_eq!((&answer["count"], &answer["kernel"]), (&"14200".into(), &kernel.as_str().into()));
+        assert_eq!((&answer["method"], &answer["part"]), (&"colour".into(), &false.into()));
+    }
+}
+
+#[test]
+fn slices_add_up_and_are_labelled_as_parts() {
+    let folder = Folder::new();
+    let part = |slice: &str| {
+        let run = folder.run(&format!("count 12 --json {slice}"));
+        assert!(run.stderr.contains("a part") && run.json()["part"] == true, "{run:?}");
+        run.json()["count"].as_str().unwrap().parse::<u128>().unwrap()
+    };
+    assert_eq!(part("--row-sets 0..1000") + part("--row-sets 1000..0x1000"), 14200);
+    assert_eq!((0..12).map(|column| part(&format!("--first-rows {column}"))).sum::<u128>(), 14200);
+    assert_eq!((0..3).map(|index| part(&format!("--shard {index}/3"))).sum::<u128>(), 14200);
+    assert_eq!(part("--chunk 819"), part("--row-sets 819..820"));
+    assert_eq!(part("--first-rows 0,1"), 0);
+}
+
+#[test]
+fn unique_counts_classes_of_the_whole_board_only() {
+    let folder = Folder::new();
+    // OEIS A002562.
+    for (n, classes) in [1, 1, 0, 0, 1, 2, 1, 6, 12, 46, 92, 341, 1787, 9233].into_iter().enumerate() {
+        assert_eq!(folder.run(&format!("count {n} --unique")).count(), classes);
+    }
+    let (coordinator, address) = folder.coordinator("12 --unique --json --no-state");
+    folder.run(&format!("worker {address}")).success();
+    let answer = coordinator.finish().json();
+    assert_eq!((&answer["count"], &answer["all"]), (&"1787".into(), &"14200".into()));
+    for part in ["--shard 0/2", "--first-rows 1", "--chunk 7"] {
+        folder.run(&format!("count 12 --unique {part}")).assert_refused(2, "whole board");
+    }
+}
+
+#[test]
+fn workers_that_start_before_and_after_the_coordinator_all_exit_0() {
+    for method in ["colour", "prefix"] {
+        let folder = Folder::new();
+        let mut early = folder.spawn("worker @address --threads 1");
+        early.logged_after("trying again");
+        let (coordinator, address) = folder.coordinator(&format!("15 --method {method} --address-file address"));
+        let late = folder.spawn(&format!("worker http://{address}"));
+        assert_eq!(coordinator.finish().count(), published(15));
+        assert_eq!((early.finish().success(), late.finish().success()), ("", ""));
+    }
+}
+
+#[test]
+fn a_coordinator_keeps_a_ledger_unasked_and_count_finds_it() {
+    let folder = Folder::new();
+    let (mut coordinator, address) = folder.coordinator("14");
+    assert!(coordinator.logged_after("keeping results in ").starts_with("nqueens-14-colour.db"));
+    folder.run(&format!("worker {address}")).success();
+    eventually("the count", || coordinator.stdout().ends_with('\n').then_some(()));
+    coordinator.signal("TERM");
+    assert_eq!(coordinator.finish().count(), published(14));
+    let again = folder.run("count 14");
+    assert!(again.count() == published(14) && again.stderr.contains("resuming"), "{again:?}");
+}
+
+#[test]
+fn a_long_count_keeps_a_ledger_unasked_and_reports_its_progress() {
+    let folder = Folder::new();
+    let mut count = folder.spawn("count 20 --method prefix --threads 1");
+    let ledger = count.logged_after("keeping results in ").split(';').next().unwrap().to_owned();
+    count.logged_after("% done");
+    count.kill();
+    assert!(folder.path(&ledger).exists());
+}
+
+#[test]
+fn the_largest_board_starts_and_stops_on_time_by_both_methods() {
+    let folder = Folder::new();
+    for method in ["colour", "prefix"] {
+        let arguments = format!("count 32 --method {method} --threads 1 --memory 256M --no-state --time-limit 1s");
+        folder.run(&arguments).assert_failed(75, "--time-limit");
+    }
+}
+
+#[test]
+fn verification_in_count_stores_a_second_result_from_another_kernel() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("count 14 --verify 100 --state run.db").count(), published(14));
+    let ledger = rusqlite::Connection::open(folder.path("run.db")).unwrap();
+    let sql = "SELECT DISTINCT count(*), count(DISTINCT kernel) FROM results GROUP BY unit";
+    let per_unit: (u32, u32) = ledger.query_one(sql, (), |row| row.try_into()).unwrap();
+    assert_eq!(per_unit, (2, Kernel::available().count().min(2) as u32));
+}
+
+#[test]
+fn logs_come_as_json_on_request() {
+    let folder = Folder::new();
+    folder.write("notes", "text");
+    for (arguments, level) in [("count 8 --shard 0/2", "INFO"), ("count 8 --state notes", "ERROR")] {
+        let stderr = folder.run(&format!("{arguments} --log-format json")).stderr;
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&stderr).unwrap()["level"], level);
+    }
+}

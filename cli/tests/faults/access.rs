@@ -1,0 +1,119 @@
+//! Strangers, malformed calls, tokens and TLS.
+
+use nqueens_common::{Appetite, RunId, UNITS_VERSION, UnitId};
+use nqueens_proto::v1::coordinator_client::CoordinatorClient;
+use nqueens_proto::v1::{BeatRequest, JoinRequest};
+use tonic::Code;
+use tonic::transport::Endpoint;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::mock::{Mock, report, runtime};
+use crate::support::{Folder, Process};
+use crate::{PLAN, TOTAL, rows};
+
+#[test]
+fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
+    let folder = Folder::new();
+    folder.write("token", "s3cret\n");
+    folder.write("notepad", "\u{feff}s3cret\r\n");
+    folder.write("powershell", "\u{feff}s3cret\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    folder.write("wrong", "s3cre");
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state --token-file token"));
+    folder.run(&format!("worker {address}")).assert_refused(1, "needs a token");
+    folder.run(&format!("worker {address} --token-file wrong")).assert_refused(1, "token is wrong");
+    let health = runtime().block_on(async {
+        let channel = Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap();
+        HealthClient::new(channel).check(HealthCheckRequest::default()).await
+    });
+    assert_eq!(health.unwrap().get_ref().status(), ServingStatus::Serving);
+
+    let workers = [
+        folder.spawn(&format!("worker {address} --token-file notepad")),
+        folder.spawn(&format!("worker {address} --token-file powershell")),
+        Process::spawn(folder.command(&format!("worker {address}")).env("NQUEENS_TOKEN", "s3cret")),
+    ];
+    let finished = coordinator.finish();
+    assert!(finished.count() == TOTAL && !finished.stderr.contains("s3cret"));
+    for worker in workers {
+        worker.finish().success();
+    }
+}
+
+#[test]
+fn an_empty_token_is_an_error() {
+    let folder = Folder::new();
+    folder.write("token", "\u{feff}\r\n");
+    folder.run("coordinator 8 --listen :0 --token-file token").assert_refused(2, "empty");
+    Process::spawn(folder.command("coordinator 8 --listen :0").env("NQUEENS_TOKEN", ""))
+        .finish()
+        .assert_refused(2, "empty");
+    folder.run("coordinator 8 --listen :0 --token-file missing").assert_refused(1, "cannot read the token file");
+}
+
+#[test]
+fn malformed_calls_are_refused_and_the_run_goes_on() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
+    let mut mock = Mock::join(&address, "mock");
+    let (run, unit) = (mock.run, mock.take_leases()[0].unit);
+    let mut refusal = |run, unit, count| {
+        mock.run = run;
+        mock.beat(vec![report(unit, count)], Vec::new(), Appetite::Leaving).unwrap_err().to_string()
+    };
+    assert!(refusal(run, UnitId(1 << 50), 1).contains("unknown"));
+    assert!(refusal(run, unit, u128::MAX).contains("cannot count"));
+    assert!(refusal(RunId(run.0 ^ 1), unit, 1).contains("another run"));
+
+    runtime().block_on(async {
+        let mut grpc = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
+        let valid = JoinRequest::from(&mock.identity);
+        let later = grpc.join(JoinRequest { units_version: 77, ..valid.clone() }).await.unwrap_err();
+        assert!(
+            later.message().contains("version 77") && later.message().contains(&format!("version {UNITS_VERSION}"))
+        );
+        for (bytes, code) in [(1 << 20, Code::InvalidArgument), (5 << 20, Code::OutOfRange)] {
+            let mut request = valid.clone();
+            request.worker.as_mut().unwrap().name = "x".repeat(bytes);
+            let refusal = grpc.join(request).await.unwrap_err();
+            assert!(refusal.code() == code && refusal.message().len() < 200, "{refusal}");
+        }
+        let nameless = grpc.beat(BeatRequest { run: run.0, ..Default::default() }).await.unwrap_err();
+        assert_eq!(nameless.code(), Code::InvalidArgument);
+    });
+    assert_eq!(rows(&folder), 0);
+    folder.run(&format!("worker {address}")).success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
+}
+
+#[test]
+fn a_name_cannot_forge_a_log_line_or_drive_the_terminal() {
+    let folder = Folder::new();
+    let (mut coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state"));
+    Process::spawn(folder.command(&format!("worker {address} --name")).arg("a\nb\u{1b}[2J\u{202e}")).finish().success();
+    coordinator.logged_after(r"worker a\nb\u{1b}[2J\u{202e} joined");
+}
+
+#[test]
+fn tls_serves_workers_that_trust_the_certificate_and_no_others() {
+    let folder = Folder::new();
+    for name in ["ours", "other"] {
+        let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+        folder.write(&format!("{name}.pem"), made.cert.pem());
+        folder.write(&format!("{name}.key"), made.signing_key.serialize_pem());
+    }
+    folder
+        .run("coordinator 8 --listen :0 --tls-cert ours.pem --tls-key other.key")
+        .assert_refused(1, "TLS certificate");
+    let (coordinator, address) =
+        folder.coordinator(&format!("{PLAN} --no-state --tls-cert ours.pem --tls-key ours.key"));
+    let by_name = address.replace("127.0.0.1", "localhost");
+    folder.run(&format!("worker {by_name} --tls-ca other.pem")).assert_refused(1, "certificate");
+    folder.run(&format!("worker {by_name} --tls-ca ours.key")).assert_refused(1, "no certificate");
+    folder.run(&format!("worker {address} --tls-ca ours.pem")).assert_refused(1, "not valid for name");
+    folder.run(&format!("worker https://{by_name}")).assert_refused(1, "cannot work for");
+    folder.run(&format!("worker {by_name} --patience 0s")).assert_failed(1, "TLS");
+    folder.run(&format!("worker {by_name} --tls-ca ours.pem")).success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
+}

@@ -1,0 +1,75 @@
+//! A worker that does what a test says.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use nqueens_common::status::Status;
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, RunId, UnitId};
+use nqueens_solver::{Counter, Kernel};
+use nqueens_worker::{CallError, Client, Credentials, identify};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::support::eventually;
+
+pub struct Mock {
+    pub identity: Identity,
+    pub run: RunId,
+    client: Client,
+    runtime: Runtime,
+}
+
+pub fn runtime() -> Runtime {
+    Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+pub fn true_count(lease: &Lease) -> Count {
+    Counter::new(Kernel::best(), 0).count(&lease.task, &AtomicBool::new(false)).unwrap()
+}
+
+pub fn report(unit: UnitId, count: Count) -> Report {
+    Report { unit, count, kernel: KernelName::Portable, cpu: Duration::from_millis(1) }
+}
+
+impl Mock {
+    pub fn join(address: &str, name: &str) -> Self {
+        let identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
+        let (runtime, target, credentials) = (runtime(), address.parse().unwrap(), Credentials::default());
+        let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
+        let run = runtime.block_on(client.join(&identity)).unwrap().run;
+        Self { identity, run, client, runtime }
+    }
+
+    pub fn beat(&mut self, reports: Vec<Report>, held: Vec<UnitId>, appetite: Appetite) -> Result<Orders, CallError> {
+        let beat = Beat { worker: self.identity.clone(), reports, held, appetite };
+        self.runtime.block_on(self.client.beat(self.run, &beat))
+    }
+
+    pub fn take_leases(&mut self) -> Vec<Lease> {
+        self.beat(Vec::new(), Vec::new(), Appetite::Hungry).unwrap().leases
+    }
+
+    /// Counts a few units rightly, and holds none afterwards. Returns the acknowledged reports.
+    pub fn count_some(&mut self) -> Result<Vec<Report>, CallError> {
+        let leases = self.beat(Vec::new(), Vec::new(), Appetite::Hungry)?.leases;
+        let reports: Vec<_> = leases.iter().map(|lease| report(lease.unit, true_count(lease))).collect();
+        self.beat(reports.clone(), Vec::new(), Appetite::Finishing).map(|_| reports)
+    }
+
+    /// Answers every lease with `count`, until it is given no more.
+    pub fn drain(&mut self, mut count: impl FnMut(&Lease) -> Count) {
+        let mut leases = self.take_leases();
+        while !leases.is_empty() {
+            let reports = leases.iter().map(|lease| report(lease.unit, count(lease))).collect();
+            leases = self.beat(reports, Vec::new(), Appetite::Hungry).unwrap().leases;
+        }
+    }
+
+    pub fn status(&mut self) -> Status {
+        self.runtime.block_on(self.client.status()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, condition: impl Fn(&Status) -> bool) -> Status {
+        eventually(what, || Some(self.status()).filter(&condition))
+    }
+}

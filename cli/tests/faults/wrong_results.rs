@@ -1,0 +1,60 @@
+//! Workers that miscalculate, and counts that outgrow 64 bits.
+
+use nqueens_common::Appetite;
+
+use crate::mock::{Mock, true_count};
+use crate::support::Folder;
+use crate::{PLAN, TOTAL, ledger};
+
+#[test]
+fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {
+    let folder = Folder::new();
+    let (mut coordinator, address) = folder.coordinator(&format!("{PLAN} --verify 100 --state run.db"));
+    let mut liar = Mock::join(&address, "liar");
+    liar.drain(|lease| true_count(lease) + if lease.unit.0 % 3 == 0 { 8 } else { 0 });
+    coordinator.logged_after("waiting for a second worker");
+
+    let second = folder.spawn(&format!("worker {address} --threads 1"));
+    coordinator.logged_after("is in dispute");
+    let status = liar.wait_until("every second opinion", |status| status.units.unverified == 0);
+    assert!(status.waiting_for.unwrap().contains("third worker"));
+    assert_eq!(coordinator.stdout(), "");
+
+    let third = folder.spawn(&format!("worker {address} --threads 1"));
+    coordinator.logged_after("worker liar is faulty");
+    assert!(liar.beat(Vec::new(), Vec::new(), Appetite::Hungry).unwrap_err().to_string().contains("faulty"));
+    assert_eq!(coordinator.finish().count(), TOTAL);
+    second.finish().success();
+    third.finish().success();
+    assert_eq!(folder.run(&format!("count {PLAN} --state run.db")).count(), TOTAL);
+}
+
+#[test]
+fn an_unverified_wrong_total_is_refused_and_verification_repairs_it() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
+    let mut error = 8;
+    Mock::join(&address, "liar").drain(|lease| true_count(lease) + std::mem::take(&mut error));
+    coordinator.finish().assert_failed(1, "73720, but the published Q(13) is 73712");
+    folder.run(&format!("count {PLAN} --state run.db")).assert_failed(1, "--verify 100");
+    let repaired = folder.run(&format!("count {PLAN} --state run.db --verify 100"));
+    assert_eq!(repaired.count(), TOTAL);
+    assert!(repaired.stderr.contains("worker liar is faulty"), "{repaired:?}");
+}
+
+#[test]
+fn a_total_above_2_to_the_64_is_exact_in_every_output() {
+    const SUM: u128 = 28_898_919_943_828_158_328;
+    let (folder, plan) = (Folder::new(), "20 --row-sets 0..8192 --state run.db");
+    let (coordinator, address) = folder.coordinator(&format!("{plan} --json"));
+    let mut mock = Mock::join(&address, "mock");
+    let mut counts = [SUM - 3 - (1 << 63), 1 << 63, 3].into_iter();
+    mock.drain(|_| counts.next().unwrap_or(0));
+
+    let digits = SUM.to_string();
+    assert_eq!(mock.status().count, Some(digits.clone()));
+    assert_eq!(coordinator.finish().json()["count"], digits);
+    assert_eq!(folder.run(&format!("count {plan}")).count(), SUM);
+    let types = ledger(&folder).unwrap().query_one("SELECT DISTINCT typeof(count) FROM results", (), |row| row.get(0));
+    assert_eq!(types, Ok("text".to_owned()));
+}
