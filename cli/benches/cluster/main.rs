@@ -1,0 +1,27 @@
+//! What the cluster costs, measured on the real binary over loopback. Linux only: it reads `/proc`.
+//!
+//! `cargo bench -p nqueens-cluster --bench cluster [-- start overhead interrupted load resume]`
+
+mod load;
+mod meter;
+mod overhead;
+mod resume;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+fn main() {
+    let parts: [(&str, fn()); 5] = [
+        ("start", overhead::start),
+        ("overhead", overhead::overhead),
+        ("interrupted", overhead::interrupted),
+        ("load", load::load),
+        ("resume", resume::resume),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, run) in parts {
+        if wanted.is_empty() || wanted.iter().any(|part| part == name) {
+            println!("{name}:");
+            run();
+        }
+    }
+}
