@@ -35,7 +35,7 @@ pub struct Status {
     pub troubled_units: Vec<u64>,
     /// The workers heard from lately or, from a ledger, all that stored a result.
     pub workers: Vec<Worker>,
-    /// A letter for each equal stretch of the units' order: `d` done, `l` leased, `w` waiting.
+    /// A letter for each equal stretch of the units' order that has any: `d` done, `l` leased, `w` waiting.
     pub map: String,
     /// The speed since this coordinator started, oldest first. Empty from a ledger.
     pub throughput: Vec<Throughput>,

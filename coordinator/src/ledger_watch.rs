@@ -51,7 +51,7 @@ impl LedgerWatch {
         let mut status = summarise(tally, self.expected_units, tally.total());
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
-        status.map = WorkMap::new(tally.layout().positions()).draw(tally, std::iter::empty());
+        status.map = WorkMap::new(tally.layout()).draw(tally, std::iter::empty());
         status.workers = tally.witnesses().iter().map(recorded_worker).collect();
         if let Some(speeds) = speeds {
             status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / speeds.cores.per_second());

@@ -18,8 +18,20 @@ use super::metrics;
 use crate::lookout::{Lookout, Snapshot};
 use crate::{Hub, HubError};
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// The dashboard: a path, a media type and the content.
-const FILES: &[(&str, &str, &str)] = &[("/", "text/html; charset=utf-8", include_str!("dashboard/index.html"))];
+const FILES: &[(&str, &str, &str)] = &[
+    ("/", "text/html; charset=utf-8", include_str!("dashboard/index.html")),
+    ("/dashboard/icon.svg", "image/svg+xml", include_str!("dashboard/icon.svg")),
+    ("/dashboard/style.css", "text/css; charset=utf-8", include_str!("dashboard/style.css")),
+    ("/dashboard/chart.js", SCRIPT, include_str!("dashboard/chart.js")),
+    ("/dashboard/dom.js", SCRIPT, include_str!("dashboard/dom.js")),
+    ("/dashboard/format.js", SCRIPT, include_str!("dashboard/format.js")),
+    ("/dashboard/main.js", SCRIPT, include_str!("dashboard/main.js")),
+    ("/dashboard/map.js", SCRIPT, include_str!("dashboard/map.js")),
+    ("/dashboard/summary.js", SCRIPT, include_str!("dashboard/summary.js")),
+    ("/dashboard/workers.js", SCRIPT, include_str!("dashboard/workers.js")),
+];
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (

@@ -35,7 +35,7 @@ impl Gauges {
             last: reading(tally, now),
             cores: Rate::new(now),
             history: History::new(reading(tally, now)),
-            map: WorkMap::new(tally.layout().positions()),
+            map: WorkMap::new(tally.layout()),
         }
     }
 }

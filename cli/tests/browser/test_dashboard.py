@@ -1,0 +1,124 @@
+"""The dashboard in a real browser. `.ci/dashboard` runs this."""
+
+import signal
+import unittest
+from urllib.parse import urlsplit
+
+from rig import Coordinator, Fleet, Program, chromium, emulate, eventually
+
+
+class Dashboard(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = cls.enterClassContext(chromium())
+
+    def setUp(self):
+        emulate(self.browser, 1200, 900, "light")
+
+    def tearDown(self):
+        self.browser.get("about:blank")
+        # Requests do fail once a coordinator is gone. Exceptions and breaches of the policy have other sources.
+        self.assertEqual([entry for entry in self.browser.get_log("browser") if entry["source"] != "network"], [])
+
+    def evaluate(self, expression, *arguments):
+        return self.browser.execute_script(f"return {expression}", *arguments)
+
+    def texts(self, selector):
+        visible = "[...document.querySelectorAll(arguments[0])].filter((found) => found.checkVisibility())"
+        return self.evaluate(f"{visible}.map((found) => found.textContent)", selector)
+
+    def wait_for(self, selector, text):
+        eventually(f"{text!r} in {selector}", lambda: any(text in found for found in self.texts(selector)))
+
+    def element(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def test_it_follows_a_run_and_keeps_the_count(self):
+        # One worker cannot verify itself, so the run waits for the second.
+        coordinator = Coordinator(self, "14 --verify 100")
+        self.browser.get(coordinator.url)
+        self.wait_for("#waiting", "Waiting for a worker")
+        self.assertEqual(self.texts("#board, #headline, #link"), ["N = 14", "Live", "0.0%"])
+        self.assertEqual(self.texts("#map .w"), self.texts("#map i"))
+
+        Program(self, "worker", coordinator.address, "--name", "<script>", "--threads", "1")
+        self.wait_for("#waiting", "a second worker")
+        self.assertEqual(self.texts("#workers td")[:2], ["<script>", "idle"])
+        self.wait_for("#reading", "units a second")
+        self.assertEqual(len(self.texts("#chart polyline")), 1)
+
+        Program(self, "worker", coordinator.address, "--threads", "1")
+        self.wait_for("#time-left-note", "the coordinator is gone")
+        self.assertEqual(self.texts("#link, #gone, #headline"), ["Finished", "365596"])
+        self.assertEqual(self.texts("#map .d"), self.texts("#map i"))
+        loaded = self.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+        self.assertEqual({urlsplit(url).netloc for url in loaded}, {urlsplit(coordinator.url).netloc})
+
+    def test_it_says_when_the_coordinator_is_frozen_or_gone_and_finds_the_next(self):
+        coordinator = Coordinator(self, "20")
+        self.browser.get(coordinator.url)
+        self.wait_for("#link", "Live")
+        coordinator.process.send_signal(signal.SIGSTOP)
+        self.wait_for("#gone", "The coordinator is gone")
+        coordinator.process.send_signal(signal.SIGCONT)
+        self.wait_for("#link", "Live")
+        coordinator.kill()
+        self.wait_for("#gone", "The coordinator is gone")
+        self.assertEqual(self.texts("#link, #headline"), ["Disconnected", "0.0%"])
+
+        Coordinator(self, "21 --shard 0/2", http=urlsplit(coordinator.url).netloc)
+        self.wait_for("#board", "A part of N = 21")
+        self.assertEqual(self.texts("#link, #gone"), ["Live"])
+
+    def test_names_stay_text_in_a_dispute(self):
+        coordinator = Coordinator(self, "20")
+        fleet = Fleet(self, coordinator)
+        names = ["<script>document.title='run'</script>", "\"><img src=x onerror=document.title='run'>"]
+        unit = fleet.beat(names[0])[0]
+        fleet.beat(names[0], [(unit, 2**60)])
+        fleet.beat(names[1], [(unit, 2**60 + 8)])
+        self.browser.get(coordinator.url)
+        self.wait_for("#disputes", f"Unit {unit}: {names[0]} says {2**60}, {names[1]} says {2**60 + 8}")
+        self.assertCountEqual(self.texts("#workers td:first-child"), names)
+        self.assertEqual(self.evaluate("document.querySelectorAll('main script, main img').length"), 0)
+        self.assertEqual(self.browser.title, "0.0% · N = 20")
+
+    def test_ten_thousand_workers_make_a_small_page_that_can_be_searched(self):
+        coordinator = Coordinator(self, "28")
+        fleet = Fleet(self, coordinator)
+        leases = [fleet.beat(f"node-{number}") for number in range(10_000)]
+        for name, count in [("node-7777", 8), ("node-1", 16), ("node-2", 16)]:
+            fleet.beat(name, [(leases[0][0], count)])
+        self.browser.get(coordinator.url)
+        self.wait_for("#page", "1 to 25 of 10,000")
+        self.assertEqual(self.texts("#states"), ["1 faulty · 9,999 working"])
+        self.assertEqual(self.texts("#workers td")[:2], ["node-7777", "faulty"])
+        self.assertLess(self.evaluate("document.querySelectorAll('*').length"), 2000)
+        self.assertTrue(self.texts("#map .l"))
+
+        self.element("#columns button").click()
+        self.element("#next").click()
+        self.assertEqual(self.texts("#workers td")[0], "node-25")
+        self.element("#filter").send_keys("NODE-4242")
+        self.assertEqual(self.texts("#workers td:first-child"), ["node-4242"])
+
+    def test_it_fits_a_phone_and_has_a_dark_mode(self):
+        coordinator = Coordinator(self, "32 --row-sets 0x10000000..0xf0000000 --shard 100/1000")
+        Fleet(self, coordinator).beat("w" * 128)
+        background = "getComputedStyle(document.body).backgroundColor.match(/\\d+/g).map(Number)"
+        self.browser.get(coordinator.url)
+        self.wait_for("#workers", "www")
+        self.assertGreater(min(self.evaluate(background)), 200)
+        emulate(self.browser, 360, 740, "dark")
+        self.assertLess(max(self.evaluate(background)), 50)
+        eventually("the page to fit", lambda: self.evaluate("document.documentElement.scrollWidth") == 360)
+
+    def test_the_token_is_the_password(self):
+        coordinator = Coordinator(self, "20", NQUEENS_TOKEN="sesame")
+        self.browser.get(coordinator.url)
+        self.assertEqual(self.texts("#board"), [])
+        # Stands in for the browser's own dialogue, which a driver cannot fill in.
+        self.browser.get(coordinator.url.replace("://", "://anyone:sesame@"))
+        self.wait_for("#board", "N = 20")
+        self.browser.get(coordinator.url)
+        self.wait_for("#board", "N = 20")

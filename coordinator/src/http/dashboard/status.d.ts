@@ -1,0 +1,36 @@
+// The fields of /status.json that the page reads. `nqueens_common::status` defines them.
+
+export interface Status {
+  n: number;
+  plan: string;
+  part: boolean;
+  count: string | null;
+  progress: number;
+  seconds_left: number | null;
+  cpu_seconds: number;
+  cpu_seconds_left: number | null;
+  units: { total: number; done: number; leased: number; unverified: number; disputed: number };
+  projection: { total: number; error: number } | null;
+  waiting_for: string | null;
+  disputes: { unit: number; claims: { worker: string; count: string }[] }[];
+  troubled_units: number[];
+  workers: Worker[];
+  map: string;
+  throughput: Throughput[];
+}
+
+export interface Worker {
+  name: string;
+  kernel: string;
+  threads: number | null;
+  state: string;
+  units: number;
+  cpu_seconds: number;
+  units_per_second: number | null;
+}
+
+export interface Throughput {
+  seconds: number;
+  units_per_second: number;
+  cores: number;
+}
