@@ -2,10 +2,12 @@
 
 mod answer;
 mod args;
+mod audit;
 mod coordinator;
 mod count;
 mod dashboard;
 mod exit;
+mod export;
 mod interrupt;
 mod log;
 mod merge;
@@ -38,6 +40,8 @@ async fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Worker(args) => worker::run(args).await,
         Command::Merge(args) => merge::run(args).await,
         Command::Status(args) => status::run(args).await,
+        Command::Export(args) => export::run(args).await,
+        Command::Audit(args) => audit::run(args).await,
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

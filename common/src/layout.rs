@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, Range};
 
 use crate::plan::Terms;
 use crate::prefix::PrefixTree;
-use crate::{CHUNKS, Plan, RowSet, Sample, Task, UnitId, unit_size};
+use crate::{Plan, RowSet, Sample, Task, UnitId, unit_size};
 
 /// How many blocks [`Layout::expected_units`] looks at.
 const CENSUS: u64 = 1 << 19;
@@ -120,12 +120,5 @@ impl Layout {
             ControlFlow::Continue(())
         });
         Task::Prefixes(self.plan.size(), prefixes)
-    }
-
-    /// The chunk that `unit` lies in, if the plan's units lie within chunks: the colour method's do from N = 20 on.
-    pub fn chunk(&self, unit: UnitId) -> Option<u32> {
-        let chunk_bits = self.plan.size().get().checked_sub(CHUNKS.ilog2())?;
-        (self.prefixes.is_none() && self.block_bits <= chunk_bits)
-            .then(|| (self.range(unit).start >> chunk_bits) as u32)
     }
 }

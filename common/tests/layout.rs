@@ -107,7 +107,8 @@ fn from_twenty_on_a_colour_unit_lies_within_one_chunk() {
     for n in 20..=32 {
         let layout = whole(n, Method::Colour);
         for unit in layout.units().take(50) {
-            let chunk = Plan::chunk_row_sets(layout.plan().size(), layout.chunk(unit).unwrap()).unwrap();
+            let first = (layout.range(unit).start >> (n - 12)) as u32;
+            let chunk = Plan::chunk_row_sets(layout.plan().size(), first).unwrap();
             assert!(chunk.start <= layout.range(unit).start && layout.range(unit).end <= chunk.end);
         }
     }

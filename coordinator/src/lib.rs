@@ -3,7 +3,9 @@
 //! The [`Scheduler`] decides, with no clock or socket inside. The [`Hub`] is the one thread that owns it and the
 //! [`ledger`]; the servers and `nqueens count` talk to the hub.
 
+pub mod audit;
 mod checks;
+mod chunks;
 mod http;
 mod hub;
 pub mod ledger;
@@ -19,6 +21,7 @@ mod tally;
 mod work_map;
 
 pub use checks::{CheckError, check_total};
+pub use chunks::NoChunks;
 pub use http::HttpServer;
 pub use hub::{Hub, HubError, Outcome};
 pub use ledger_watch::LedgerWatch;

@@ -51,6 +51,10 @@ pub enum Command {
     Status(status::Args),
     /// Join the ledgers of shards into one, and print the count if it is complete
     Merge(crate::merge::Args),
+    /// Print a ledger's results, by unit or by chunk
+    Export(crate::export::Args),
+    /// Check a ledger: count a sample again, or compare it with someone else's chunk sums
+    Audit(crate::audit::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(nqueens completions bash)")]
     Completions {

@@ -65,3 +65,10 @@ pub fn huge() -> (Plan, Vec<Record>) {
 pub fn edit(folder: &Folder, name: &str, sql: &str) {
     assert!(rusqlite::Connection::open(folder.path(name)).unwrap().execute(sql, ()).unwrap() > 0);
 }
+
+/// Row sets of N = 20, where a unit is a chunk, with made-up results: 1000 for chunk 0, 2000 for chunk 1 and so on.
+pub fn made_up(row_sets: Option<std::ops::Range<u64>>) -> (Plan, Vec<Record>) {
+    let layout = Layout::new(Plan::try_from(PlanOptions { n: 20, row_sets, ..PlanOptions::default() }).unwrap());
+    let result = |unit| record("w", unit, Count::from(layout.range(unit).start >> 8) * 1000 + 1000);
+    (layout.plan().clone(), layout.units().map(result).collect())
+}

@@ -2,7 +2,9 @@
 //!
 //! One process owns a ledger and appends to it, as a [`Ledger`]. Any number read it, each as a [`Reader`].
 
+mod by_unit;
 mod error;
+mod export;
 mod header;
 mod journal;
 mod lock;
@@ -21,6 +23,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use tracing::warn;
 
 pub use self::error::{LedgerError, Problem};
+pub use self::export::{ExportError, ExportFormat, export_chunks, export_units};
 use self::lock::Lock;
 pub use self::merge::{MergeError, Merged, merge};
 pub use self::reader::Reader;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use nqueens_common::Layout;
 use rusqlite::{Connection, OpenFlags};
 
+use super::by_unit::ByUnit;
 use super::merge_note::MergeNote;
 use super::rows::Cursor;
 use super::{LedgerError, Problem, header, journal};
@@ -73,7 +74,7 @@ impl Reader {
     }
 
     /// Reads and judges the whole ledger.
-    pub(super) fn judge(&mut self) -> Result<Tally, LedgerError> {
+    pub(crate) fn judge(&mut self) -> Result<Tally, LedgerError> {
         let mut tally = Tally::new(self.layout.clone(), 0.0);
         self.read_into(&mut tally)?;
         Ok(tally)
@@ -93,6 +94,11 @@ impl Reader {
         let run = self.layout.plan().run_id();
         let read = || self.cursor.next(&self.connection, run, &self.path, last_row);
         journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
+    }
+
+    /// The intact records among the rows read so far, again.
+    pub(super) fn by_unit(&self) -> Result<ByUnit<'_>, LedgerError> {
+        ByUnit::index(&self.connection, &self.path, self.layout.plan().run_id(), self.last_row())
     }
 
     pub(super) fn merge_note(&self) -> Result<MergeNote, LedgerError> {

@@ -12,7 +12,9 @@ use super::Problem;
 use crate::Record;
 
 /// Rows read under one lock. The owner cannot commit meanwhile, so it is a few milliseconds' worth.
-const BATCH: i64 = 4096;
+pub(super) const BATCH: u16 = 4096;
+/// What [`decode`] reads.
+pub(super) const COLUMNS: &str = "id, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum";
 /// How many damaged rows the log names.
 const NAMED: u64 = 20;
 
@@ -56,7 +58,7 @@ pub(super) fn insert(connection: &Connection, run: RunId, records: &[Record]) ->
 }
 
 /// The record in a row, if the row is intact.
-fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
+pub(super) fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
     let number = |column| row.get_ref(column).ok()?.as_i64().ok();
     let text = |column| row.get_ref(column).ok()?.as_str().ok();
     let record = Record {
@@ -91,10 +93,8 @@ impl Cursor {
         path: &Path,
         end: i64,
     ) -> Result<Option<Vec<Record>>, Problem> {
-        let mut statement = connection.prepare_cached(
-            "SELECT id, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum
-             FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT ?",
-        )?;
+        let mut statement = connection
+            .prepare_cached(&format!("SELECT {COLUMNS} FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT ?"))?;
         let mut rows = statement.query((self.last_id, end, BATCH))?;
         let (mut records, first_id) = (Vec::new(), self.last_id);
         while let Some(row) = rows.next()? {

@@ -1,0 +1,153 @@
+//! Someone else's chunk sums, read exactly or not at all.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use nqueens_common::{CHUNKS, Count};
+use tracing::warn;
+
+use super::numbers::{self, Notation};
+use super::sheet::{Entry, Sheet};
+
+/// A kilobyte for each chunk.
+const MAX_BYTES: u64 = 4 << 20;
+const KEEP_DIGITS: &str = "use the original file, or import the column as text";
+
+/// A file of chunk sums, and what is wrong with it.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot compare with {}: {flaw}", path.display())]
+pub struct SumsError {
+    path: PathBuf,
+    flaw: Box<Flaw>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Flaw {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it is over {} MiB, which is too large for the sums of {CHUNKS} chunks", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error(
+        "it has neither a header with the columns `chunk` and `count`, as from `nqueens export --by chunk`, \
+         nor lines of `<chunk> <sum> <milliseconds> ok`; save a spreadsheet as CSV"
+    )]
+    UnknownForm,
+    #[error("line {line} is not a JSON object with the keys `chunk` and `count`")]
+    Json { line: usize },
+    #[error("line {line} names the column `chunk` or `count` twice")]
+    RepeatedColumn { line: usize },
+    #[error("line {line} has more numbers than the header has columns; put a count with separators in quotes")]
+    SplitNumber { line: usize },
+    #[error("line {line}: the chunk {cell:?} is not a whole number from 0 to {}", CHUNKS - 1)]
+    Chunk { line: usize, cell: String },
+    #[error("line {line}: the count {cell:?} is not a whole number")]
+    Count { line: usize, cell: String },
+    #[error("line {line}: the count {cell} has been rounded, as spreadsheets do; {KEEP_DIGITS}")]
+    Scientific { line: usize, cell: String },
+    #[error(
+        "line {line}: the count {saved} is the ledger's {exact} rounded to 15 digits, as spreadsheets do; {KEEP_DIGITS}"
+    )]
+    FifteenDigits { line: usize, saved: Count, exact: Count },
+    #[error("line {line}: {cell:?} could be {} or {}; save the numbers without separators", either[0], either[1])]
+    Ambiguous { line: usize, cell: String, either: [Count; 2] },
+    #[error("chunk {chunk} is {} on line {}, but {} on line {}", first.count, first.line, second.count, second.line)]
+    Contradiction { chunk: u32, first: Sum, second: Sum },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sum {
+    count: Count,
+    line: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct SumsFile<'a> {
+    path: &'a Path,
+    sums: BTreeMap<u32, Sum>,
+}
+
+impl<'a> SumsFile<'a> {
+    pub(super) fn read(path: &'a Path) -> Result<Self, SumsError> {
+        let read = || {
+            let mut bytes = Vec::new();
+            if File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+                return Err(Flaw::TooLarge);
+            }
+            let sheet = Sheet::parse(&encoding_rs::UTF_8.decode(&bytes).0)?;
+            if let Some(first) = sheet.unfinished_lines.first() {
+                let (path, lines) = (path.display(), sheet.unfinished_lines.len());
+                warn!("{path}: line {first} is not `<chunk> <sum> <milliseconds> ok`; such lines left out: {lines}");
+            }
+            sums(&sheet.entries)
+        };
+        read().map(|sums| Self { path, sums }).map_err(|flaw| flaw.at(path))
+    }
+
+    pub(super) fn chunks(&self) -> usize {
+        self.sums.len()
+    }
+
+    pub(super) fn count(&self, chunk: u32) -> Option<Count> {
+        self.sums.get(&chunk).map(|sum| sum.count)
+    }
+
+    /// For a count that is not `exact`: a spreadsheet's doing is no evidence against anybody's result.
+    pub(super) fn refuse_if_rounded(&self, chunk: u32, exact: Count) -> Result<(), SumsError> {
+        let Sum { count: saved, line } = self.sums[&chunk];
+        // One long count with all its digits shows that the file has met no spreadsheet.
+        if numbers::is_rounded(saved, exact) && self.sums.values().all(|sum| numbers::fits_a_spreadsheet(sum.count)) {
+            return Err(Flaw::FifteenDigits { line, saved, exact }.at(self.path));
+        }
+        Ok(())
+    }
+}
+
+impl Flaw {
+    fn at(self, path: &Path) -> SumsError {
+        SumsError { path: path.to_owned(), flaw: self.into() }
+    }
+}
+
+fn sums(entries: &[Entry]) -> Result<BTreeMap<u32, Sum>, Flaw> {
+    // `1.000` alone has two readings, but not in a file that also has `1.234`.
+    let cells = || entries.iter().flat_map(|entry| [&entry.chunk, &entry.count]);
+    let notations = match Notation::BOTH.map(|notation| cells().all(|cell| notation.read(cell).is_some())) {
+        [true, false] => &Notation::BOTH[..1],
+        [false, true] => &Notation::BOTH[1..],
+        _ => &Notation::BOTH[..],
+    };
+    let mut sums = BTreeMap::new();
+    let mut ambiguity = None;
+    for &Entry { line, ref chunk, ref count } in entries {
+        let mut number = |cell: &str| {
+            let mut readings = notations.iter().filter_map(|notation| notation.read(cell));
+            let reading = readings.next()?;
+            if let Some(other) = readings.find(|&other| other != reading) {
+                ambiguity.get_or_insert(Flaw::Ambiguous { line, cell: quote(cell), either: [reading, other] });
+            }
+            Some(reading)
+        };
+        let chunk = match number(chunk) {
+            Some(chunk) if chunk < CHUNKS.into() => chunk as u32,
+            _ => return Err(Flaw::Chunk { line, cell: quote(chunk) }),
+        };
+        let second = match number(count) {
+            Some(count) => Sum { count, line },
+            None if numbers::is_scientific(count) => return Err(Flaw::Scientific { line, cell: quote(count) }),
+            None => return Err(Flaw::Count { line, cell: quote(count) }),
+        };
+        let first = *sums.entry(chunk).or_insert(second);
+        if first.count != second.count && ambiguity.is_none() {
+            return Err(Flaw::Contradiction { chunk, first, second });
+        }
+    }
+    // Last, because a cell that no notation reads leaves both open, and is then the real cause.
+    ambiguity.map_or(Ok(sums), Err)
+}
+
+/// As much of a cell as a message has room for.
+fn quote(cell: &str) -> String {
+    cell.chars().take(60).collect()
+}

@@ -1,0 +1,109 @@
+//! All that a ledger says of one unit, as one row.
+
+use std::fmt;
+
+use super::table::Cell;
+use crate::{Record, Tally, Verdict};
+
+pub(super) const COLUMNS: [&str; 13] = [
+    "plan",
+    "unit",
+    "range_start",
+    "range_end",
+    "count",
+    "status",
+    "worker",
+    "worker_id",
+    "kernel",
+    "version",
+    "cpu_seconds",
+    "confirmations",
+    "other_results",
+];
+
+/// `records` are the unit's, oldest first. The oldest that stands fills the columns from `count` to `cpu_seconds`.
+pub(super) fn cells<'a>(plan: &'a str, tally: &Tally, records: &'a [Record]) -> [Cell<'a>; COLUMNS.len()] {
+    let unit = records[0].report.unit;
+    let verdict = tally.verdict(unit);
+    let mut results = without_copies(records);
+    let stands = |record: &&Record| verdict == Verdict::Settled(record.report.count) && !tally.is_faulty(record.worker);
+    let standing = results.iter().position(stands).map(|index| results.remove(index));
+    let (confirmations, others): (Vec<_>, Vec<_>) = results.into_iter().partition(stands);
+    let status = match (standing, verdict) {
+        (Some(_), _) if confirmations.is_empty() => "counted",
+        (Some(_), _) => "confirmed",
+        (None, Verdict::Disputed) => "disputed",
+        (None, _) => "void",
+    };
+    let range = tally.layout().range(unit);
+    let standing = |cell: fn(&'a Record) -> Cell<'a>| standing.map_or(Cell::Blank, cell);
+    let evidence = |records: Vec<&'a Record>| Cell::Evidence(records.into_iter().map(Evidence::of).collect());
+    [
+        Cell::Text(plan.into()),
+        Cell::Integer(unit.0),
+        Cell::Integer(range.start),
+        Cell::Integer(range.end),
+        standing(|record| Cell::Count(record.report.count)),
+        Cell::Text(status.into()),
+        standing(|record| Cell::Name(record.name.as_str())),
+        standing(|record| Cell::Text(worker_id(record).into())),
+        standing(|record| Cell::Text(record.report.kernel.as_str().into())),
+        standing(|record| Cell::Text(version(record).into())),
+        standing(|record| Cell::Seconds(record.report.cpu.as_secs_f64())),
+        evidence(confirmations),
+        evidence(others),
+    ]
+}
+
+/// A copy of a row confirms nothing.
+fn without_copies(records: &[Record]) -> Vec<&Record> {
+    let key = |record: &Record| (record.worker, record.attempt, record.report.count);
+    let mut originals: Vec<&Record> = Vec::new();
+    for record in records {
+        if originals.iter().all(|original| key(original) != key(record)) {
+            originals.push(record);
+        }
+    }
+    originals
+}
+
+/// With `0x`, no spreadsheet takes it for a number.
+fn worker_id(record: &Record) -> String {
+    format!("0x{}", record.worker)
+}
+
+/// As `--version` prints it, which no spreadsheet takes for a date or a formula.
+fn version(record: &Record) -> String {
+    format!("nqueens {}", record.version)
+}
+
+/// A result beside the one that stands.
+#[derive(Debug, serde::Serialize)]
+pub(super) struct Evidence<'a> {
+    count: String,
+    worker: &'a str,
+    worker_id: String,
+    kernel: &'static str,
+    version: String,
+    cpu_seconds: f64,
+}
+
+impl<'a> Evidence<'a> {
+    fn of(record: &'a Record) -> Self {
+        Self {
+            count: record.report.count.to_string(),
+            worker: record.name.as_str(),
+            worker_id: worker_id(record),
+            kernel: record.report.kernel.as_str(),
+            version: version(record),
+            cpu_seconds: record.report.cpu.as_secs_f64(),
+        }
+    }
+}
+
+impl fmt::Display for Evidence<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { count, worker, worker_id, kernel, version, cpu_seconds } = self;
+        write!(f, "{count} by {worker} ({worker_id}, {kernel}, {version}, {cpu_seconds:.6} s)")
+    }
+}
