@@ -6,9 +6,11 @@ mod audit;
 mod coordinator;
 mod count;
 mod dashboard;
+mod estimate;
 mod exit;
 mod export;
 mod interrupt;
+mod list;
 mod log;
 mod merge;
 mod progress;
@@ -42,6 +44,8 @@ async fn dispatch(command: Command) -> anyhow::Result<()> {
         Command::Status(args) => status::run(args).await,
         Command::Export(args) => export::run(args).await,
         Command::Audit(args) => audit::run(args).await,
+        Command::List(args) => list::run(args).await,
+        Command::Estimate(args) => estimate::run(args).await,
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

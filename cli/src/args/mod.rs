@@ -12,7 +12,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::access::{ClientAccess, ServerAccess, listen_address, reachable};
 pub use self::compute::ComputeArgs;
-pub use self::plan::PlanArgs;
+pub use self::plan::{PlanArgs, method};
 pub use self::run::RunArgs;
 use crate::exit::usage;
 use crate::log::LogFormat;
@@ -55,6 +55,10 @@ pub enum Command {
     Export(crate::export::Args),
     /// Check a ledger: count a sample again, or compare it with someone else's chunk sums
     Audit(crate::audit::Args),
+    /// Print the solutions of a board, in order
+    List(crate::list::Args),
+    /// Say what a count would cost, from a few seconds of sampling
+    Estimate(crate::estimate::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(nqueens completions bash)")]
     Completions {

@@ -1,0 +1,113 @@
+//! `nqueens list`, through the real binary.
+
+mod support;
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use nqueens_solver::Board;
+use support::Folder;
+
+fn list(arguments: &str) -> String {
+    let finished = Folder::new().run(&format!("list {arguments}"));
+    assert_eq!(finished.stderr, "");
+    finished.success().to_owned()
+}
+
+#[test]
+fn four_queens_in_each_format() {
+    let [first, second] = [r#"[".Q..","...Q","Q...","..Q."]"#, r#"["..Q.","Q...","...Q",".Q.."]"#];
+    assert_eq!(list("4"), ".Q..\n...Q\nQ...\n..Q.\n\n..Q.\nQ...\n...Q\n.Q..\n");
+    assert_eq!(list("4 --format columns"), "1 3 0 2\n2 0 3 1\n");
+    assert_eq!(list("4 --format json"), format!("[{first},{second}]\n"));
+    assert_eq!(list("4 --format JSONL"), format!("{first}\n{second}\n"));
+}
+
+#[test]
+fn no_board_and_the_empty_board() {
+    assert_eq!(list("3 --format json"), "[]\n");
+    assert_eq!(list("3") + &list("2 --format columns") + &list("2 --format jsonl"), "");
+    assert_eq!(list("0 --format json"), "[[]]\n");
+    assert_eq!(list("0 --format columns --unique"), "\n");
+}
+
+#[test]
+fn every_solution_once_and_in_order() {
+    for (arguments, expected) in [("13 --format columns", 73_712), ("12 --format jsonl --unique", 1787)] {
+        let boards: Vec<Board> = list(arguments).lines().map(|line| line.parse().unwrap()).collect();
+        assert_eq!(boards.len(), expected);
+        assert!(boards.is_sorted_by(|a, b| a.columns() < b.columns()));
+    }
+}
+
+#[test]
+fn a_limit_keeps_the_first_boards_and_closes_the_array() {
+    let json = |arguments| serde_json::from_str::<Vec<Vec<String>>>(&list(arguments)).unwrap();
+    let all = json("8 --format json --limit 1000");
+    assert_eq!(all.len(), 92);
+    assert_eq!(json("8 --format json --limit 3"), all[..3]);
+    assert_eq!(list("8 --format json --limit 0"), "[]\n");
+}
+
+#[test]
+fn the_largest_board_has_a_first_solution() {
+    let first = list("32 --limit 1 --format columns");
+    assert_eq!(first.parse::<Board>().unwrap().columns()[..6], [0, 2, 4, 1, 3, 8]);
+    assert_eq!(list("32 --limit 1 --format columns --unique"), first);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let folder = Folder::new();
+    let mut child = folder.command("list 20").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!(line, "Q...................");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn bad_usage_is_named() {
+    let folder = Folder::new();
+    folder.run("list 33").assert_refused(2, "from 0 to 32");
+    folder.run("list 8 --limit -1").assert_refused(2, "whole number of boards");
+    folder.run("list 8 --format csv").assert_refused(2, "columns");
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::*;
+    use crate::support::{NQUEENS, Process, eventually};
+
+    #[test]
+    fn a_full_disk_is_a_failure() {
+        let folder = Folder::new();
+        let mut shell = folder.program("sh");
+        shell.args(["-c", r#""$0" list 8 > /dev/full"#, NQUEENS]);
+        Process::spawn(&mut shell).finish().assert_refused(1, "cannot print the boards");
+    }
+
+    #[test]
+    fn sigterm_stops_it() {
+        let folder = Folder::new();
+        let listing = folder.spawn("list 32 --format columns");
+        eventually("a board", || (!listing.stdout().is_empty()).then_some(()));
+        listing.signal("TERM");
+        assert_eq!(listing.finish().status, Some(143));
+    }
+
+    /// `script`, from util-linux, lends it a terminal.
+    #[test]
+    fn a_terminal_gets_a_chequered_board_in_colour_unless_told_not_to() {
+        let on_terminal = |no_color| {
+            let folder = Folder::new();
+            let mut script = folder.program("script");
+            script.args(["-qec", r#""$BINARY" list 4 --limit 1"#, "/dev/null"]);
+            script.envs([("BINARY", NQUEENS), ("SHELL", "/bin/sh"), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
+            Process::spawn(&mut script).finish().success().replace('\r', "")
+        };
+        assert_eq!(on_terminal("1"), "  Q░  ░░\n░░  ░░Q \nQ ░░  ░░\n░░  Q░  \n");
+        let coloured = on_terminal("");
+        assert_eq!(["♛", "48;5;223m", "48;5;137m"].map(|part| coloured.matches(part).count()), [4, 8, 8]);
+    }
+}

@@ -1,0 +1,82 @@
+//! Random pieces of a unit that is too slow to time whole.
+
+use fastrand::Rng;
+use nqueens_common::{RowSet, Task};
+
+/// Part of a unit. On average, its cost times `weight` is the unit's.
+pub(super) struct Piece {
+    pub(super) task: Task,
+    pub(super) weight: f64,
+}
+
+impl Piece {
+    /// Keeps a random half of `task`, `halvings` times over. A lone prefix splits into those of its next row; a lone
+    /// row set does not split.
+    pub(super) fn cut(task: Task, halvings: u32, rng: &mut Rng) -> Self {
+        let mut weight = 1.0;
+        let task = match task {
+            task if halvings == 0 => task,
+            Task::RowSets(size, range) => {
+                let mut row_sets: Vec<_> = range.filter(|&rows| RowSet::new(size, rows as u32).weight() > 0).collect();
+                for _ in 0..halvings {
+                    weight *= halve(&mut row_sets, rng);
+                }
+                let ends = row_sets.first().zip(row_sets.last());
+                Task::RowSets(size, ends.map_or(0..0, |(&first, &last)| first..last + 1))
+            }
+            Task::Prefixes(size, mut prefixes) => {
+                for _ in 0..halvings {
+                    if let [lone] = prefixes[..]
+                        && lone.free(size) != 0
+                    {
+                        prefixes = (0..size.get()).filter_map(|column| lone.place(size, column)).collect();
+                    }
+                    weight *= halve(&mut prefixes, rng);
+                }
+                Task::Prefixes(size, prefixes)
+            }
+        };
+        Self { task, weight }
+    }
+}
+
+/// Keeps the first half or the second, and returns one over the chance that an item had to stay.
+fn halve<T>(items: &mut Vec<T>, rng: &mut Rng) -> f64 {
+    if items.len() < 2 {
+        return 1.0;
+    }
+    let second = items.split_off(items.len() / 2);
+    if rng.bool() {
+        *items = second;
+    }
+    2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use nqueens_common::{BoardSize, Prefix};
+    use nqueens_solver::{Counter, Kernel};
+
+    use super::*;
+
+    /// Solutions add up as costs do, and can be told exactly.
+    #[test]
+    fn weighted_pieces_average_to_the_whole() {
+        const DRAWS: u32 = 2000;
+        let size = BoardSize::new(10).unwrap();
+        let (mut counter, mut rng) = (Counter::new(Kernel::best(), 0), Rng::with_seed(1));
+        for whole in [Task::RowSets(size, 0..1 << 10), Task::Prefixes(size, vec![Prefix::EMPTY])] {
+            for halvings in [3, 9] {
+                let mut mean = 0.0;
+                for _ in 0..DRAWS {
+                    let Piece { task, weight } = Piece::cut(whole.clone(), halvings, &mut rng);
+                    assert!(weight >= 8.0);
+                    mean += weight * counter.count(&task, &AtomicBool::new(false)).unwrap() as f64 / f64::from(DRAWS);
+                }
+                assert!((mean / 724.0 - 1.0).abs() < 0.15, "{mean} for {whole:?}, halved {halvings} times");
+            }
+        }
+    }
+}
