@@ -127,7 +127,7 @@ fn files_as_people_and_spreadsheets_save_them_give_the_same_result() {
         "chunk;count\n0;1.000\n1;2\u{a0}000\n2;3.000,0\n",
         "chunk   count\n    0    1000\n    1    2000\n    2    3000\n",
         "seconds,count,chunk,status\n5,1000,0,ok\n5,2000,1,ok\n5,3000,2,ok\n",
-        "{\"chunk\":0,\"count\":\"1000\"}\n\n{\"Count\": 2000, \"chunk\": \"1\"}\n{\"chunk\":2,\"count\":3000,\"x\":[]}",
+        "# N = 20\n{\"chunk\":0,\"count\":\"1000\"}\n\n{\"Count\": 2000, \"chunk\": \"1\"}\n{\"chunk\":2,\"count\":3000,\"x\":[]}",
         "2 3000 112635 ok\n0 1000 112635 ok\n1 2000 7 ok\n1 2000 9 ok\n",
         "Chunk count for N = 20\r\n\r\n0 1000 5 OK\r\n1\t2000  5 ok\r\n\"2 3000 5 ok\",,\r\n",
         "0;1000;5;ok\n1;2000;5;ok\n2;3000;5;ok\n",
@@ -149,12 +149,13 @@ fn a_checkpoint_line_that_a_crash_cut_short_is_named_and_left_out() {
 #[test]
 fn a_file_that_cannot_be_read_exactly_is_refused_with_the_cause() {
     for (file, cause) in [
-        ("chunk,count\n0,1000\n\n\n1,2.56E+18\n", "line 5: the count 2.56E+18 has been rounded"),
-        ("chunk;count\n0;1.000\n1;2,56e18\n", "line 3: the count 2,56e18 has been rounded"),
+        ("chunk,count\n0,1000\n\n\n1,2.56E+18\n", "line 5: 2.56E+18 has been rounded"),
+        ("chunk;count\n0;1.000\n1;2,56e18\n", "line 3: 2,56e18 has been rounded"),
         ("chunk,count\n0,1.000\n", "could be 1 or 1000"),
         ("chunk,count\n0,1,000\n", "line 2 has more numbers"),
         ("chunk,count\n0,\n", "line 2: the count \"\" is not"),
         ("chunk,count\n0,-8\n", "the count \"-8\" is not"),
+        ("chunk,count\n0,1000\n#REF!,2000\n", "line 3: the chunk \"#REF!\" is not"),
         ("chunk,count\n4096,8\n", "the chunk \"4096\" is not"),
         ("chunk,count\n0,1000\n0,1008\n", "chunk 0 is 1000 on line 2, but 1008 on line 3"),
         ("chunk,count,count\n0,1000,1008\n", "twice"),

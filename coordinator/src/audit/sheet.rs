@@ -23,7 +23,7 @@ pub(super) struct Sheet {
     pub(super) unfinished_lines: Vec<usize>,
 }
 
-/// A line that is neither blank nor a comment.
+/// A line that is neither blank nor a remark.
 struct Row {
     line: usize,
     cells: Vec<String>,
@@ -32,7 +32,7 @@ struct Row {
 impl Sheet {
     pub(super) fn parse(text: &str) -> Result<Self, Flaw> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        if text.trim_start().starts_with('{') {
+        if content(&text).next().is_some_and(|(_, first)| first.starts_with('{')) {
             return json_lines(&text);
         }
         let mut splits: Vec<_> = DELIMITERS.iter().map(|&delimiter| split_at(&text, delimiter)).collect();
@@ -43,6 +43,18 @@ impl Sheet {
         }
         table(splits.iter().find(|rows| rows.iter().any(Row::is_header)).ok_or(Flaw::UnknownForm)?)
     }
+}
+
+/// A comment, or the fence of pasted text. `#REF!` is neither, but a value that a spreadsheet has lost.
+fn is_remark(text: &str) -> bool {
+    let is_comment =
+        |rest: &str| rest.is_empty() || rest.starts_with(|next: char| next.is_whitespace() || next.is_lowercase());
+    text.starts_with("```") || text.strip_prefix('#').is_some_and(is_comment)
+}
+
+/// The lines that are neither blank nor remarks, with their numbers.
+fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty() && !is_remark(text))
 }
 
 fn split_at(text: &str, delimiter: u8) -> Vec<Row> {
@@ -66,7 +78,7 @@ fn split_at_spaces(text: &str) -> Vec<Row> {
 impl Row {
     fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
         let row = Self { line, cells: cells.map(|cell| cell.trim().to_owned()).collect() };
-        let is_content = !row.filled().next()?.starts_with('#') || row.is_header();
+        let is_content = !is_remark(row.filled().next()?) || row.is_header();
         is_content.then_some(row)
     }
 
@@ -107,7 +119,7 @@ fn is_checkpoint(rows: &[Row]) -> bool {
 
 fn checkpoint(rows: &[Row]) -> Sheet {
     let mut sheet = Sheet::default();
-    for row in rows.iter().skip_while(|title| !title.begins_with_number()) {
+    for row in rows.iter().skip_while(|title| !title.begins_with_number() && title.checkpoint_entry().is_none()) {
         match row.checkpoint_entry() {
             Some(entry) => sheet.entries.push(entry),
             None => sheet.unfinished_lines.push(row.line),
@@ -152,7 +164,6 @@ fn json_lines(text: &str) -> Result<Sheet, Flaw> {
         };
         Some(Entry { line, chunk: field("chunk")?, count: field("count")? })
     };
-    let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
-    let entries = lines.map(|(line, text)| entry(line, text).ok_or(Flaw::Json { line }));
+    let entries = content(text).map(|(line, text)| entry(line, text).ok_or(Flaw::Json { line }));
     Ok(Sheet { entries: entries.collect::<Result<_, _>>()?, unfinished_lines: Vec::new() })
 }

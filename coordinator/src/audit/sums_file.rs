@@ -44,7 +44,7 @@ pub(super) enum Flaw {
     Chunk { line: usize, cell: String },
     #[error("line {line}: the count {cell:?} is not a whole number")]
     Count { line: usize, cell: String },
-    #[error("line {line}: the count {cell} has been rounded, as spreadsheets do; {KEEP_DIGITS}")]
+    #[error("line {line}: {cell} has been rounded to scientific notation, as spreadsheets do; {KEEP_DIGITS}")]
     Scientific { line: usize, cell: String },
     #[error(
         "line {line}: the count {saved} is the ledger's {exact} rounded to 15 digits, as spreadsheets do; {KEEP_DIGITS}"
@@ -129,15 +129,14 @@ fn sums(entries: &[Entry]) -> Result<BTreeMap<u32, Sum>, Flaw> {
             }
             Some(reading)
         };
+        if let Some(cell) = [count, chunk].into_iter().find(|cell| numbers::is_scientific(cell)) {
+            return Err(Flaw::Scientific { line, cell: quote(cell) });
+        }
         let chunk = match number(chunk) {
             Some(chunk) if chunk < CHUNKS.into() => chunk as u32,
             _ => return Err(Flaw::Chunk { line, cell: quote(chunk) }),
         };
-        let second = match number(count) {
-            Some(count) => Sum { count, line },
-            None if numbers::is_scientific(count) => return Err(Flaw::Scientific { line, cell: quote(count) }),
-            None => return Err(Flaw::Count { line, cell: quote(count) }),
-        };
+        let second = Sum { count: number(count).ok_or_else(|| Flaw::Count { line, cell: quote(count) })?, line };
         let first = *sums.entry(chunk).or_insert(second);
         if first.count != second.count && ambiguity.is_none() {
             return Err(Flaw::Contradiction { chunk, first, second });
