@@ -48,7 +48,10 @@ pub enum MergeError {
     #[error(transparent)]
     Ledger(#[from] LedgerError),
     /// Every result is stored, but some units are missing or in dispute.
-    #[error("no count yet: {lack}. {0} keeps what it has, and `nqueens count {plan} --state {0}` or a coordinator finishes it", path.display())]
+    #[error(
+        "no count yet: {lack}. {0} keeps what it has, and `nqueens count {plan} --state {0}` or a coordinator finishes it",
+        path.display()
+    )]
     Incomplete {
         /// The merged ledger.
         path: PathBuf,
@@ -74,11 +77,20 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
     if inputs.iter().any(|input| is_same_file(input, output)) {
         return Err(MergeError::OutputIsInput(output.to_owned()));
     }
-    let plan = common_plan(inputs)?;
+    let first = inputs.first().ok_or(MergeError::NoInputs)?;
+    let plan = Reader::open(first)?.layout().plan().with_shard(None);
+    // Thousands of inputs cannot all stay open, so each is opened, and its plan checked, once for each pass.
+    let open = |path: &Path| {
+        let reader = Reader::open(path)?;
+        match reader.layout().plan().with_shard(None) {
+            other if other == plan => Ok(reader),
+            other => Err(MergeError::DifferentPlans([(first.clone(), plan.clone()), (path.to_owned(), other)].into())),
+        }
+    };
     let mut note = MergeNote::default();
     let mut surveyed = Vec::new();
     for path in inputs {
-        let mut reader = Reader::open(path)?;
+        let mut reader = open(path)?;
         survey(&mut reader, &mut note)?;
         surveyed.push(Input { path, last_row: reader.last_row() });
     }
@@ -88,8 +100,8 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
     let results_before = tally.results();
     let mut fresh = Vec::new();
     for input in surveyed {
-        let mut reader = Reader::open(input.path)?;
-        reader.rewind();
+        let mut reader = open(input.path)?;
+        reader.silence_damage();
         while let Some(records) = reader.next_batch_up_to(input.last_row)? {
             fresh.extend(records.into_iter().filter(|record| tally.admit(record)));
             if fresh.len() >= COMMIT {
@@ -115,20 +127,6 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
         return same_file::is_same_file(one, other).unwrap_or(false);
     }
     path::absolute(one).ok() == path::absolute(other).ok()
-}
-
-/// Only opens the inputs, so that a wrong one among thousands is refused at once.
-fn common_plan(inputs: &[PathBuf]) -> Result<Plan, MergeError> {
-    let plan_of = |path: &Path| Reader::open(path).map(|reader| reader.layout().plan().with_shard(None));
-    let (first, others) = inputs.split_first().ok_or(MergeError::NoInputs)?;
-    let plan = plan_of(first)?;
-    for other in others {
-        let other_plan = plan_of(other)?;
-        if other_plan != plan {
-            return Err(MergeError::DifferentPlans([(first.clone(), plan), (other.clone(), other_plan)].into()));
-        }
-    }
-    Ok(plan)
 }
 
 /// Judges one ledger by itself, and notes what its rows alone would not carry into a merge.

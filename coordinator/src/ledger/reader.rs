@@ -85,9 +85,9 @@ impl Reader {
         self.cursor.last_id
     }
 
-    /// Starts again from the first row, without naming its damage again.
-    pub(super) fn rewind(&mut self) {
-        self.cursor = Cursor::repeating();
+    /// For a second pass over a ledger, whose damaged rows the first has named.
+    pub(super) fn silence_damage(&mut self) {
+        self.cursor.is_silent = true;
     }
 
     pub(super) fn next_batch_up_to(&mut self, last_row: i64) -> Result<Option<Vec<Record>>, LedgerError> {

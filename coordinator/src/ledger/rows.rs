@@ -81,6 +81,7 @@ pub(super) fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
 pub(super) struct Cursor {
     pub(super) last_id: i64,
     pub(super) damaged: u64,
+    pub(super) is_silent: bool,
     summed_up: u64,
 }
 
@@ -119,14 +120,9 @@ impl Cursor {
         }
     }
 
-    /// A cursor for a second pass over the same rows, whose damage has been named.
-    pub(super) fn repeating() -> Self {
-        Self { damaged: NAMED, ..Self::default() }
-    }
-
     fn name_damage(&mut self, path: &Path, row: &Row<'_>) {
         self.damaged += 1;
-        if self.damaged <= NAMED {
+        if self.damaged <= NAMED && !self.is_silent {
             let unit = row.get(1).map_or("unreadable".to_owned(), |unit: i64| unit.to_string());
             warn!(
                 "{}: row {} (unit {unit}) fails its checksum and is ignored; a run counts its unit again",
