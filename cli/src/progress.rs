@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use nqueens_common::status::Status;
 use nqueens_coordinator::Hub;
 use tokio::time::{Instant, sleep};
@@ -38,14 +38,15 @@ pub async fn show(hub: &Hub) -> Infallible {
 }
 
 fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30.cyan/blue} {wide_msg}").expect("the template is valid");
+    let style = ProgressStyle::with_template("{bar:20.cyan/blue} {wide_msg}").expect("the template is valid");
     ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("━╸─")).with_finish(ProgressFinish::AndClear)
 }
 
 /// A run in one line.
 pub fn summary(status: &Status) -> String {
     let units = status.units;
-    let done = format!("{} done, {} of {} units", percent(status.progress), units.done, units.total);
+    let done =
+        format!("{} done, {} of {} units", percent(status.progress), HumanCount(units.done), HumanCount(units.total));
     match (&status.waiting_for, status.seconds_left) {
         (Some(cause), _) => format!("{done}, waiting for {cause}"),
         (None, Some(seconds)) => format!("{done}, {} left", rough_duration(seconds)),

@@ -9,6 +9,7 @@ use std::thread;
 
 use serde_json::Value;
 use support::{Folder, Process, eventually};
+use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 const GUARDED: [&str; 3] = ["/", "/status.json", "/metrics"];
 
@@ -30,13 +31,7 @@ impl Served {
     }
 
     fn get_with(&self, path: &str, header: &str) -> Answer {
-        let request = format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n{header}\r\n");
-        let mut stream = TcpStream::connect(&self.http).unwrap();
-        stream.write_all(request.as_bytes()).unwrap();
-        let mut text = String::new();
-        stream.read_to_string(&mut text).unwrap();
-        let (head, body) = text.split_once("\r\n\r\n").unwrap();
-        Answer { code: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() }
+        get(TcpStream::connect(&self.http).unwrap(), path, header).expect("an answer")
     }
 
     fn status(&self) -> Value {
@@ -48,6 +43,15 @@ struct Answer {
     code: u16,
     head: String,
     body: String,
+}
+
+fn get(mut stream: impl Read + Write, path: &str, header: &str) -> Option<Answer> {
+    let request = format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n{header}\r\n");
+    stream.write_all(request.as_bytes()).ok()?;
+    let mut text = String::new();
+    stream.read_to_string(&mut text).ok()?;
+    let (head, body) = text.split_once("\r\n\r\n")?;
+    Some(Answer { code: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() })
 }
 
 #[test]
@@ -96,6 +100,31 @@ fn a_token_guards_all_but_the_health_check() {
         }
     }
     assert!(!served.coordinator.stderr().contains("sesame"));
+}
+
+#[test]
+fn a_certificate_covers_http_beyond_loopback() {
+    let folder = Folder::new();
+    let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+    folder.write("cert.pem", made.cert.pem());
+    folder.write("key.pem", made.signing_key.serialize_pem());
+    folder.write("token", "sesame");
+    let secured = "12 --tls-cert cert.pem --tls-key key.pem --token-file token";
+    assert_eq!(Served::start(&folder, secured).get("/healthz").code, 200);
+
+    let (mut coordinator, _) = folder.coordinator(&format!("{secured} --no-state --http 0.0.0.0:0"));
+    let url = coordinator.logged_after("dashboard at https://");
+    let port: u16 = url.trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
+    let connect = || TcpStream::connect(("127.0.0.1", port)).unwrap();
+    assert!(get(connect(), "/healthz", "").is_none());
+
+    let mut roots = RootCertStore::empty();
+    roots.add(made.cert.der().clone()).unwrap();
+    #[allow(deprecated, reason = "ring is the only provider in this build")]
+    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    let client = ClientConnection::new(config.into(), "localhost".try_into().unwrap()).unwrap();
+    let answer = get(StreamOwned::new(client, connect()), "/metrics", "Authorization: Bearer sesame\r\n");
+    assert!(answer.unwrap().body.contains("nqueens_units_done"));
 }
 
 #[test]

@@ -48,7 +48,8 @@ impl LedgerWatch {
         let speeds = Speeds::update(&mut self.speeds, &self.tally, cpu_before, &results_before, Instant::now());
 
         let tally = &self.tally;
-        let mut status = summarise(tally, self.expected_units, tally.total());
+        let cost = tally.mean_cpu().map(|mean| mean.as_secs_f64());
+        let mut status = summarise(tally, self.expected_units, tally.total(), cost);
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
         status.map = WorkMap::new(tally.layout()).draw(tally, std::iter::empty());

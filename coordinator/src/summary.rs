@@ -26,8 +26,8 @@ pub(crate) fn recorded_worker(witness: &Witness) -> Worker {
     }
 }
 
-/// A status without workers or map.
-pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>) -> Status {
+/// A status without workers or map, where a result takes `cost` CPU seconds.
+pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>, cost: Option<f64>) -> Status {
     let plan = tally.layout().plan();
     let sums = tally.sums();
     let disputed = tally.disputed().len() as u64;
@@ -51,12 +51,12 @@ pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>
         progress: if total.is_some() { 1.0 } else { units.done as f64 / units.total as f64 },
         seconds_left: total.map(|_| 0.0),
         cpu_seconds: tally.cpu().as_secs_f64(),
-        cpu_seconds_left: tally.mean_cpu().map(|mean| mean.as_secs_f64() * results_left),
+        cpu_seconds_left: total.map(|_| 0.0).or(cost.map(|cost| cost * results_left)),
         units,
         projection: if total.is_some() { None } else { project(tally, units.total) },
         waiting_for: match checked {
             Some(Err(failure)) => Some(format!("a recount: {failure}")),
-            _ if disputed > 0 => Some(format!("a third worker, to decide {disputed} disputed units")),
+            _ if disputed > 0 => Some(format!("a third worker, to decide the dispute over {}", unit_count(disputed))),
             _ => None,
         },
         disputes: tally.disputed().iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
@@ -65,6 +65,10 @@ pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>
         map: String::new(),
         throughput: Vec::new(),
     }
+}
+
+pub(crate) fn unit_count(units: u64) -> String {
+    if units == 1 { "1 unit".to_owned() } else { format!("{units} units") }
 }
 
 /// The counted units are a fair sample, drawn without replacement.

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use clap::builder::FalseyValueParser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use nqueens_common::status::Status;
 use nqueens_worker::Target;
 use tokio::time::sleep;
@@ -98,7 +98,7 @@ async fn show(args: &Args) -> anyhow::Result<()> {
         sleep(REFRESH).await;
         status = source.look_patiently(args.patience).await?;
     }
-    view.clear();
+    view.end();
     args.print(&status)?;
     match status.waiting_for {
         Some(recount) if status.count.is_none() => bail!("the run has ended without a count, and needs {recount}"),
@@ -110,7 +110,7 @@ async fn show(args: &Args) -> anyhow::Result<()> {
 enum View {
     Json,
     /// The whole report, redrawn in place below any log lines.
-    Screen(ProgressBar),
+    Screen(Screen),
     /// For a file or a pipe: the report once, then a line whenever it differs from the last one.
     Lines(Option<String>),
 }
@@ -121,7 +121,7 @@ impl View {
             _ if args.json => Self::Json,
             Some(bars) => {
                 let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
-                Self::Screen(bars.add(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::Abandon)))
+                Self::Screen(Screen(bars.add(ProgressBar::no_length().with_style(style))))
             }
             None => Self::Lines(None),
         }
@@ -130,7 +130,7 @@ impl View {
     fn show(&mut self, status: &Status) -> anyhow::Result<()> {
         match self {
             Self::Json => print(&serde_json::to_string(status)?)?,
-            Self::Screen(screen) => screen.set_message(report(status, Room::on_stdout())),
+            Self::Screen(screen) => screen.0.set_message(report(status, Room::on_stdout())),
             Self::Lines(last) => {
                 let line = report::printable(&progress::summary(status));
                 match last.replace(line.clone()) {
@@ -143,9 +143,23 @@ impl View {
         Ok(())
     }
 
-    fn clear(self) {
+    /// Makes way for the final report.
+    fn end(self) {
         if let Self::Screen(screen) = self {
-            screen.finish_and_clear();
+            screen.0.set_message("");
+        }
+    }
+}
+
+/// Leaves the last report on the terminal, however the watch ends.
+struct Screen(ProgressBar);
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        let last = self.0.message();
+        self.0.finish_and_clear();
+        if !last.is_empty() {
+            let _ = print(&last);
         }
     }
 }

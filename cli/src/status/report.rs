@@ -64,7 +64,8 @@ pub fn report(status: &Status, room: Room) -> String {
 
 fn title(status: &Status) -> String {
     let scope = if status.part { "A part of N" } else { "N" };
-    format!("{}  {}", style(format!("{scope} = {}", status.n)).bold(), style(printable(&status.plan)).dim())
+    let options = status.plan.split_once(' ').map_or("", |(_size, options)| options);
+    format!("{}  {}", style(format!("{scope} = {}", status.n)).bold(), style(printable(options)).dim())
 }
 
 fn bar(progress: f64) -> String {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use humantime::format_duration;
 use nqueens_common::status::Status;
-use nqueens_coordinator::LedgerWatch;
+use nqueens_coordinator::{HttpServer, LedgerWatch};
 use nqueens_worker::{CallError, Client, Credentials, Target};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
@@ -35,7 +35,9 @@ impl Source {
             Self::Coordinator(target, credentials) => {
                 // A new connection each time finds a coordinator that has moved.
                 let ask = async { Client::connect(target, credentials, TIMEOUT).await?.status().await };
-                ask.await.with_context(|| format!("no status from the coordinator at {target}"))
+                let is_dashboard = target.to_string().ends_with(&format!(":{}", HttpServer::DEFAULT_PORT));
+                let hint = if is_dashboard { " (give the workers' address, not the dashboard's)" } else { "" };
+                ask.await.with_context(|| format!("no status from the coordinator at {target}{hint}"))
             }
             Self::Ledger(watch) => {
                 let watch = Arc::clone(watch);

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use nqueens_common::status::{Status, Worker, WorkerState};
 
 use super::Scheduler;
-use super::pace::{History, Rate, Reading, speed_memory};
+use super::pace::{Forecast, History, Reading, speed_memory};
 use super::roster::{Peer, Presence};
 use crate::Tally;
-use crate::summary::{LISTED, recorded_worker, summarise};
+use crate::summary::{LISTED, recorded_worker, summarise, unit_count};
 use crate::work_map::WorkMap;
 
 /// What the scheduler measures.
@@ -16,9 +16,7 @@ use crate::work_map::WorkMap;
 pub(super) struct Gauges {
     expected_units: u64,
     best_progress: f64,
-    last: Reading,
-    /// CPU seconds reported each second.
-    cores: Rate,
+    forecast: Forecast,
     history: History,
     pub(super) map: WorkMap,
 }
@@ -32,8 +30,7 @@ impl Gauges {
         Self {
             expected_units: tally.layout().expected_units(),
             best_progress: 0.0,
-            last: reading(tally, now),
-            cores: Rate::new(now),
+            forecast: Forecast::new(reading(tally, now)),
             history: History::new(reading(tally, now)),
             map: WorkMap::new(tally.layout()),
         }
@@ -43,18 +40,20 @@ impl Gauges {
 impl Scheduler {
     /// The run as it stands.
     pub fn status(&mut self) -> Status {
-        let mut status = summarise(&self.tally, self.gauges.expected_units, self.total);
+        let forecast = &self.gauges.forecast;
+        let mut status = summarise(&self.tally, self.gauges.expected_units, self.total, forecast.cost());
         self.gauges.best_progress = self.gauges.best_progress.max(status.progress);
         status.progress = self.gauges.best_progress;
         status.units.leased = self.backlog.leased().len() as u64;
-        let cores = self.gauges.cores.per_second();
-        if self.total.is_none() && cores > 0.0 {
+        if let (None, Some(cores)) = (self.total, forecast.cores()) {
             status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / cores);
         }
         if self.total.is_none() && status.waiting_for.is_none() && status.units.leased == 0 {
             status.waiting_for = match status.units.unverified {
                 _ if self.roster.threads() == 0 => Some("a worker".to_owned()),
-                units @ 1.. if self.fresh.is_none() => Some(format!("a second worker, to verify {units} units")),
+                units @ 1.. if self.fresh.is_none() => {
+                    Some(format!("a second worker, to verify {}", unit_count(units)))
+                }
                 _ => None,
             };
         }
@@ -93,15 +92,12 @@ impl Scheduler {
 
     pub(super) fn read_gauges(&mut self, now: Instant) {
         let (reading, memory) = (reading(&self.tally, now), self.speed_memory());
-        let gauges = &mut self.gauges;
-        if self.backlog.leased().len() == 0 {
-            // Time without workers says nothing of the speed once they come.
-            gauges.cores = Rate::new(now);
-        } else {
-            gauges.cores.update((reading.cpu - gauges.last.cpu).as_secs_f64(), memory, now);
-        }
-        gauges.history.note(reading);
-        gauges.last = reading;
+        // A killed worker keeps its lease for a while, but it is missed after a few heartbeats.
+        let missed_after = (3 * self.policy.heartbeat()).max(Duration::from_secs(3));
+        let alive = self.roster.iter().filter(|peer| now - peer.heard <= missed_after);
+        let busy_threads = alive.map(|peer| peer.units.len().min(peer.identity.threads.get().into())).sum();
+        self.gauges.forecast.update(reading, busy_threads, memory);
+        self.gauges.history.note(reading);
     }
 
     pub(super) fn speed_memory(&self) -> Duration {

@@ -7,7 +7,7 @@ import { ABSENT, duration, percent, plural, rough, scientific, whole } from "./f
 /** @param {Status} status */
 export function showSummary(status) {
   write("board", status.part ? `A part of N = ${status.n}` : `N = ${status.n}`);
-  write("plan", status.plan);
+  write("plan", status.plan.replace(/^\d+ /, ""));
   showHeadline(status);
   showNotices(status);
   const figures = { "time-left": timeLeft, cpu, projection, workforce };
