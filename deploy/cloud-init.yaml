@@ -1,0 +1,26 @@
+#cloud-config
+# Makes an instance a worker, and powers it off when there is no more work for it.
+# A template: docs/deploy.md shows how to fill in COORDINATOR, TOKEN, ARCHIVE_URL and ARCHIVE_SHA256.
+
+write_files:
+  - path: /etc/nqueens/token
+    permissions: "0600"
+    content: |
+      ${TOKEN}
+  - path: /etc/systemd/system/nqueens-worker@.service.d/power-off.conf
+    content: |
+      [Service]
+      # The count has ended (0), the worker has given up (1), or its time is over (75).
+      ExecStopPost=+/bin/sh -c 'case $$EXIT_STATUS in 0|1|75) systemctl --no-block poweroff;; esac'
+
+runcmd:
+  - |
+    set -e
+    cd "$(mktemp -d)"
+    curl --fail --silent --show-error --location --retry 10 --retry-connrefused --output nqueens.tgz '${ARCHIVE_URL}'
+    echo '${ARCHIVE_SHA256}  nqueens.tgz' | sha256sum --check
+    tar -xzf nqueens.tgz
+    install -m 755 nqueens /usr/local/bin/
+    install -m 644 nqueens-worker@.service /etc/systemd/system/
+    systemctl daemon-reload
+    systemctl enable --now --no-block 'nqueens-worker@${COORDINATOR}.service'

@@ -1,0 +1,8 @@
+apiVersion: v2
+name: nqueens
+description: Counts the solutions of the N-Queens problem, with a coordinator and any number of workers
+type: application
+version: 0.1.0
+appVersion: "0.1.0"
+# gRPC probes and pod failure policies.
+kubeVersion: ">=1.27.0-0"

@@ -1,0 +1,19 @@
+{{- define "nqueens.coordinator.pod" -}}
+{{ include "nqueens.pod" . }}
+      args: {{ concat (list "coordinator" (int .root.Values.size)) .values.args | toStrings | toJson }}
+      env:
+        - {name: NQUEENS_TOKEN_FILE, value: /secret/token}
+      volumeMounts:
+        - {name: token, mountPath: /secret, readOnly: true}
+        - {name: ledger, mountPath: /data}
+      ports:
+        - {name: grpc, containerPort: 7464}
+        - {name: http, containerPort: 7465}
+      # A coordinator serves only once it has read its ledger.
+      startupProbe: {grpc: {port: 7464}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 300}
+      readinessProbe: {grpc: {port: 7464}, periodSeconds: 10, timeoutSeconds: 5}
+      livenessProbe: {grpc: {port: 7464}, periodSeconds: 20, timeoutSeconds: 10, failureThreshold: 6}
+{{- end -}}
+
+{{- $job := dict "root" . "role" "coordinator" "values" .Values.coordinator -}}
+{{ include "nqueens.job" (set $job "pod" (include "nqueens.coordinator.pod" $job)) }}
