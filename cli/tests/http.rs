@@ -116,7 +116,11 @@ fn a_certificate_covers_http_beyond_loopback() {
     let url = coordinator.logged_after("dashboard at https://");
     let port: u16 = url.trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
     let connect = || TcpStream::connect(("127.0.0.1", port)).unwrap();
-    assert!(get(connect(), "/healthz", "").is_none());
+    assert_eq!(get(connect(), "/healthz", "").unwrap().code, 200);
+    for path in GUARDED {
+        let refused = get(connect(), path, "Authorization: Bearer sesame\r\n").unwrap();
+        assert!(refused.code == 400 && refused.body.contains("https://") && !refused.head.contains("authenticate"));
+    }
 
     let mut roots = RootCertStore::empty();
     roots.add(made.cert.der().clone()).unwrap();

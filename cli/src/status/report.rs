@@ -82,7 +82,7 @@ fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
     if let Some(cause) = &status.waiting_for {
         facts.push(("Waiting", style(format!("for {}", printable(cause))).yellow().to_string()));
     }
-    let mut cpu = format!("{} spent", rough_duration(status.cpu_seconds));
+    let mut cpu = format!("{} spent", rough_duration(status.cpu_seconds.round()));
     if status.count.is_none() {
         let unknown = || "unknown until results are seen to come in".to_owned();
         facts.push(("Time left", status.seconds_left.map_or_else(unknown, about)));
@@ -189,7 +189,7 @@ fn row(worker: &Worker, name_width: usize) -> [String; 7] {
         worker.threads.map_or_else(absent, |threads| threads.to_string()),
         worker.units_per_second.map_or_else(absent, |speed| format!("{speed:.*}", if speed < 1.0 { 3 } else { 1 })),
         HumanCount(worker.units).to_string(),
-        rough_duration(worker.cpu_seconds),
+        rough_duration(worker.cpu_seconds.round()),
     ]
 }
 

@@ -16,6 +16,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use nqueens_proto::Token;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -35,6 +36,8 @@ const MAX_CONNECTIONS: usize = 512;
 const PATIENCE: Duration = Duration::from_secs(20);
 /// Bounds the head of a request.
 const BUFFER_BYTES: usize = 64 << 10;
+/// How a TLS connection begins, and no HTTP request does.
+const TLS_HANDSHAKE: u8 = 22;
 
 /// The server of `/`, `/status.json`, `/metrics` and `/healthz`.
 #[derive(Debug)]
@@ -100,14 +103,21 @@ impl HttpServer {
             {
                 oldest.abort();
             }
-            let (routes, tls) = (routes.clone(), self.tls.clone());
-            connections.push_back(tokio::spawn(async move {
-                let Some(tls) = tls else { return converse(stream, routes).await };
-                if let Ok(Ok(stream)) = timeout(PATIENCE, TlsAcceptor::from(tls).accept(stream)).await {
-                    converse(stream, routes).await;
-                }
-            }));
+            connections.push_back(match &self.tls {
+                Some(tls) => tokio::spawn(converse_securely(stream, Arc::clone(tls).into(), routes.clone())),
+                None => tokio::spawn(converse(stream, routes.clone())),
+            });
         }
+    }
+}
+
+async fn converse_securely(stream: TcpStream, tls: TlsAcceptor, routes: Router) {
+    let mut first_byte = [0];
+    let Ok(Ok(1)) = timeout(PATIENCE, stream.peek(&mut first_byte)).await else { return };
+    if first_byte != [TLS_HANDSHAKE] {
+        converse(stream, routes::without_tls()).await;
+    } else if let Ok(Ok(stream)) = timeout(PATIENCE, tls.accept(stream)).await {
+        converse(stream, routes).await;
     }
 }
 

@@ -53,10 +53,19 @@ pub(super) fn all(hub: Hub, token: Option<Token>) -> Router {
         routes = routes.route_layer(middleware::from_fn_with_state(token, authorise));
     }
     routes
-        .route("/healthz", get("ok\n"))
+        .merge(health())
         .fallback((StatusCode::NOT_FOUND, "no such page: try /, /status.json, /metrics or /healthz\n"))
         .layer(middleware::map_response(async |response: Response| (HEADERS, response)))
         .with_state(Arc::new(Lookout::new(hub)))
+}
+
+/// For plain requests to a port that speaks TLS. A probe needs no certificate, and no browser is asked for the token.
+pub(super) fn without_tls() -> Router {
+    health().fallback((StatusCode::BAD_REQUEST, "this port speaks TLS: use https://\n"))
+}
+
+fn health<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    Router::new().route("/healthz", get("ok\n"))
 }
 
 async fn status(State(lookout): State<Arc<Lookout>>) -> Result<impl IntoResponse, Unavailable> {

@@ -28,7 +28,7 @@ export function plural(number, noun) {
  * @param {number} seconds
  */
 export function duration(seconds) {
-  const all = Math.ceil(seconds);
+  const all = Math.round(seconds);
   const amounts = [all / 86400, all / 3600 % 24, all / 60 % 60, all % 60].map(Math.floor);
   const first = amounts.findIndex((amount) => amount > 0);
   const parts = amounts.map((amount, unit) => amount > 0 && unit <= first + 1 ? whole(amount) + "dhms"[unit] : "");

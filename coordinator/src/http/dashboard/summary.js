@@ -54,7 +54,7 @@ function timeLeft({ count, seconds_left: seconds }) {
   const when = seconds < 20 * 3600
     ? end.toLocaleTimeString([], { timeStyle: "short" })
     : end.toLocaleDateString([], { dateStyle: "medium" });
-  return [duration(seconds), Number.isNaN(end.getTime()) ? "at the present speed" : `ends around ${when}`];
+  return [duration(Math.ceil(seconds)), Number.isNaN(end.getTime()) ? "at the present speed" : `ends around ${when}`];
 }
 
 /** @type {Figure} */
