@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(value_name = "N")]
     size: BoardSize,
     /// colour, or the slower prefix
-    #[arg(long, env = "NQUEENS_METHOD", default_value = "colour", value_parser = method)]
+    #[arg(long, env = "NQUEENS_METHOD", default_value = "colour", value_parser = method())]
     method: Method,
     /// Give the time on this many cores [default: the threads that sample]
     #[arg(long, env = "NQUEENS_CORES", value_name = "C", value_parser = cores)]

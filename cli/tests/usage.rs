@@ -109,4 +109,5 @@ fn help_has_examples_and_completions_have_the_options() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(folder.run(&format!("completions {shell}")).success().contains("prefix-rows"));
     }
+    assert!(folder.run("completions bash").success().contains("auto avx512 avx2 neon portable"));
 }

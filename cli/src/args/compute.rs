@@ -7,6 +7,7 @@ use nqueens_common::KernelName;
 use nqueens_solver::Kernel;
 use nqueens_worker::Resources;
 
+use super::completed::Completed;
 use crate::exit::usage;
 
 #[derive(Debug, clap::Args)]
@@ -16,7 +17,8 @@ pub struct ComputeArgs {
     #[arg(long, env = "NQUEENS_THREADS", value_name = "T", value_parser = threads)]
     threads: Option<NonZeroU16>,
     /// auto, avx512, avx2, neon or portable
-    #[arg(long, env = "NQUEENS_KERNEL", default_value = "auto", value_parser = kernel)]
+    #[arg(long, env = "NQUEENS_KERNEL", default_value = "auto", hide_possible_values = true)]
+    #[arg(value_parser = Completed(kernel, [&["auto"][..], &KernelName::ALL.map(KernelName::as_str)].concat()))]
     kernel: KernelName,
     /// The most memory for the whole process, such as 512M or 4G [default: this process's share]
     #[arg(long, env = "NQUEENS_MEMORY", value_name = "SIZE", value_parser = memory)]

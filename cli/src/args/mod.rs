@@ -1,6 +1,7 @@
 //! The command line. Each command keeps its own arguments; the groups that they share are here.
 
 mod access;
+mod completed;
 mod compute;
 mod plan;
 mod run;

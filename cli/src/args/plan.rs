@@ -6,6 +6,7 @@ use clap::builder::FalseyValueParser;
 use nqueens_common::{BoardSize, Count, Method, Plan, PlanOptions, Shard};
 use nqueens_solver::Symmetric;
 
+use super::completed::Completed;
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
 
@@ -17,7 +18,7 @@ pub struct PlanArgs {
     #[arg(value_name = "N", help_heading = None::<&str>)]
     size: BoardSize,
     /// colour, or the slower prefix [default: colour]
-    #[arg(long, env = "NQUEENS_METHOD", value_parser = method)]
+    #[arg(long, env = "NQUEENS_METHOD", value_parser = method(), hide_possible_values = true)]
     method: Option<Method>,
     /// Cut the work by the queens of K rows, at most 8; implies the prefix method [default: chosen from N]
     #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
@@ -67,12 +68,13 @@ impl PlanArgs {
     }
 }
 
-pub fn method(text: &str) -> Result<Method, &'static str> {
-    match text.to_ascii_lowercase().as_str() {
+pub fn method() -> impl clap::builder::TypedValueParser<Value = Method> {
+    let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
         "colour" | "color" => Ok(Method::Colour),
         "prefix" => Ok(Method::Prefix),
         _ => Err("the methods are colour and prefix"),
-    }
+    };
+    Completed(parse, vec!["colour", "prefix"])
 }
 
 fn column(text: &str) -> Result<u32, &'static str> {
