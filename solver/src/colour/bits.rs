@@ -1,0 +1,119 @@
+//! Sets of 512 bits, in memory and in as many registers as that takes.
+
+use super::simd::{Register, Simd};
+
+/// The 32-bit words of a cache line.
+pub(super) const WORDS: usize = 16;
+
+/// 512 bits in memory.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Line(pub(super) [u32; WORDS]);
+
+impl Line {
+    #[inline(always)]
+    pub(super) fn count_ones(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+}
+
+/// 512 bits in registers. Wide instruction sets leave the last slots unused, and the compiler drops those.
+#[derive(Clone, Copy)]
+pub(super) struct Bits<S: Simd>([S::Register; 4]);
+
+macro_rules! bitwise {
+    ($($operation:ident),*) => {$(
+        #[inline(always)]
+        pub(super) fn $operation(mut self, other: Self) -> Self {
+            for part in 0..Self::PARTS {
+                self.0[part] = self.0[part].$operation(other.0[part]);
+            }
+            self
+        }
+    )*};
+}
+
+impl<S: Simd> Bits<S> {
+    pub(super) const PARTS: usize = WORDS / S::LANES;
+
+    #[inline(always)]
+    pub(super) fn splat(simd: S, word: u32) -> Self {
+        Self([simd.splat(word); 4])
+    }
+
+    #[inline(always)]
+    pub(super) fn load(simd: S, line: &Line) -> Self {
+        let mut bits = Self::splat(simd, 0);
+        for part in 0..Self::PARTS {
+            bits.0[part] = simd.load(&line.0[part * S::LANES..]);
+        }
+        bits
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, line: &mut Line) {
+        for part in 0..Self::PARTS {
+            self.0[part].store(&mut line.0[part * S::LANES..]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn part(self, part: usize) -> S::Register {
+        self.0[part]
+    }
+
+    bitwise!(and, or, xor, and_not, saturating_add_halves);
+
+    /// Shifts each word.
+    #[inline(always)]
+    pub(super) fn shift_right(mut self, bits: u32) -> Self {
+        for part in 0..Self::PARTS {
+            self.0[part] = self.0[part].shift_right(bits);
+        }
+        self
+    }
+
+    /// Adds three bits in each position, and returns the sums and the carries.
+    #[inline(always)]
+    pub(super) fn full_add(mut self, mut b: Self, c: Self) -> [Self; 2] {
+        for part in 0..Self::PARTS {
+            [self.0[part], b.0[part]] = self.0[part].full_add(b.0[part], c.0[part]);
+        }
+        [self, b]
+    }
+
+    /// Adds two bits in each position, and returns the sums and the carries.
+    #[inline(always)]
+    pub(super) fn half_add(self, other: Self) -> [Self; 2] {
+        [self.xor(other), self.and(other)]
+    }
+
+    #[inline(always)]
+    pub(super) fn is_zero(self) -> bool {
+        let mut any = self.0[0];
+        for part in 1..Self::PARTS {
+            any = any.or(self.0[part]);
+        }
+        any.is_zero()
+    }
+
+    /// A bit for each word that is not zero.
+    #[inline(always)]
+    pub(super) fn occupied_words(self) -> u32 {
+        let mut zero = 0;
+        for part in 0..Self::PARTS {
+            zero |= self.0[part].zero_lanes() << (part * S::LANES);
+        }
+        zero ^ 0xffff
+    }
+}
+
+/// The positions of the ones in `bits`, lowest first.
+#[inline(always)]
+pub(super) fn ones(mut bits: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,147 @@
+//! 512-bit registers. Counters are bit-sliced, so no vector popcount is needed and Skylake runs the same code.
+
+use std::arch::x86_64::*;
+
+use super::{Register, Simd};
+
+#[derive(Clone, Copy)]
+pub(in crate::colour) struct Avx512(pub(super) ());
+
+#[derive(Clone, Copy)]
+pub(in crate::colour) struct Zmm(__m512i);
+
+impl Simd for Avx512 {
+    type Register = Zmm;
+
+    const LANES: usize = 16;
+
+    #[inline(always)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` came from a `Kernel`, which tested each of these features.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> Zmm {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Zmm(unsafe { _mm512_set1_epi32(word as i32) })
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> Zmm {
+        // SAFETY: the CPU has the instructions, and the slice is as long as the access.
+        Zmm(unsafe { _mm512_loadu_si512(words[..16].as_ptr().cast()) })
+    }
+}
+
+impl Register for Zmm {
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        // SAFETY: the CPU has the instructions, and the slice is as long as the access.
+        unsafe { _mm512_storeu_si512(words[..16].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn store_piece(self, piece: usize, words: &mut [u32]) {
+        // SAFETY: the CPU has the instructions, and the slice is as long as the access.
+        unsafe {
+            let piece = match piece {
+                0 => _mm512_castsi512_si128(self.0),
+                1 => _mm512_extracti32x4_epi32::<1>(self.0),
+                2 => _mm512_extracti32x4_epi32::<2>(self.0),
+                _ => _mm512_extracti32x4_epi32::<3>(self.0),
+            };
+            _mm_storeu_si128(words[..4].as_mut_ptr().cast(), piece);
+        }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_and_si512(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_or_si512(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_xor_si512(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn wrapping_sub(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_sub_epi32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_sll_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_srl_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn saturating_add_halves(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_adds_epu16(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn zip_halves(self, other: Self) -> [Self; 2] {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { [Self(_mm512_unpacklo_epi16(self.0, other.0)), Self(_mm512_unpackhi_epi16(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { _mm512_test_epi32_mask(self.0, self.0) == 0 }
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { _mm512_testn_epi32_mask(self.0, self.0).into() }
+    }
+
+    #[inline(always)]
+    fn compress(self, lanes: u32) -> Self {
+        // The zeroing form waits for its destination register on Zen 4 and 5.
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_mask_compress_epi32(self.0, lanes as u16, self.0) })
+    }
+
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> [Self; 2] {
+        const PARITY: i32 = 0x96;
+        const MAJORITY: i32 = 0xe8;
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe {
+            [
+                Self(_mm512_ternarylogic_epi32::<PARITY>(self.0, b.0, c.0)),
+                Self(_mm512_ternarylogic_epi32::<MAJORITY>(self.0, b.0, c.0)),
+            ]
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! 128-bit registers, on 64-bit Arm.
+
+use std::arch::aarch64::*;
+
+use super::{Register, Simd, members_of_sets};
+
+#[derive(Clone, Copy)]
+pub(in crate::colour) struct Neon(pub(super) ());
+
+#[derive(Clone, Copy)]
+pub(in crate::colour) struct Quad(uint32x4_t);
+
+impl Simd for Neon {
+    type Register = Quad;
+
+    const LANES: usize = 4;
+
+    #[inline(always)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "neon")]
+        fn enabled<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` came from a `Kernel`, which tested each of these features.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> Quad {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Quad(unsafe { vdupq_n_u32(word) })
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> Quad {
+        // SAFETY: the CPU has the instructions, and the slice is as long as the access.
+        Quad(unsafe { vld1q_u32(words[..4].as_ptr()) })
+    }
+}
+
+impl Register for Quad {
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        // SAFETY: the CPU has the instructions, and the slice is as long as the access.
+        unsafe { vst1q_u32(words[..4].as_mut_ptr(), self.0) }
+    }
+
+    #[inline(always)]
+    fn store_piece(self, _piece: usize, words: &mut [u32]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vandq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vorrq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { veorq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vbicq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn wrapping_sub(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vsubq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vshlq_u32(self.0, vdupq_n_s32(-(bits as i32))) })
+    }
+
+    #[inline(always)]
+    fn saturating_add_halves(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe {
+            vreinterpretq_u32_u16(vqaddq_u16(vreinterpretq_u16_u32(self.0), vreinterpretq_u16_u32(other.0)))
+        })
+    }
+
+    #[inline(always)]
+    fn zip_halves(self, other: Self) -> [Self; 2] {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe {
+            let (a, b) = (vreinterpretq_u16_u32(self.0), vreinterpretq_u16_u32(other.0));
+            [Self(vreinterpretq_u32_u16(vzip1q_u16(a, b))), Self(vreinterpretq_u32_u16(vzip2q_u16(a, b)))]
+        }
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { vgetq_lane_u64::<0>(vreinterpretq_u64_u32(vpmaxq_u32(self.0, self.0))) == 0 }
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        let bits = Neon(()).load(&[1, 2, 4, 8]);
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { vaddvq_u32(vandq_u32(vceqzq_u32(self.0), bits.0)) }
+    }
+
+    #[inline(always)]
+    fn compress(self, lanes: u32) -> Self {
+        static BYTE_ORDERS: [[u32; 4]; 16] = {
+            let mut orders = members_of_sets();
+            let mut at = 0;
+            while at < 64 {
+                orders[at / 4][at % 4] = orders[at / 4][at % 4] * 0x0404_0404 + 0x0302_0100;
+                at += 1;
+            }
+            orders
+        };
+        let order = Neon(()).load(&BYTE_ORDERS[lanes as usize % 16]);
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(order.0))) })
+    }
+
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> [Self; 2] {
+        let odd = b.xor(c);
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        [self.xor(odd), Self(unsafe { vbslq_u32(odd.0, self.0, b.0) })]
+    }
+}

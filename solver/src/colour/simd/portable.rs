@@ -1,0 +1,130 @@
+//! Plain arrays, which the compiler vectorises as far as the target's baseline allows.
+
+use std::array;
+
+use super::{Register, Simd, members_of_sets};
+
+#[derive(Clone, Copy)]
+pub(in crate::colour) struct Portable;
+
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(in crate::colour) struct Words([u32; 4]);
+
+impl Simd for Portable {
+    type Register = Words;
+
+    const LANES: usize = 4;
+
+    #[inline(never)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> Words {
+        Words([word; 4])
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> Words {
+        Words(words[..4].try_into().expect("the slice has four words"))
+    }
+}
+
+impl Words {
+    #[inline(always)]
+    fn combine(self, other: Self, operation: impl Fn(u32, u32) -> u32) -> Self {
+        let (a, b) = (self.0, other.0);
+        Self([operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])])
+    }
+
+    #[inline(always)]
+    fn halves(self) -> [u16; 8] {
+        array::from_fn(|half| (self.0[half / 2] >> (half % 2 * 16)) as u16)
+    }
+
+    #[inline(always)]
+    fn from_halves(halves: [u16; 8]) -> Self {
+        Self(array::from_fn(|lane| u32::from(halves[2 * lane]) | u32::from(halves[2 * lane + 1]) << 16))
+    }
+}
+
+impl Register for Words {
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        words[..4].copy_from_slice(&self.0);
+    }
+
+    #[inline(always)]
+    fn store_piece(self, _piece: usize, words: &mut [u32]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self.combine(other, |a, b| a ^ b)
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+
+    #[inline(always)]
+    fn wrapping_sub(self, other: Self) -> Self {
+        self.combine(other, u32::wrapping_sub)
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        self.combine(self, |word, _| word << bits)
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        self.combine(self, |word, _| word >> bits)
+    }
+
+    #[inline(always)]
+    fn saturating_add_halves(self, other: Self) -> Self {
+        let (a, b) = (self.halves(), other.halves());
+        Self::from_halves(array::from_fn(|half| a[half].saturating_add(b[half])))
+    }
+
+    #[inline(always)]
+    fn zip_halves(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.halves(), other.halves());
+        [
+            Self::from_halves([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]]),
+            Self::from_halves([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]]),
+        ]
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.0 == [0; 4]
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        (0..4).fold(0, |lanes, lane| lanes | u32::from(self.0[lane] == 0) << lane)
+    }
+
+    #[inline(always)]
+    fn compress(self, lanes: u32) -> Self {
+        static ORDERS: [[u32; 4]; 16] = members_of_sets();
+        let order = &ORDERS[lanes as usize % 16];
+        Self(array::from_fn(|lane| self.0[order[lane] as usize % 4]))
+    }
+}
