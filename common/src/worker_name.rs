@@ -33,8 +33,8 @@ impl FromStr for WorkerName {
         let mut name = String::with_capacity(text.len());
         for character in text.chars() {
             match character {
-                // Left alone, so that parsing a name again does not change it.
-                '\\' | '"' | '\'' => name.push(character),
+                // Backslashes and quotes too, so that parsing a name again does not change it.
+                ' '..='~' => name.push(character),
                 _ => name.extend(character.escape_debug()),
             }
         }

@@ -6,7 +6,7 @@ use nqueens_common::{BoardSize, KernelName, Layout, Method, PROGRAM_VERSION, Pla
 use nqueens_coordinator::Record;
 use nqueens_coordinator::ledger::Ledger;
 
-use crate::meter::peak_mebibytes;
+use crate::meter::{cpu_seconds_so_far, peak_mebibytes};
 use crate::support::Folder;
 
 const BATCH: usize = 100_000;
@@ -39,6 +39,7 @@ pub fn resume() {
         let seconds = start.elapsed().as_secs_f64();
         assert!(coordinator.logged_after("resuming from ").starts_with(&format!("{results} ")));
         let (ledger, memory) = (path.metadata().unwrap().len() >> 20, peak_mebibytes(&coordinator));
-        println!("  {results} results, {ledger} MiB: resumed in {seconds:.1} s, in {memory:.0} MiB");
+        let cpu = cpu_seconds_so_far(&coordinator);
+        println!("  {results} results, {ledger} MiB: resumed in {seconds:.1} s ({cpu:.1} CPU s), in {memory:.0} MiB");
     }
 }
