@@ -1,7 +1,8 @@
 //! What the cluster costs, measured on the real binary over loopback. Linux only: it reads `/proc`.
 //!
-//! `cargo bench -p nqueens-cluster --bench cluster [-- start overhead interrupted load resume]`
+//! `cargo bench -p nqueens-cluster --bench cluster [-- start overhead interrupted load resume balance]`
 
+mod balance;
 mod load;
 mod meter;
 mod overhead;
@@ -10,12 +11,13 @@ mod resume;
 mod support;
 
 fn main() {
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("start", overhead::start),
         ("overhead", overhead::overhead),
         ("interrupted", overhead::interrupted),
         ("load", load::load),
         ("resume", resume::resume),
+        ("balance", balance::balance),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     for (name, run) in parts {
