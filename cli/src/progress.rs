@@ -62,5 +62,5 @@ pub fn percent(share: f64) -> String {
 /// A duration in its two largest units, such as `3h 20m`.
 pub fn rough_duration(seconds: f64) -> String {
     let exact = humantime::format_duration(Duration::from_secs(seconds.ceil() as u64)).to_string();
-    exact.split(' ').take(2).collect::<Vec<_>>().join(" ")
+    exact.split(' ').take(2).collect::<Vec<_>>().join(" ").replace("days", "d").replace("day", "d")
 }

@@ -5,7 +5,11 @@ mod support;
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::process::Stdio;
+use std::time::Duration;
 
+use nqueens_common::{BoardSize, KernelName, Layout, Method, Plan, Report, UnitId, WorkerId};
+use nqueens_coordinator::Record;
+use nqueens_coordinator::ledger::Ledger;
 use serde_json::{Value, json};
 use support::{Folder, Process, eventually};
 
@@ -100,6 +104,28 @@ fn a_part_is_labelled_and_its_ledger_is_left_alone() {
     let status = folder.run("status --state part.db --json --watch").json();
     assert_eq!((&status["part"], &status["count"]), (&json!(true), &json!(count.to_string())));
     assert_eq!(folder.snapshot(), before);
+}
+
+#[test]
+fn a_dispute_is_shown_and_a_wrong_total_is_never_a_count() {
+    let folder = Folder::new();
+    let layout = Layout::new(Plan::whole(BoardSize::new(13).unwrap(), Method::Colour));
+    let record = |worker: u64, unit: UnitId, count| Record {
+        report: Report { unit, count, kernel: KernelName::Portable, cpu: Duration::from_secs(1) },
+        worker: WorkerId(worker),
+        name: format!("w{worker}").parse().unwrap(),
+        version: "1".into(),
+        attempt: 0,
+    };
+    let mut ledger = Ledger::open(&folder.path("run.db"), &layout).unwrap();
+    ledger.append(&layout.units().map(|unit| record(1, unit, 8)).collect::<Vec<_>>()).unwrap();
+    let wrong = folder.run("status --state run.db --watch");
+    assert!(wrong.status == Some(1) && wrong.stderr.contains("73712") && !wrong.stdout.contains("Count"), "{wrong:?}");
+
+    let unit = layout.units().next().unwrap();
+    ledger.append(&[record(2, unit, 16)]).unwrap();
+    let claims = format!("unit {unit}: w1 says 8, w2 says 16");
+    assert_has(folder.run("status --state run.db").success(), &["for a third worker", "1 open", &claims]);
 }
 
 #[test]

@@ -58,3 +58,25 @@ impl Lookout {
         Ok(snapshot)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use nqueens_common::{BoardSize, Method, Plan};
+    use tokio::task::JoinSet;
+
+    use super::*;
+    use crate::{Policy, Storage};
+
+    #[tokio::test]
+    async fn a_crowd_shares_its_looks_and_a_later_caller_gets_a_new_one() {
+        let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
+        let lookout = Arc::new(Lookout::new(Hub::start(plan, Policy::default(), Storage::None).await.unwrap()));
+        let ask = |lookout: Arc<Lookout>| async move { lookout.look().await.unwrap() };
+        let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&lookout))).collect();
+        let mut looks = crowd.join_all().await;
+        looks.dedup_by_key(|look| Arc::as_ptr(look));
+        assert!(looks.len() < 100, "{} looks", looks.len());
+        let later = ask(lookout).await;
+        assert!(!looks.iter().any(|look| Arc::ptr_eq(look, &later)));
+    }
+}

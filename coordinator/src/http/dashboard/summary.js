@@ -4,6 +4,8 @@
 import { find, make, notify, write } from "./dom.js";
 import { ABSENT, duration, percent, plural, rough, scientific, whole } from "./format.js";
 
+const MOST_TROUBLED = 8;
+
 /** @param {Status} status */
 export function showSummary(status) {
   write("board", status.part ? `A part of N = ${status.n}` : `N = ${status.n}`);
@@ -35,7 +37,8 @@ function showHeadline({ n, part, count, progress, units }) {
 /** @param {Status} status */
 function showNotices({ waiting_for: cause, troubled_units: troubled, disputes, units }) {
   notify("waiting", cause === null ? "" : `Waiting for ${cause}.`);
-  notify("troubled", troubled.length > 0 ? `Units that workers keep losing: ${troubled.join(", ")}.` : "");
+  const listed = troubled.slice(0, MOST_TROUBLED).join(", ") + (troubled.length > MOST_TROUBLED ? " and others" : "");
+  notify("troubled", listed && `Units that workers keep losing: ${listed}.`);
   find("disputes", HTMLElement).hidden = disputes.length === 0;
   write("disputes-title", `Results disagree in ${plural(units.disputed, "unit")}`);
   const items = disputes.map(({ unit, claims }) =>
