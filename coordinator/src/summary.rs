@@ -8,8 +8,8 @@ use crate::{Tally, check_total};
 
 /// How many disputed or troubled units a status lists.
 pub(crate) const LISTED: usize = 100;
-/// The costs and counts of fewer units vary too much to project from.
-const LEAST_SAMPLE: u64 = 8;
+/// The counts of fewer units vary too much to project from.
+const LEAST_SAMPLE: u64 = 16;
 /// Two standard errors of an estimated number of units.
 const CENSUS_ERROR: f64 = 0.02;
 

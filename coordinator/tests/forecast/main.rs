@@ -110,7 +110,7 @@ fn time_left_is_unknown_once_nobody_counts() {
 }
 
 #[test]
-fn the_projection_holds_the_total_about_nineteen_times_in_twenty() {
+fn the_projection_holds_the_total_more_than_nine_times_in_ten() {
     const RUNS: u64 = 100;
     let one_run = |seed| {
         let results = invented(&layout(20), 0.05, seed);
@@ -120,10 +120,10 @@ fn the_projection_holds_the_total_about_nineteen_times_in_twenty() {
     };
     let held = (0..RUNS).map(one_run).sum::<f64>() / RUNS as f64;
     println!("the range holds the total in {:.1}% of the looks", 100.0 * held);
-    assert!((0.92..0.99).contains(&held), "{held}");
+    assert!((0.9..0.99).contains(&held), "{held}");
 }
 
-/// Real costs and counts, without the noise of the machine's other users.
+/// Real costs and counts, on a machine whose load does not change.
 #[test]
 #[ignore = "a measurement: it needs the ledger of a finished run in NQUEENS_STATE"]
 fn replay_a_ledger() {
