@@ -38,8 +38,8 @@ fn the_text_has_every_figure_even_for_boards_with_no_work() {
 }
 
 #[test]
-fn a_board_whose_units_take_minutes_is_said_to_be_extrapolated() {
-    let estimate = Folder::new().run("estimate 29 --method prefix --threads 1 --json").json();
+fn a_board_whose_units_are_too_slow_to_sample_is_said_to_be_extrapolated() {
+    let estimate = Folder::new().run("estimate 23 --method prefix --threads 1 --json").json();
     assert_eq!(estimate["extrapolated"], true);
     assert!(estimate["basis"].as_str().unwrap().starts_with("extrapolated from"), "{estimate}");
 }
@@ -47,8 +47,8 @@ fn a_board_whose_units_take_minutes_is_said_to_be_extrapolated() {
 #[test]
 fn the_ledger_is_about_as_large_as_foretold() {
     let folder = Folder::new();
-    let foretold = number(&folder.run("estimate 16 --method prefix --json").json(), "ledger_bytes");
-    folder.run("count 16 --method prefix --state run.db").success();
+    let foretold = number(&folder.run("estimate 17 --json").json(), "ledger_bytes");
+    folder.run("count 17 --state run.db").success();
     let real = folder.path("run.db").metadata().unwrap().len() as f64;
     assert!((0.5..2.0).contains(&(foretold / real)), "{foretold} against {real}");
 }

@@ -1,7 +1,8 @@
 //! Estimates what a count will cost, by timing some of it on this machine.
 //!
-//! It knows nothing of any kernel's speed. It samples whole units if enough of them end in time, else ever smaller
-//! [pieces](piece) of units. If even the smallest are too slow, it samples two smaller boards and extrapolates.
+//! It knows nothing of any kernel's speed. It climbs from a small board to the wanted one, two sizes at a time, as
+//! odd boards cost differently. The boards behind it tell how to sample the next: by whole units, or by [pieces](piece)
+//! of them. If it runs out of time on the way, it extrapolates.
 
 mod piece;
 mod sampling;
@@ -10,17 +11,17 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::{BoardSize, Layout, Method, Plan};
 
-use self::sampling::Sampler;
+use self::sampling::{Effort, FEW_PIECES, Sampler};
 use crate::Budget;
 
-/// With the time to wind up, this keeps an estimate within a minute.
-const TIME_LIMIT: Duration = Duration::from_secs(52);
+/// The size that a climb starts from, or the next.
+const FIRST_SIZE: u32 = 8;
+/// No board is begun after this time, which keeps an estimate within a minute.
+const LAST_START: Duration = Duration::from_secs(36);
 /// How far the same work differs from run to run, as a natural logarithm like every error here.
 const MACHINE_ERROR: f64 = 0.15;
-/// How far the growth of one step of N may differ from that of the steps before it.
-const GROWTH_ERROR: f64 = 0.1;
-/// The steps of N over which growth is measured. An even number, as odd boards cost differently.
-const GROWTH_STEPS: u32 = 4;
+/// How far the growth of a step of N may differ from that of the steps before it.
+const GROWTH_ERROR: f64 = 0.2;
 
 /// The CPU time of a count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +43,7 @@ pub enum Basis {
     Units(usize),
     /// A random piece of each of so many units was counted.
     Pieces(usize),
-    /// These two smaller boards were sampled.
+    /// The growth between these two smaller boards was carried on.
     Extrapolated(BoardSize, BoardSize),
 }
 
@@ -60,35 +61,49 @@ pub enum EstimateError {
 
 /// Estimates the count of a whole board. It keeps all of `budget`'s threads busy, as the count would.
 pub fn estimate(size: BoardSize, method: Method, budget: Budget) -> Result<Estimate, EstimateError> {
-    let sampler = Sampler { budget, deadline: Instant::now() + TIME_LIMIT };
-    let estimate = sample_or_extrapolate(size, |size| sampler.sample(&Layout::new(Plan::whole(size, method))))?;
+    let started = Instant::now();
+    let estimate = climb(size, |board, expected_seconds| {
+        if started.elapsed() > LAST_START {
+            return Ok(None);
+        }
+        let effort = if board == size { Effort::Thorough } else { Effort::Quick };
+        Ok(Sampler::new(budget, &Layout::new(Plan::whole(board, method)), expected_seconds, effort).sample()?)
+    })?;
     Ok(Estimate { error_factor: estimate.error_factor.ln().hypot(MACHINE_ERROR).exp(), ..estimate })
 }
 
-/// `sample` gives `None` for a board that is too slow to sample.
-fn sample_or_extrapolate(
+/// `sample` is told a board and the CPU seconds to expect of it, and gives `None` if it is too slow to sample.
+fn climb(
     size: BoardSize,
-    mut sample: impl FnMut(BoardSize) -> Result<Option<Estimate>, EstimateError>,
+    mut sample: impl FnMut(BoardSize, f64) -> Result<Option<Estimate>, EstimateError>,
 ) -> Result<Estimate, EstimateError> {
-    let mut largest_sampled = |from: Option<u32>| {
-        for n in (0..=from.ok_or(EstimateError::TooSlow)?).rev().step_by(2) {
-            let size = BoardSize::new(n).expect("it is no larger than another size");
-            if let Some(estimate) = sample(size)? {
-                return Ok((size, estimate));
-            }
+    let mut sampled = Vec::new();
+    for n in (size.get().min(FIRST_SIZE + size.get() % 2)..=size.get()).step_by(2) {
+        let board = BoardSize::new(n).expect("it is no larger than another size");
+        let expected = extrapolate(&sampled, board).map_or(0.0, |estimate| estimate.cpu_seconds);
+        let Some(estimate) = sample(board, expected)? else { break };
+        if board == size {
+            return Ok(estimate);
         }
-        Err(EstimateError::TooSlow)
-    };
-    let (high_size, high) = largest_sampled(Some(size.get()))?;
-    if high_size == size {
-        return Ok(high);
+        sampled.push((board, estimate));
+        // The pieces of the next board can only be slower.
+        if matches!(estimate.basis, Basis::Units(pieces) | Basis::Pieces(pieces) if pieces < FEW_PIECES) {
+            break;
+        }
     }
-    let (low_size, low) = largest_sampled(high_size.get().checked_sub(GROWTH_STEPS))?;
+    extrapolate(&sampled, size).ok_or(EstimateError::TooSlow)
+}
+
+/// Carries on the growth over the last three boards, or two.
+fn extrapolate(sampled: &[(BoardSize, Estimate)], size: BoardSize) -> Option<Estimate> {
+    let [(low_size, low), .., (high_size, high)] = sampled[sampled.len().saturating_sub(3)..] else { return None };
     let steps = f64::from(size.get() - high_size.get());
     let reach = steps / f64::from(high_size.get() - low_size.get());
     let sampling_error = f64::hypot((1.0 + reach) * high.error_factor.ln(), reach * low.error_factor.ln());
-    Ok(Estimate {
-        cpu_seconds: high.cpu_seconds * (high.cpu_seconds / low.cpu_seconds).powf(reach),
+    // A coarse clock can make a small board look free.
+    let growth = if low.cpu_seconds > 0.0 { high.cpu_seconds / low.cpu_seconds } else { 1.0 };
+    Some(Estimate {
+        cpu_seconds: high.cpu_seconds * growth.powf(reach),
         error_factor: sampling_error.hypot(GROWTH_ERROR * steps).exp(),
         basis: Basis::Extrapolated(low_size, high_size),
     })
@@ -104,15 +119,18 @@ mod tests {
 
     /// On a machine that can sample boards up to `largest`, where each step of N costs six times more.
     fn on_model(n: u32, largest: u32) -> Result<Estimate, EstimateError> {
-        sample_or_extrapolate(size(n), |size| {
+        climb(size(n), |size, expected| {
             let cpu_seconds = 6f64.powi(size.get() as i32);
+            assert!(size.get() < FIRST_SIZE + 4 || (expected / cpu_seconds - 1.0).abs() < 1e-9);
             Ok((size.get() <= largest).then_some(Estimate { cpu_seconds, error_factor: 1.2, basis: Basis::Units(99) }))
         })
     }
 
     #[test]
     fn only_a_board_that_cannot_be_sampled_is_extrapolated() {
-        assert_eq!(on_model(26, 26).unwrap().basis, Basis::Units(99));
+        for n in 0..=26 {
+            assert_eq!(on_model(n, 26).unwrap().basis, Basis::Units(99));
+        }
         let estimate = on_model(31, 26).unwrap();
         assert_eq!(estimate.basis, Basis::Extrapolated(size(21), size(25)));
         assert!((estimate.cpu_seconds / 6f64.powi(31) - 1.0).abs() < 1e-9);
@@ -126,6 +144,6 @@ mod tests {
 
     #[test]
     fn nothing_to_extrapolate_from_is_an_error() {
-        assert!(matches!(on_model(20, 3), Err(EstimateError::TooSlow)));
+        assert!(matches!(on_model(20, FIRST_SIZE), Err(EstimateError::TooSlow)));
     }
 }

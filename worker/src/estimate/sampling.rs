@@ -1,126 +1,128 @@
 //! Times the first units of a layout, which its scrambled order makes a fair sample.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cpu_time::{ProcessTime, ThreadTime};
+use cpu_time::ThreadTime;
 use fastrand::Rng;
-use nqueens_common::{Layout, Method, UnitId};
+use nqueens_common::{Layout, UnitId};
 use nqueens_solver::Counter;
 
 use super::piece::Piece;
-use super::{Basis, Estimate, EstimateError};
+use super::{Basis, Estimate};
 use crate::Budget;
 
-/// Pieces are too large unless [`TRIAL_PIECES`] of them end within this time.
-const TRIAL: Duration = Duration::from_secs(1);
-const TRIAL_PIECES: usize = 6;
-/// A trial in which a busy machine gave us less CPU time than this proves nothing.
-const TRIAL_CPU: Duration = Duration::from_millis(250);
-/// The halvings from one trial to the next.
-const HALVINGS: usize = 3;
-
-/// Sampling ends after this time if it has [`ENOUGH_PIECES`] and its error is down to [`WANTED_ERROR`].
+/// Fewer pieces than this are no sample.
+const FEWEST_PIECES: usize = 6;
+/// What a quick sample needs, together with [`QUICKEST`].
+pub(super) const FEW_PIECES: usize = 20;
+const QUICKEST: Duration = Duration::from_secs(1);
+/// What a thorough one needs, together with [`SHORTEST`] and [`WANTED_ERROR`].
+const MANY_PIECES: usize = 100;
 const SHORTEST: Duration = Duration::from_secs(3);
-const ENOUGH_PIECES: usize = 100;
 const WANTED_ERROR: f64 = 0.1;
-/// It ends after this time in any case.
+/// No piece is begun after this time.
 const LONGEST: Duration = Duration::from_secs(12);
-/// Then the pieces in hand may still finish. They tend to be the slow ones, so leaving them out would flatter.
-const GRACE: Duration = Duration::from_secs(4);
+/// Then those in hand may still finish. They tend to be the slow ones, so leaving them out would flatter.
+const GRACE: Duration = Duration::from_secs(6);
+/// The most that a piece should take, however many threads there are.
+const PIECE_SECONDS: f64 = 0.5;
 const POLL: Duration = Duration::from_millis(20);
 
-pub(super) struct Sampler {
-    pub(super) budget: Budget,
-    pub(super) deadline: Instant,
+/// When a sample is large enough.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    Quick,
+    Thorough,
 }
 
-impl Sampler {
-    /// The cost of `layout`, unless even its smallest pieces are too slow.
-    pub(super) fn sample(&self, layout: &Layout) -> Result<Option<Estimate>, EstimateError> {
-        let most_halvings = match layout.plan().method() {
-            Method::Colour => layout.block_bits().next_multiple_of(HALVINGS as u32),
-            Method::Prefix => u32::MAX,
-        };
-        for halvings in (0..=most_halvings).step_by(HALVINGS) {
-            if Instant::now() >= self.deadline {
-                return Err(EstimateError::TooSlow);
-            }
-            if let Some(costs) = self.time_pieces(layout, halvings)? {
-                return Ok(Some(costs.estimate(layout.expected_units(), halvings)));
-            }
-        }
-        Ok(None)
+pub(super) struct Sampler<'a> {
+    budget: Budget,
+    layout: &'a Layout,
+    units: u64,
+    /// How often a unit is halved to give a piece.
+    halvings: u32,
+    effort: Effort,
+    /// Tells the threads to begin no more pieces.
+    enough: AtomicBool,
+    cancel: AtomicBool,
+}
+
+impl<'a> Sampler<'a> {
+    /// Takes the largest pieces that give a thorough sample in time: the parts of a unit share work, so that small
+    /// pieces overstate its cost.
+    pub(super) fn new(budget: Budget, layout: &'a Layout, expected_seconds: f64, effort: Effort) -> Self {
+        let units = layout.expected_units();
+        let thread_seconds = LONGEST.as_secs_f64() * f64::from(budget.threads.get());
+        let piece_seconds = PIECE_SECONDS.min(thread_seconds / MANY_PIECES as f64);
+        let halvings = (expected_seconds / units.max(1) as f64 / piece_seconds).log2().ceil() as u32;
+        Self { budget, layout, units, halvings, effort, enough: false.into(), cancel: false.into() }
     }
 
-    /// `None` if the pieces fail their trial.
-    fn time_pieces(&self, layout: &Layout, halvings: u32) -> Result<Option<Costs>, EstimateError> {
-        let units = Mutex::new(layout.units());
-        let (enough, cancel) = (AtomicBool::new(false), AtomicBool::new(false));
+    /// The cost of the layout, unless its pieces are too slow. An error means that a thread could not start.
+    pub(super) fn sample(&self) -> io::Result<Option<Estimate>> {
+        let units = Mutex::new(self.layout.units());
         let next_unit = || {
             let mut units = units.lock().expect("finding a unit does not panic");
-            if enough.load(Ordering::Relaxed) { None } else { units.next() }
+            if self.enough.load(Ordering::Relaxed) { None } else { units.next() }
         };
         thread::scope(|scope| {
             let (outbox, inbox) = mpsc::channel();
             let spawned = (0..self.budget.threads.get()).try_for_each(|_| {
-                let (outbox, cancel) = (outbox.clone(), &cancel);
+                let outbox = outbox.clone();
                 let work = move || {
                     let mut counter = Counter::new(self.budget.kernel, self.budget.thread_memory);
                     while let Some(unit) = next_unit() {
-                        let _ = outbox.send(time_piece(&mut counter, layout, unit, halvings, cancel));
+                        let _ = outbox.send(self.time_piece(&mut counter, unit));
                     }
                 };
                 thread::Builder::new().spawn_scoped(scope, work).map(drop)
             });
             drop(outbox);
-            let costs = spawned.map(|()| self.collect(&inbox, &enough));
-            enough.store(true, Ordering::Relaxed);
-            cancel.store(true, Ordering::Relaxed);
-            Ok(costs?.map(|mut costs| {
-                costs.0.extend(inbox);
-                costs
-            }))
+            let collected = spawned.map(|()| self.collect(&inbox));
+            self.enough.store(true, Ordering::Relaxed);
+            self.cancel.store(true, Ordering::Relaxed);
+            let mut costs = collected?;
+            let finished = costs.0.len();
+            costs.0.extend(inbox);
+            // Pieces that were cut short are guesses, and must not outnumber the others.
+            let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
+            Ok((is_sample || finished as u64 == self.units).then(|| costs.estimate(self.units, self.halvings)))
         })
     }
 
-    /// Gathers costs until the threads have ended or their time is up, and tells them when there are `enough`.
-    fn collect(&self, inbox: &mpsc::Receiver<f64>, enough: &AtomicBool) -> Option<Costs> {
-        let (started, cpu) = (Instant::now(), ProcessTime::now());
+    /// Gathers costs until the threads have ended or their time is up.
+    fn collect(&self, inbox: &mpsc::Receiver<f64>) -> Costs {
+        let started = Instant::now();
         let mut costs = Costs::default();
-        let mut end = self.deadline;
-        while Instant::now() < end {
+        while started.elapsed() < LONGEST + GRACE {
             match inbox.recv_timeout(POLL) {
                 Ok(cost) => costs.0.push(cost),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(mpsc::RecvTimeoutError::Disconnected) => return Some(costs),
+                Err(mpsc::RecvTimeoutError::Disconnected) => break,
             }
             let (elapsed, pieces) = (started.elapsed(), costs.0.len());
-            if pieces < TRIAL_PIECES {
-                if elapsed >= TRIAL && cpu.elapsed() >= TRIAL_CPU {
-                    return None;
-                }
-            } else if elapsed >= LONGEST
-                || (elapsed >= SHORTEST && pieces >= ENOUGH_PIECES && costs.error() <= WANTED_ERROR)
-            {
-                enough.store(true, Ordering::Relaxed);
-                end = end.min(Instant::now() + GRACE);
-            }
+            let enough = match self.effort {
+                Effort::Quick => elapsed >= QUICKEST && pieces >= FEW_PIECES,
+                Effort::Thorough => elapsed >= SHORTEST && pieces >= MANY_PIECES && costs.error() <= WANTED_ERROR,
+            };
+            self.enough.fetch_or(enough || elapsed >= LONGEST, Ordering::Relaxed);
         }
-        (costs.0.len() >= TRIAL_PIECES).then_some(costs)
+        costs
     }
-}
 
-/// The CPU seconds of `unit`, judging by a piece of it.
-fn time_piece(counter: &mut Counter, layout: &Layout, unit: UnitId, halvings: u32, cancel: &AtomicBool) -> f64 {
-    let piece = Piece::cut(layout.task(unit), halvings, &mut Rng::new());
-    let clock = ThreadTime::now();
-    let outcome = counter.count(&piece.task, cancel);
-    let seconds = clock.elapsed().as_secs_f64() * piece.weight;
-    // A piece that was cut short is taken to have been half done.
-    if outcome.is_ok() { seconds } else { 2.0 * seconds }
+    /// The CPU seconds of `unit`, judging by a piece of it.
+    fn time_piece(&self, counter: &mut Counter, unit: UnitId) -> f64 {
+        let piece = Piece::cut(self.layout.task(unit), self.halvings, &mut Rng::new());
+        let clock = ThreadTime::now();
+        let outcome = counter.count(&piece.task, &self.cancel);
+        let seconds = clock.elapsed().as_secs_f64() * piece.weight;
+        // A piece that was cut short is taken to have been half done.
+        if outcome.is_ok() { seconds } else { 2.0 * seconds }
+    }
 }
 
 /// The CPU seconds of the first units.
@@ -132,14 +134,14 @@ impl Costs {
         if self.0.is_empty() { 0.0 } else { self.0.iter().sum::<f64>() / self.0.len() as f64 }
     }
 
-    /// Two standard errors of the mean, as a share of it.
+    /// About two standard errors of the mean, and more for a small sample, as a share of the mean.
     fn error(&self) -> f64 {
         let (mean, n) = (self.mean(), self.0.len() as f64);
         if mean == 0.0 || n < 2.0 {
             return 0.0;
         }
         let variance = self.0.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (n - 1.0);
-        2.0 * (variance / n).sqrt() / mean
+        (2.0 + 5.0 / n) * (variance / n).sqrt() / mean
     }
 
     fn estimate(&self, units: u64, halvings: u32) -> Estimate {
