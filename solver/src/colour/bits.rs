@@ -97,6 +97,12 @@ impl<S: Simd> Bits<S> {
         any.is_zero()
     }
 
+    /// Whether the two have a bit in common.
+    #[inline(always)]
+    pub(super) fn meets(self, other: Self) -> bool {
+        !self.and(other).is_zero()
+    }
+
     /// A bit for each word that is not zero.
     #[inline(always)]
     pub(super) fn occupied_words(self) -> u32 {

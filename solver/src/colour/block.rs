@@ -1,14 +1,15 @@
 //! Bit slices: 512 placements of one quarter, turned so that one AND tests them all against a queen of the other.
 
 use super::bits::{Bits, Line, WORDS, ones};
-use super::quarter::{CODED_ROWS, Code, Diagonals, MAX_COLUMNS, Quarter};
+use super::code::{Code, MAX_BYTES, ROWS_A_WORD, byte};
+use super::quarter::{Diagonals, MAX_COLUMNS, Quarter, Row};
 use super::simd::{Register, Simd};
 
 /// The placements in a block.
 pub(super) const BLOCK: usize = 512;
 
 /// A code that nothing survives, to pad with: it has two queens in one column.
-pub(super) const DEAD_CODE: Code = Code::MAX;
+pub(super) const DEAD_CODE: Code = 0xff;
 
 /// Which of a block's placements a bit of a [`Line`] stands for.
 #[inline(always)]
@@ -25,58 +26,80 @@ pub(super) struct Block {
 }
 
 impl Block {
+    pub(super) fn empty() -> Self {
+        Self { users: [Line::default(); 64], present: Line::default() }
+    }
+
+    /// Slices `words`, which are codes of `quarter`.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, quarter: &Quarter, codes: &[Code]) -> Self {
-        let mut present = Line::default();
-        for (word, bits) in present.0.iter_mut().enumerate() {
-            *bits = ((1u64 << ((codes.len() + WORDS - 1 - word) / WORDS)) - 1) as u32;
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, quarter: &Quarter, words: &[u32]) {
+        let count = words.len() >> (quarter.code_width() - 1);
+        for (word, bits) in self.present.0.iter_mut().enumerate() {
+            *bits = ((1u64 << ((count + WORDS - 1 - word) / WORDS)) - 1) as u32;
         }
-        let mut block = Self { users: [Line::default(); 64], present };
-        let planes = bit_planes(simd, codes);
-        let (all, present) = (Bits::splat(simd, !0), Bits::load(simd, &present));
-        for (row, planes) in quarter.coded_rows().iter().rev().zip(planes.as_chunks::<4>().0) {
-            let low = by_value(simd, present, &planes[0], &planes[1]);
-            let high = by_value(simd, all, &planes[2], &planes[3]);
-            for column in 0..quarter.width() {
-                let here = Bits::load(simd, &low[column % 4]).and(Bits::load(simd, &high[column / 4 % 4]));
-                for diagonal in row.diagonals_at(column) {
-                    Bits::load(simd, &block.users[diagonal]).or(here).store(&mut block.users[diagonal]);
+        self.users = [Line::default(); 64];
+        for (word, rows) in quarter.rows().rchunks(ROWS_A_WORD).enumerate() {
+            let mut planes = [Line::default(); 32];
+            if quarter.code_width() == 1 {
+                let (whole, rest) = words.as_chunks();
+                planes.iter_mut().zip(whole).for_each(|(plane, words)| plane.0 = *words);
+                planes[whole.len() % 32].0[..rest.len()].copy_from_slice(rest);
+            } else {
+                for (plane, codes) in planes.iter_mut().zip(words.as_chunks::<2>().0.chunks(WORDS)) {
+                    plane.0.iter_mut().zip(codes).for_each(|(slot, code)| *slot = code[word % 2]);
                 }
             }
+            transpose_bits(simd, &mut planes);
+            for (&row, planes) in rows.iter().rev().zip(planes.as_chunks().0) {
+                self.add_row(simd, row, quarter.width(), planes);
+            }
         }
-        block
+    }
+
+    /// Adds the queens of `row`, given the four bit planes of their columns.
+    #[inline(always)]
+    fn add_row<S: Simd>(&mut self, simd: S, row: Row, columns: usize, planes: &[Line; 4]) {
+        let low = by_value(simd, Bits::load(simd, &self.present), &planes[0], &planes[1]);
+        let high = by_value(simd, Bits::splat(simd, !0), &planes[2], &planes[3]);
+        for column in 0..columns {
+            let here = Bits::load(simd, &low[column % 4]).and(Bits::load(simd, &high[column / 4 % 4]));
+            for diagonal in row.diagonals_at(column) {
+                Bits::load(simd, &self.users[diagonal]).or(here).store(&mut self.users[diagonal]);
+            }
+        }
     }
 }
 
-/// Transposes `codes`: line `i` holds bit `i` of each.
+/// Within each word, swaps the line's number with the bit's: line `i` gets bit `i` of every code.
 #[inline(always)]
-fn bit_planes<S: Simd>(simd: S, codes: &[Code]) -> [Line; 32] {
-    let mut planes = [Line::default(); 32];
-    let (whole, rest) = codes.as_chunks();
-    for (plane, codes) in planes.iter_mut().zip(whole) {
-        plane.0 = *codes;
+fn transpose_bits<S: Simd>(simd: S, planes: &mut [Line; 32]) {
+    for word in (0..WORDS).step_by(S::LANES) {
+        for first in 0..8 {
+            swap_planes::<S, 4, 8>(simd, &mut planes[first..], word);
+        }
+        for first in 0..4 {
+            swap_planes::<S, 8, 1>(simd, &mut planes[8 * first..], word);
+        }
     }
-    if !rest.is_empty() {
-        planes[whole.len()].0[..rest.len()].copy_from_slice(rest);
-    }
-    swap_planes::<S, 16>(simd, &mut planes, 0x0000_ffff);
-    swap_planes::<S, 8>(simd, &mut planes, 0x00ff_00ff);
-    swap_planes::<S, 4>(simd, &mut planes, 0x0f0f_0f0f);
-    swap_planes::<S, 2>(simd, &mut planes, 0x3333_3333);
-    swap_planes::<S, 1>(simd, &mut planes, 0x5555_5555);
-    planes
 }
 
+/// Does, in registers, the steps of the transposition that stay among `COUNT` planes that lie `APART`.
 #[inline(always)]
-fn swap_planes<S: Simd, const DISTANCE: usize>(simd: S, planes: &mut [Line; 32], mask: u32) {
-    for pair in 0..16 {
-        let low = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
-        for word in (0..WORDS).step_by(S::LANES) {
-            let (a, b) = (simd.load(&planes[low].0[word..]), simd.load(&planes[low + DISTANCE].0[word..]));
-            let [a, b] = a.swap_bits(b, DISTANCE as u32, simd.splat(mask));
-            a.store(&mut planes[low].0[word..]);
-            b.store(&mut planes[low + DISTANCE].0[word..]);
+fn swap_planes<S: Simd, const COUNT: usize, const APART: usize>(simd: S, planes: &mut [Line], word: usize) {
+    let mut registers = [simd.splat(0); COUNT];
+    for (at, register) in registers.iter_mut().enumerate() {
+        *register = simd.load(&planes[at * APART].0[word..]);
+    }
+    for step in 0..COUNT.ilog2() {
+        let (gap, distance) = (1 << step, (APART as u32) << step);
+        let low_bits = simd.splat(u32::MAX / ((1 << distance) + 1));
+        for pair in 0..COUNT / 2 {
+            let low = pair / gap * 2 * gap + pair % gap;
+            [registers[low], registers[low + gap]] = registers[low].swap_bits(registers[low + gap], distance, low_bits);
         }
+    }
+    for (at, register) in registers.iter().enumerate() {
+        register.store(&mut planes[at * APART].0[word..]);
     }
 }
 
@@ -93,19 +116,23 @@ fn by_value<S: Simd>(simd: S, among: Bits<S>, low: &Line, high: &Line) -> [Line;
 }
 
 /// For each byte of a streamed code, and so for each two of its queens: the placements of a block that they spare.
-pub(super) struct Survivors([[Line; 256]; CODED_ROWS / 2]);
+pub(super) struct Survivors {
+    tables: [[Line; 256]; MAX_BYTES],
+    pub(super) block: Block,
+}
 
 impl Survivors {
     pub(super) fn new() -> Box<Self> {
-        Box::new(Self([[Line::default(); 256]; CODED_ROWS / 2]))
+        Box::new(Self { tables: [[Line::default(); 256]; MAX_BYTES], block: Block::empty() })
     }
 
     /// Fills the entries for the codes of `streamed` that avoid the diagonals in `avoided`.
     #[inline(always)]
-    pub(super) fn tabulate<S: Simd>(&mut self, simd: S, block: &Block, streamed: &Quarter, avoided: Diagonals) {
-        let mut rows = streamed.coded_rows().iter().rev();
+    pub(super) fn tabulate<S: Simd>(&mut self, simd: S, streamed: &Quarter, avoided: Diagonals) {
+        let block = &self.block;
+        let mut rows = streamed.rows().iter().rev();
         let mut spared = [[Line::default(); MAX_COLUMNS]; 2];
-        for entries in &mut self.0 {
+        for entries in &mut self.tables {
             // A nibble without a row is 0, and spares everything.
             let mut open = [1; 2];
             for (spared, open) in spared.iter_mut().zip(&mut open) {
@@ -126,15 +153,15 @@ impl Survivors {
                 }
             }
         }
-        self.0[0][DEAD_CODE as usize % 256] = Line::default();
+        self.tables[0][byte(DEAD_CODE, 0)] = Line::default();
     }
 
     /// The placements that survive the queens in bytes `FROM..TO` of `code`.
     #[inline(always)]
     pub(super) fn of<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S, code: Code) -> Bits<S> {
         let mut survivors = Bits::splat(simd, !0);
-        for byte in FROM..TO {
-            survivors = survivors.and(Bits::load(simd, &self.0[byte][(code >> (8 * byte)) as usize % 256]));
+        for pair in FROM..TO {
+            survivors = survivors.and(Bits::load(simd, &self.tables[pair][byte(code, pair)]));
         }
         survivors
     }

@@ -3,61 +3,68 @@
 use nqueens_common::BoardSize;
 
 use super::join::Joiner;
-use super::quarter::{CODED_ROWS, Parity};
+use super::quarter::Parity;
 use super::table::BAND;
 
-/// Covers all that does not grow with the budget: column sets, decoders, the survivors of a block.
+/// Covers all that does not grow with the budget: column sets, stems, decoders, the survivors of a block.
 const OVERHEAD: usize = 6 << 20;
 const LEAST: usize = 16 << 20;
 
 /// A cell in each colour's table.
 const BYTES_A_CELL: usize = 4;
 
-/// Larger tables or batches gain little, and would keep the flag that cancels a count waiting.
+/// Larger tables gain little, and would keep the flag that cancels a count waiting.
 const MOST_CELLS: usize = 48 << 20;
-const MOST_PLACEMENTS: usize = 12 << 20;
 
 /// How much is worked on at a time. Any sizes give the same counts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Budget {
     /// The cells in a table: at least one band's width.
     pub(super) cells: usize,
-    /// The placements in a batch of one quarter.
-    pub(super) placements: usize,
+    /// The words in a batch of one quarter's codes: at least 2.
+    pub(super) batch_words: usize,
+    /// The memory for lists that are kept from one row set to another.
+    pub(super) shelf_bytes: usize,
 }
 
 impl Budget {
     /// The largest budget that helps.
     fn wanted(size: BoardSize) -> Self {
         let width = Parity::Even.lines(size);
-        let arrangements = |queens: usize| (0..queens).map(|placed| (width - placed) as u64).product::<u64>();
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
-        // About one arrangement of eight queens in twelve has no two on a diagonal.
-        let placements = (arrangements(width.min(CODED_ROWS)) / 12).clamp(1 << 12, MOST_PLACEMENTS as u64);
-        Self { cells: (sets * sets.next_multiple_of(BAND)).min(MOST_CELLS), placements: placements as usize }
+        // Lists grow about four times with each column. Beyond 13 columns, batches of this size are as fast.
+        let batch_words = 1 << (2 * width).clamp(12, 25);
+        let shelf_bytes = match size.get() {
+            n @ 0..=20 => 384 << n,
+            21..=25 => 256 << 20,
+            _ => 0,
+        };
+        Self { cells: (sets * sets.next_multiple_of(BAND)).min(MOST_CELLS), batch_words, shelf_bytes }
     }
 
-    /// The best use of `memory` bytes, which are at least [`least_memory`].
+    /// The best use of `memory` bytes, or of [`least_memory`] if that is more.
     pub(super) fn within(size: BoardSize, memory: usize) -> Self {
         let wanted = Self::wanted(size);
         if memory >= wanted.bytes() {
             return wanted;
         }
-        let free = memory.max(LEAST) - OVERHEAD;
+        let mut free = memory.max(LEAST) - OVERHEAD;
         let cells = wanted.cells.min(free / 4 / BYTES_A_CELL);
-        Self { cells, placements: wanted.placements.min((free - cells * BYTES_A_CELL) / Joiner::BYTES_A_PLACEMENT) }
+        free -= cells * BYTES_A_CELL;
+        let batch_words = wanted.batch_words.min(free / Joiner::BYTES_A_WORD);
+        Self { cells, batch_words, shelf_bytes: wanted.shelf_bytes.min(free - batch_words * Joiner::BYTES_A_WORD) }
     }
 
     fn bytes(self) -> usize {
-        OVERHEAD + self.cells * BYTES_A_CELL + self.placements * Joiner::BYTES_A_PLACEMENT
+        OVERHEAD + self.cells * BYTES_A_CELL + self.batch_words * Joiner::BYTES_A_WORD + self.shelf_bytes
     }
 
-    /// How many of `evens` and of `odds` column sets to put in a tile, for tiles that are few, equal and squarish.
-    pub(super) fn tile(self, evens: usize, odds: usize) -> [usize; 2] {
+    /// How many of the `sliced` and `streamed` sets to put in a tile, for tiles that are few, equal and squarish.
+    pub(super) fn tile(self, sliced: usize, streamed: usize) -> [usize; 2] {
         let equal_share = |total: usize, most: usize| total.div_ceil(total.div_ceil(most));
-        let most_bands = (self.cells.isqrt().max(self.cells / evens) / BAND).max(1);
-        let odds = equal_share(odds.div_ceil(BAND), most_bands) * BAND;
-        [equal_share(evens, self.cells / odds), odds]
+        let most_bands = (self.cells.isqrt().max(self.cells / sliced) / BAND).max(1);
+        let streamed = equal_share(streamed.div_ceil(BAND), most_bands) * BAND;
+        [equal_share(sliced, self.cells / streamed), streamed]
     }
 }
 

@@ -1,10 +1,14 @@
 //! Picks the column sets that can add to a row set's value.
 
+use std::cmp::Reverse;
+
 use nqueens_common::BoardSize;
 
 use super::bound::{least_spread, spread};
+use super::list::Demand;
 use super::quarter::{Columns, Parity};
-use super::weights::{Standing, Weights};
+use super::table::BAND;
+use super::weights::{Standing, Weights, rank};
 
 const PARITIES: [Parity; 2] = [Parity::Even, Parity::Odd];
 
@@ -15,35 +19,55 @@ struct Half {
     spreads: [u32; 2],
 }
 
-/// All the halves of a board's column sets, by parity and then by size.
-pub(super) struct ColumnSets([Vec<Vec<Half>>; 2]);
+/// All the halves of a board's column sets, by parity and then by size. Those of higher rank come first.
+pub(super) struct ColumnSets {
+    size: BoardSize,
+    halves: [Vec<Vec<Half>>; 2],
+}
 
 impl ColumnSets {
     pub(super) fn new(size: BoardSize) -> Self {
-        Self(PARITIES.map(|parity| {
+        let halves = PARITIES.map(|parity| {
             let all = parity.all(size);
+            let mut sets: Vec<_> = (0..=all).filter_map(|set| Some((Reverse(rank(size, parity, set)?), set))).collect();
+            sets.sort_unstable();
             let mut by_size = vec![Vec::new(); parity.lines(size) + 1];
-            for set in 0..=all {
+            for (_, set) in sets {
                 let spreads = [set, set ^ all].map(|set| spread(size, parity, set));
                 by_size[set.count_ones() as usize].push(Half { set, spreads });
             }
             by_size
-        }))
+        });
+        Self { size, halves }
     }
 
-    /// The even and the odd halves that may have weight, and that the bound allows, where `rows` holds the even queens.
-    pub(super) fn candidates(&self, size: BoardSize, rows: u32, weights: Weights) -> [Vec<Columns>; 2] {
-        let mut halves = PARITIES.map(|parity| {
-            let halves = &self.0[parity as usize][parity.pack(rows).count_ones() as usize];
-            halves.iter().filter(|half| weights.standing(parity, half.set) != Standing::Out).collect::<Vec<_>>()
+    /// The even and the odd halves to count on, in order of rank, where the even queens stand on `rows`.
+    ///
+    /// If lists are in `demand`, and unless the bound rules out much, the halves are rounded up in number. That
+    /// adds a few of weight 0, and lets many more row sets share a list.
+    pub(super) fn candidates(&self, rows: u32, weights: Weights, demand: Demand) -> ([Vec<Columns>; 2], Demand) {
+        let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);
+        let weighty = PARITIES.map(|parity| {
+            let all = all[parity as usize];
+            &all[..all.partition_point(|half| weights.standing(parity, half.set) != Standing::Out)]
         });
-        for (colour, rows) in [rows, rows ^ size.mask()].into_iter().enumerate() {
+        let mut allowed = weighty.map(<[Half]>::to_vec);
+        for (colour, rows) in [rows, rows ^ self.size.mask()].into_iter().enumerate() {
             let least = least_spread(rows);
-            for parity in 0..2 {
-                let widest = halves[1 - parity].iter().map(|half| half.spreads[colour]).max();
-                halves[parity].retain(|half| widest.is_some_and(|widest| half.spreads[colour] + widest >= least));
+            for parity in (0..2).filter(|_| least > 0) {
+                let widest = allowed[1 - parity].iter().map(|half| half.spreads[colour]).max();
+                allowed[parity].retain(|half| widest.is_some_and(|widest| half.spreads[colour] + widest >= least));
             }
         }
-        halves.map(|halves| halves.iter().map(|half| half.set).collect())
+        let sets = |halves: &[Half]| halves.iter().map(|half| half.set).collect();
+        if demand == Demand::Again && 2 * allowed[0].len() * allowed[1].len() > weighty[0].len() * weighty[1].len() {
+            let rounded = |at: usize| {
+                all[at]
+                    .len()
+                    .min(weighty[at].len().next_multiple_of(all[at].len().div_ceil(8).next_power_of_two().min(BAND)))
+            };
+            return ([0, 1].map(|at| sets(&all[at][..rounded(at)])), Demand::Again);
+        }
+        (allowed.map(|halves| sets(&halves)), Demand::Once)
     }
 }

@@ -1,21 +1,20 @@
 //! The dense join, for a colour where many pairs survive: it counts them without looking at any.
 //!
 //! ```text
-//! sort the stream into runs, one for each odd column set
-//! for each block, and each band of 32 runs:
+//! for each block, and each band of 32 runs of the stream (a run is one column set):
 //!     for each run: add its survivors up in 512 four-bit counters, kept as four bit planes
 //!     transpose, so that each placement of the block has its 32 counts in a line
-//!     add that line to the table, at the placement's even column set
+//!     add that line to the table, at the placement's column set
 //! ```
 
 use std::ops::Range;
 
 use super::bits::{Bits, Line, WORDS, ones};
 use super::block::{BLOCK, DEAD_CODE, Survivors, placement_at};
+use super::code::code;
 use super::join::Batch;
-use super::quarter::{Code, Diagonals};
-use super::side::Side;
-use super::sieve::{Mark, SLACK, Sieve};
+use super::quarter::Diagonals;
+use super::sieve::{SLACK, Sieve};
 use super::simd::{Register, Simd};
 use super::table::{BAND, Cell, Table};
 use super::tree::{self, Visitor};
@@ -24,89 +23,34 @@ use crate::Cancelled;
 /// The table lines that one walk of the tree adds to. They should stay in the second-level cache.
 const LINES_A_WALK: usize = 4096;
 
-/// Streamed placements in order of their column sets.
+/// Streamed codes in order of their column sets.
 #[derive(Clone, Copy)]
-pub(super) struct Runs<'a> {
-    codes: &'a [Code],
-    /// Where each run starts, and where the last ends.
+struct Runs<'a> {
+    words: &'a [u32],
+    /// The word where each run starts, and where the last ends.
     bounds: &'a [u32],
 }
 
-/// The memory that only this join needs.
-pub(super) struct DenseBuffers {
-    sorted: Vec<Code>,
-    places: Vec<u16>,
-    marks: Vec<Mark>,
-}
-
-impl DenseBuffers {
-    pub(super) const BYTES_A_PLACEMENT: usize = size_of::<Code>() + size_of::<u16>() + size_of::<Mark>() / 4;
-
-    pub(super) fn with_capacity(placements: usize) -> Self {
-        Self {
-            sorted: Vec::with_capacity(placements),
-            places: Vec::with_capacity(placements),
-            marks: Vec::with_capacity(placements / 4 + 1),
-        }
-    }
-
-    fn find_places(&mut self, side: &Side, codes: &[Code]) {
-        self.places.clear();
-        self.places.extend(codes.iter().map(|&code| side.place(side.columns(code)) as u16));
-    }
-
-    /// Sorts `codes` by column set, and returns the bounds of the runs.
-    fn sort(&mut self, side: &Side, codes: &[Code]) -> Vec<u32> {
-        self.find_places(side, codes);
-        let mut bounds = vec![0; side.sets.len() + 2];
-        for &place in &self.places {
-            bounds[usize::from(place) + 2] += 1;
-        }
-        for run in 2..bounds.len() {
-            bounds[run] += bounds[run - 1];
-        }
-        self.sorted.resize(codes.len(), 0);
-        for (&code, &place) in codes.iter().zip(&self.places) {
-            let end = &mut bounds[usize::from(place) + 1];
-            self.sorted[*end as usize] = code;
-            *end += 1;
-        }
-        bounds.pop();
-        bounds
-    }
-}
-
-/// Adds the pairs of `batch` to `table`. Neither quarter may have spare rows.
-pub(super) fn join<S: Simd>(
-    batch: &mut Batch<'_, S>,
-    buffers: &mut DenseBuffers,
-    room: &mut [u32],
-    table: &mut Table,
-) -> Result<(), Cancelled> {
-    let bounds = buffers.sort(batch.streamed, batch.stream);
-    buffers.find_places(batch.sliced, batch.codes);
-    buffers.marks.resize(batch.stream.len() / S::LANES + 1, Mark::default());
-    let DenseBuffers { sorted, places, marks } = buffers;
-    let (nodes, odds) = (batch.nodes, batch.streamed.sets.len());
-    let runs_a_walk = (LINES_A_WALK / batch.sliced.sets.len()).max(4) * BAND;
-    let sieves = Sieve::all(&batch.streamed.quarter);
-    let mut join = DenseJoin { batch, sieves, places, marks, table, first_band: 0, counts: Counts::default() };
-    for first in (0..odds).step_by(runs_a_walk) {
-        let bounds = &bounds[first..=odds.min(first + runs_a_walk)];
-        let codes = &sorted[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
+/// Adds the pairs of `batch` to `table`.
+pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &mut Table) -> Result<(), Cancelled> {
+    let (tree, stream, streamed_sets) = (batch.tree, batch.stream, batch.streamed.sets.len());
+    let most_bands = (LINES_A_WALK / batch.sliced.sets.len()).max(4);
+    let runs_a_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(most_bands * BAND)).next_multiple_of(BAND);
+    let sieve = Sieve::new(&batch.streamed.quarter);
+    let mut join = DenseJoin { batch, sieve, table, first_band: 0, counts: Counts::default() };
+    for first in (0..streamed_sets).step_by(runs_a_walk) {
+        let bounds = &stream.bounds[first..=streamed_sets.min(first + runs_a_walk)];
+        let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
         let bounds: Vec<_> = bounds.iter().map(|bound| bound - bounds[0]).collect();
         join.first_band = first / BAND;
-        tree::walk(&mut join, nodes, Runs { codes, bounds: &bounds }, 0, room)?;
+        tree::walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, room)?;
     }
     Ok(())
 }
 
 struct DenseJoin<'a, 'b, S> {
     batch: &'a mut Batch<'b, S>,
-    sieves: [Sieve; 64],
-    /// The even column set of each sliced placement.
-    places: &'a [u16],
-    marks: &'a mut [Mark],
+    sieve: Sieve,
     table: &'a mut Table,
     first_band: usize,
     counts: Counts,
@@ -116,32 +60,31 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
     type Stream<'a> = Runs<'a>;
 
     fn room_for(runs: Runs<'_>) -> Option<usize> {
-        (!runs.codes.is_empty()).then_some(runs.bounds.len() + runs.codes.len() + SLACK)
+        (!runs.words.is_empty()).then_some(runs.bounds.len() + runs.words.len() + SLACK)
     }
 
     fn filter<'a>(&mut self, runs: Runs<'_>, diagonal: usize, room: &'a mut [u32]) -> (Runs<'a>, &'a mut [u32]) {
-        let (simd, sieve) = (self.batch.simd, self.sieves[diagonal]);
         let (bounds, room) = room.split_at_mut(runs.bounds.len());
-        let kept = simd.enter(
-            #[inline(always)]
-            || sieve.filter_runs(simd, (runs.codes, runs.bounds), (room, bounds), self.marks),
-        );
-        let (codes, room) = room.split_at_mut(kept);
-        (Runs { codes, bounds }, room)
+        let kept = self.sieve.filter(self.batch.simd, diagonal, runs.words, room);
+        self.sieve.translate(self.batch.simd, runs.bounds, bounds);
+        let (words, room) = room.split_at_mut(kept);
+        (Runs { words, bounds }, room)
     }
 
     fn join(&mut self, runs: Runs<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
         self.batch.open(block.clone(), avoided)?;
         let simd = self.batch.simd;
         let mut places = [0; BLOCK];
-        places[..block.len()].copy_from_slice(&self.places[block]);
+        places[..block.len()].copy_from_slice(&self.batch.tree.places[block]);
         for first in (0..runs.bounds.len() - 1).step_by(BAND) {
             let bounds = &runs.bounds[first..runs.bounds.len().min(first + BAND + 1)];
-            let (runs, band) = (Runs { codes: runs.codes, bounds }, self.first_band + first / BAND);
-            match self.batch.streamed.quarter.coded_rows().len() {
-                0..=4 => self.count_band::<2>(runs, band, &places),
-                5..=6 => self.count_band::<3>(runs, band, &places),
-                _ => self.count_band::<4>(runs, band, &places),
+            let (runs, band) = (Runs { words: runs.words, bounds }, self.first_band + first / BAND);
+            match self.batch.streamed.quarter.rows().len() {
+                0..=4 => self.count_band::<1, 2>(runs, band, &places),
+                5..=6 => self.count_band::<1, 3>(runs, band, &places),
+                7..=8 => self.count_band::<1, 4>(runs, band, &places),
+                9..=10 => self.count_band::<2, 5>(runs, band, &places),
+                _ => self.count_band::<2, 6>(runs, band, &places),
             }
             simd.enter(
                 #[inline(always)]
@@ -153,18 +96,23 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
 }
 
 impl<S: Simd> DenseJoin<'_, '_, S> {
-    /// Fills `counts` from up to 32 runs, whose codes are `BYTES` long.
-    fn count_band<const BYTES: usize>(&mut self, runs: Runs<'_>, band: usize, places: &[u16; BLOCK]) {
+    /// Fills `counts` from up to 32 runs, whose codes take `WIDTH` words and fill `BYTES` bytes.
+    fn count_band<const WIDTH: usize, const BYTES: usize>(
+        &mut self,
+        runs: Runs<'_>,
+        band: usize,
+        places: &[u16; BLOCK],
+    ) {
         let (simd, survivors) = (self.batch.simd, &*self.batch.survivors);
         let (counts, table) = (&mut self.counts, &mut *self.table);
         simd.enter(
             #[inline(always)]
             move || {
                 for (run, bounds) in runs.bounds.windows(2).enumerate() {
-                    let codes = &runs.codes[bounds[0] as usize..];
-                    let mut carry = |sixteens: &Line| add_sixteens(table, sixteens, places, band * BAND + run);
-                    let len = (bounds[1] - bounds[0]) as usize;
-                    counts.set(simd, run, count_run::<S, BYTES>(simd, survivors, codes, len, &mut carry));
+                    let codes = runs.words[bounds[0] as usize..].as_chunks().0;
+                    let carry = (&mut *table, places, band * BAND + run);
+                    let len = (bounds[1] - bounds[0]) as usize / WIDTH;
+                    counts.set(simd, run, count_run::<S, WIDTH, BYTES>(simd, survivors, codes, len, carry));
                 }
                 for run in runs.bounds.len() - 1..BAND {
                     counts.set(simd, run, [Bits::splat(simd, 0); 4]);
@@ -176,23 +124,25 @@ impl<S: Simd> DenseJoin<'_, '_, S> {
 
 /// For each placement of the block, how many of the first `len` codes it survives, modulo 16, in bit planes.
 #[inline(always)]
-fn count_run<S: Simd, const BYTES: usize>(
+fn count_run<S: Simd, const WIDTH: usize, const BYTES: usize>(
     simd: S,
     survivors: &Survivors,
-    codes: &[Code],
+    codes: &[[u32; WIDTH]],
     len: usize,
-    carry: &mut impl FnMut(&Line),
+    (table, places, streamed): (&mut Table, &[u16; BLOCK], usize),
 ) -> [Bits<S>; 4] {
     // Up to three codes come first, padded without a branch, so that the rest come in fours.
     let odd_codes = len % 4;
     let mut head = [Bits::splat(simd, 0); 3];
     for (at, head) in head.iter_mut().enumerate() {
-        let code = std::hint::select_unpredictable(at < odd_codes, *codes.get(at).unwrap_or(&DEAD_CODE), DEAD_CODE);
+        let code =
+            std::hint::select_unpredictable(at < odd_codes, codes.get(at).map_or(0, |words| code(words)), DEAD_CODE);
         *head = survivors.of::<S, 0, BYTES>(simd, code);
     }
     let [mut ones, mut twos] = head[0].full_add(head[1], head[2]);
     let [mut fours, mut eights] = [Bits::splat(simd, 0); 2];
-    for &[a, b, c, d] in codes[odd_codes..len].as_chunks().0 {
+    for [a, b, c, d] in codes[odd_codes..len].as_chunks().0 {
+        let [a, b, c, d] = [code(a), code(b), code(c), code(d)];
         let (two_a, two_b, four, eight, sixteen);
         [ones, two_a] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, a), survivors.of::<S, 0, BYTES>(simd, b));
         [ones, two_b] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, c), survivors.of::<S, 0, BYTES>(simd, d));
@@ -200,19 +150,19 @@ fn count_run<S: Simd, const BYTES: usize>(
         [fours, eight] = fours.half_add(four);
         [eights, sixteen] = eights.half_add(eight);
         if !sixteen.is_zero() {
-            let mut line = Line::default();
-            sixteen.store(&mut line);
-            carry(&line);
+            add_sixteens(table, sixteen, places, streamed);
         }
     }
     [ones, twos, fours, eights]
 }
 
 #[inline(always)]
-fn add_sixteens(table: &mut Table, overflowed: &Line, places: &[u16; BLOCK], odd: usize) {
-    for (word, &bits) in overflowed.0.iter().enumerate() {
-        for bit in ones(bits) {
-            table.add(Cell { even: places[placement_at(word, bit)].into(), odd }, 16);
+fn add_sixteens<S: Simd>(table: &mut Table, overflowed: Bits<S>, places: &[u16; BLOCK], streamed: usize) {
+    let mut line = Line::default();
+    overflowed.store(&mut line);
+    for word in ones(overflowed.occupied_words()) {
+        for bit in ones(line.0[word % WORDS]) {
+            table.add(Cell { sliced: places[placement_at(word, bit)].into(), streamed }, 16);
         }
     }
 }

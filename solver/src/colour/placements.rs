@@ -1,90 +1,152 @@
 //! Lists a quarter's placements, in batches of any size.
 //!
-//! It is a depth-first search that takes many parents a step, so the codes come out in increasing order.
+//! It is a depth-first search that takes many parents a step, so the codes come out in increasing order. The rows
+//! that do not fit a code's first word are its *stem*, and the search runs once for each stem.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
-use super::quarter::{Code, Decoder, MAX_COLUMNS};
+use super::bits::ones;
+use super::code::{Decoder, ROWS_A_WORD};
+use super::join::check;
+use super::quarter::{Columns, Diagonals, MAX_COLUMNS, Row};
 use super::side::Side;
-use super::simd::{Register, Simd, store_lanes};
+use super::simd::{Register, Simd};
+use crate::Cancelled;
 
 const PARENTS_A_STEP: usize = 128;
-const COLUMN_NUMBERS: [u32; MAX_COLUMNS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
-/// The placements of a side's coded rows that are, or can grow into, one of its column sets.
+/// What some queens leave for a later row: their columns in the high half, and those they attack in the low.
+type Obstacles = u32;
+
+/// The placements of a quarter on the column sets of its side.
 pub(super) struct Placements<'a> {
-    side: &'a Side,
-    /// For each row, what the rows before it leave: their columns in the high half, those they attack in the low.
-    obstacles: Vec<Decoder<u32>>,
+    /// The rows after the stem.
+    rows: &'a [Row],
+    width: usize,
+    extensions: Vec<Columns>,
+    /// Those that are still to be searched, last first.
+    stems: Vec<Stem>,
+    stem: Stem,
+    /// For each row, the obstacles from the rows between the stem and it.
+    obstacles: Vec<Decoder<Obstacles, 4>>,
     /// Level `i` holds placements of the first `i` rows.
     levels: Vec<Level>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Stem {
+    word: u32,
+    columns: Columns,
+    diagonals: Diagonals,
+}
+
 struct Level {
-    codes: Vec<Code>,
+    words: Vec<u32>,
     pending: Range<usize>,
 }
 
 impl<'a> Placements<'a> {
     pub(super) fn new(simd: impl Simd, side: &'a Side) -> Self {
-        let rows = side.quarter.coded_rows();
+        let quarter = &side.quarter;
+        let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_A_WORD));
         let mut obstacles = Vec::with_capacity(rows.len());
         simd.enter(
             #[inline(always)]
             || {
                 for (placed, next) in rows.iter().enumerate() {
                     obstacles.push(Decoder::new(&rows[..placed], |row, column| {
-                        let on_board = u64::from(side.quarter.columns() >> column & 1);
-                        1 << (16 + column) | u32::from(next.attacked(row.diagonals(column) * on_board))
+                        1 << (16 + column) | Obstacles::from(next.attacked(row.diagonals(column)))
                     }));
                 }
             },
         );
-        let mut levels: Vec<_> = (0..=rows.len()).map(|_| Level { codes: Vec::new(), pending: 0..0 }).collect();
-        levels[0] = Level { codes: vec![0], pending: 0..1 };
-        Self { side, obstacles, levels }
+        let extensions = side.extensions();
+        let mut stems = Vec::new();
+        Stem::default().grow(stem_rows, &extensions, &mut stems);
+        stems.reverse();
+        let levels = (0..=rows.len()).map(|_| Level { words: vec![0], pending: 0..0 }).collect();
+        Self { rows, width: quarter.code_width(), extensions, stems, stem: Stem::default(), obstacles, levels }
     }
 
-    /// Replaces `batch` with the next placements, up to `limit`. It says whether there were any.
-    pub(super) fn next_batch(&mut self, simd: impl Simd, batch: &mut Vec<Code>, limit: usize) -> bool {
-        batch.clear();
-        while batch.len() < limit
-            && let Some(depth) = self.levels.iter().rposition(|level| !level.pending.is_empty())
-        {
+    /// Adds placements to `batch` until it is within a code of `limit` words, or there are no more.
+    pub(super) fn fill(
+        &mut self,
+        simd: impl Simd,
+        batch: &mut Vec<u32>,
+        limit: usize,
+        cancel: &AtomicBool,
+    ) -> Result<(), Cancelled> {
+        while batch.len() + self.width <= limit && !self.is_done() {
+            check(cancel)?;
+            let Some(depth) = self.levels.iter().rposition(|level| !level.pending.is_empty()) else {
+                self.stem = self.stems.pop().expect("the search is not done");
+                self.levels[0].pending = 0..1;
+                continue;
+            };
             match &mut self.levels[depth..] {
                 [parents, children, ..] => {
-                    let parents = parents.take(PARENTS_A_STEP);
+                    let (parents, obstacles) = (parents.take(PARENTS_A_STEP), &self.obstacles[depth]);
+                    let from_stem = self.stem.obstacles(self.rows[depth]);
+                    let extensions = &self.extensions[..];
+                    let free = move |parent: u32| {
+                        let obstacles = obstacles.decode::<1>(parent.into()) | from_stem;
+                        u32::from(extensions[(obstacles >> 16) as usize]) & !obstacles
+                    };
                     simd.enter(
                         #[inline(always)]
-                        || children.fill(simd, parents, &self.obstacles[depth], self.side),
+                        move || children.fill(simd, parents, free),
                     );
                 }
-                last => batch.extend_from_slice(last[0].take(limit - batch.len())),
+                last if self.width == 1 => batch.extend_from_slice(last[0].take(limit - batch.len())),
+                last => {
+                    let words = last[0].take((limit - batch.len()) / 2);
+                    batch.extend(words.iter().flat_map(|&word| [word, self.stem.word]));
+                }
             }
         }
-        !batch.is_empty()
+        Ok(())
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.stems.is_empty() && self.levels.iter().all(|level| level.pending.is_empty())
+    }
+}
+
+impl Stem {
+    fn obstacles(self, row: Row) -> Obstacles {
+        Obstacles::from(self.columns) << 16 | Obstacles::from(row.attacked(self.diagonals))
+    }
+
+    fn grow(self, rows: &[Row], extensions: &[Columns], stems: &mut Vec<Self>) {
+        let Some((row, rest)) = rows.split_first() else { return stems.push(self) };
+        for column in ones((extensions[usize::from(self.columns)] & !row.attacked(self.diagonals)).into()) {
+            let (columns, diagonals) = (self.columns | 1 << column, self.diagonals | row.diagonals(column));
+            Self { word: self.word << 4 | column as u32, columns, diagonals }.grow(rest, extensions, stems);
+        }
     }
 }
 
 impl Level {
-    fn take(&mut self, most: usize) -> &[Code] {
+    fn take(&mut self, most: usize) -> &[u32] {
         let start = self.pending.start;
         self.pending.start = self.pending.end.min(start + most);
-        &self.codes[start..self.pending.start]
+        &self.words[start..self.pending.start]
     }
 
+    /// Replaces this level with the children of `parents`: one in each of a parent's `free` columns.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, parents: &[Code], obstacles: &Decoder<u32>, side: &Side) {
-        self.codes.resize(self.codes.len().max(parents.len() * MAX_COLUMNS), 0);
-        let children = &mut self.codes[..];
+    fn fill<S: Simd>(&mut self, simd: S, parents: &[u32], free: impl Fn(u32) -> u32) {
+        const MOST: usize = PARENTS_A_STEP * MAX_COLUMNS;
+        self.words.resize(MOST + MAX_COLUMNS, 0);
+        let children = &mut self.words[..MOST + MAX_COLUMNS];
         let mut count = 0;
         for &parent in parents {
-            let obstacles = obstacles.decode(parent);
-            let free = u32::from(side.extensions((obstacles >> 16) as u16)) & !obstacles;
-            let stem = simd.splat(parent << 4);
+            let (free, shifted) = (free(parent), simd.splat(parent).shift_left(4));
             for first in (0..MAX_COLUMNS).step_by(S::LANES) {
-                let candidates = stem.or(simd.load(&COLUMN_NUMBERS[first..]));
-                count += store_lanes(candidates, free >> first & ((1 << S::LANES) - 1), &mut children[count..]);
+                let lanes = free >> first & ((1 << S::LANES) - 1);
+                simd.members(lanes).or(shifted).or(simd.splat(first as u32)).store(&mut children[count % MOST..]);
+                count += lanes.count_ones() as usize;
             }
         }
         self.pending = 0..count;

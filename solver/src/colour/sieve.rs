@@ -1,116 +1,181 @@
 //! Separates the placements that use one diagonal from those that do not.
 
-use super::quarter::{Code, Quarter};
-use super::simd::{MAX_LANES, Register, Simd, store_lanes};
+use super::code::Code;
+use super::quarter::Quarter;
+use super::simd::{MAX_LANES, Register, Simd};
+
+/// The words that are sifted a step.
+const GROUP: usize = u64::BITS as usize;
 
 /// The room that an output needs beyond its input's length, because whole registers are stored.
-pub(super) const SLACK: usize = MAX_LANES;
+pub(super) const SLACK: usize = GROUP;
 
-/// A test for one diagonal, on the codes of one quarter.
-#[derive(Clone, Copy, Default)]
+/// Sifts lists of one quarter's codes.
 pub(super) struct Sieve {
-    /// The column where the diagonal crosses each row.
-    crossings: Code,
-    /// 1 in the nibble of each row that it crosses.
-    crossed: Code,
+    diagonals: [Crossings; 64],
+    code_width: usize,
+    /// What became of each group of the last list that was filtered. The last group is never full.
+    marks: Vec<Mark>,
 }
 
-/// What became of one register of input: how many codes were kept before it, and which of its own.
+/// Where one diagonal crosses a quarter's rows.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Mark {
+struct Crossings {
+    columns: Code,
+    /// 1 in the nibble of each row that it crosses.
+    rows: Code,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
     kept_before: u32,
-    lanes: u32,
+    kept: u64,
 }
 
 impl Sieve {
-    /// A sieve for every diagonal.
-    pub(super) fn all(quarter: &Quarter) -> [Self; 64] {
-        let mut sieves = [Self::default(); 64];
-        for (nibble, row) in quarter.coded_rows().iter().rev().enumerate() {
+    pub(super) fn new(quarter: &Quarter) -> Self {
+        let mut diagonals = [Crossings::default(); 64];
+        for (nibble, row) in quarter.rows().iter().rev().enumerate() {
             for column in 0..quarter.width() {
                 for diagonal in row.diagonals_at(column) {
-                    sieves[diagonal].crossings |= (column as Code) << (4 * nibble);
-                    sieves[diagonal].crossed |= 1 << (4 * nibble);
+                    diagonals[diagonal].columns |= (column as Code) << (4 * nibble);
+                    diagonals[diagonal].rows |= 1 << (4 * nibble);
                 }
             }
         }
-        sieves
+        Self { diagonals, code_width: quarter.code_width(), marks: Vec::new() }
     }
 
-    /// A bit for each of `codes` that avoids the diagonal. Only a nibble that matches its crossing borrows.
-    #[inline(always)]
-    fn avoiders<S: Simd>(self, simd: S, codes: S::Register) -> u32 {
-        let distances = codes.xor(simd.splat(self.crossings));
-        let borrows = distances.wrapping_sub(simd.splat(self.crossed)).and_not(distances);
-        borrows.and(simd.splat(self.crossed << 3)).zero_lanes()
+    /// How many of the quarter's rows cross `diagonal`.
+    pub(super) fn crossings(&self, diagonal: usize) -> u32 {
+        self.diagonals[diagonal].rows.count_ones()
     }
 
-    /// Copies the codes that avoid the diagonal to `kept`, and returns how many they are.
-    #[inline(always)]
-    pub(super) fn filter<S: Simd>(self, simd: S, codes: &[Code], kept: &mut [Code]) -> usize {
-        let mut count = 0;
-        let registers = codes.chunks_exact(S::LANES);
-        let (last, last_lanes) = load_partly(simd, registers.remainder());
-        for codes in registers {
-            let codes = simd.load(codes);
-            count += store_lanes(codes, self.avoiders(simd, codes), &mut kept[count..]);
+    /// Copies the codes that avoid `diagonal` to `kept`, and returns the words that they take.
+    pub(super) fn filter(&mut self, simd: impl Simd, diagonal: usize, words: &[u32], kept: &mut [u32]) -> usize {
+        let crossings = self.diagonals[diagonal];
+        self.marks.resize(self.marks.len().max(words.len() / GROUP + 1), Mark::default());
+        match self.code_width {
+            1 => crossings.filter::<_, 1>(simd, words, kept, &mut self.marks),
+            _ => crossings.filter::<_, 2>(simd, words, kept, &mut self.marks),
         }
-        count + store_lanes(last, self.avoiders(simd, last) & last_lanes, &mut kept[count..])
     }
 
-    /// Like [`Sieve::filter`], and translates `bounds`, which are positions in `codes`, to positions in `kept`.
-    #[inline(always)]
-    pub(super) fn filter_runs<S: Simd>(
-        self,
-        simd: S,
-        (codes, bounds): (&[Code], &[u32]),
-        (kept, kept_bounds): (&mut [Code], &mut [u32]),
-        marks: &mut [Mark],
-    ) -> usize {
-        let mut count = 0;
-        let registers = codes.chunks_exact(S::LANES);
-        let (last, last_lanes) = load_partly(simd, registers.remainder());
-        for (codes, mark) in registers.zip(&mut *marks) {
-            let codes = simd.load(codes);
-            *mark = Mark { kept_before: count as u32, lanes: self.avoiders(simd, codes) };
-            count += store_lanes(codes, mark.lanes, &mut kept[count..]);
-        }
-        let lanes = self.avoiders(simd, last) & last_lanes;
-        marks[codes.len() / S::LANES] = Mark { kept_before: count as u32, lanes };
-        for (&bound, kept_bound) in bounds.iter().zip(kept_bounds) {
-            let mark = marks[bound as usize / S::LANES];
-            *kept_bound = mark.kept_before + (mark.lanes & ((1 << (bound as usize % S::LANES)) - 1)).count_ones();
-        }
-        count + store_lanes(last, lanes, &mut kept[count..])
+    /// Translates `positions` in the last list that was filtered to positions in what was kept.
+    pub(super) fn translate(&self, simd: impl Simd, positions: &[u32], translated: &mut [u32]) {
+        let marks = &self.marks[..];
+        simd.enter(
+            #[inline(always)]
+            move || {
+                for (&position, translated) in positions.iter().zip(translated) {
+                    let (mark, within) = (marks[position as usize / GROUP], position as usize % GROUP);
+                    *translated = mark.kept_before + (mark.kept & ((1 << within) - 1)).count_ones();
+                }
+            },
+        );
     }
 
-    /// Moves the codes that use the diagonal to the front, and returns how many they are.
-    #[inline(always)]
-    pub(super) fn partition<S: Simd>(self, simd: S, codes: &mut [Code], scratch: &mut [Code]) -> usize {
-        let (mut users, mut others) = (0, 0);
-        let whole = codes.len() / S::LANES * S::LANES;
-        for at in (0..whole).step_by(S::LANES) {
-            let register = simd.load(&codes[at..]);
-            let avoiders = self.avoiders(simd, register);
-            users += store_lanes(register, avoiders ^ ((1 << S::LANES) - 1), &mut codes[users..]);
-            others += store_lanes(register, avoiders, &mut scratch[others..]);
+    /// Moves the codes that use `diagonal` to the front, and returns the words that they take.
+    pub(super) fn partition(&self, simd: impl Simd, diagonal: usize, words: &mut [u32], scratch: &mut [u32]) -> usize {
+        match self.code_width {
+            1 => self.diagonals[diagonal].partition::<_, 1>(simd, words, scratch),
+            _ => self.diagonals[diagonal].partition::<_, 2>(simd, words, scratch),
         }
-        for at in whole..codes.len() {
-            let code = codes[at];
-            let avoids = self.avoiders(simd, simd.splat(code)) as usize & 1;
-            (codes[users], scratch[others]) = (code, code);
-            users += 1 - avoids;
-            others += avoids;
-        }
-        codes[users..].copy_from_slice(&scratch[..others]);
-        users
     }
 }
 
-/// Loads fewer codes than a register holds, and returns the lanes that they fill too.
-#[inline(always)]
-fn load_partly<S: Simd>(simd: S, codes: &[Code]) -> (S::Register, u32) {
-    let mut padded = [0; MAX_LANES];
-    padded[..codes.len()].copy_from_slice(codes);
-    (simd.load(&padded), (1 << codes.len()) - 1)
+impl Crossings {
+    fn filter<S: Simd, const WIDTH: usize>(
+        self,
+        simd: S,
+        words: &[u32],
+        kept: &mut [u32],
+        marks: &mut [Mark],
+    ) -> usize {
+        simd.enter(
+            #[inline(always)]
+            move || {
+                let test = Test::<S, WIDTH>::new(simd, self);
+                let (groups, rest) = words.as_chunks();
+                let mut count = 0;
+                for (group, mark) in groups.iter().zip(&mut *marks) {
+                    *mark = Mark { kept_before: count as u32, kept: test.sift(simd, group, &mut kept[count..]) };
+                    count += mark.kept.count_ones() as usize;
+                }
+                let mut last = [0; GROUP];
+                last[..rest.len()].copy_from_slice(rest);
+                let kept = test.sift(simd, &last, &mut kept[count..]) & ((1 << rest.len()) - 1);
+                marks[groups.len()] = Mark { kept_before: count as u32, kept };
+                count + kept.count_ones() as usize
+            },
+        )
+    }
+
+    fn partition<S: Simd, const WIDTH: usize>(self, simd: S, words: &mut [u32], scratch: &mut [u32]) -> usize {
+        simd.enter(
+            #[inline(always)]
+            move || {
+                let test = Test::<S, WIDTH>::new(simd, self);
+                let (mut users, mut others) = (0, 0);
+                let whole = words.len() / S::LANES * S::LANES;
+                for at in (0..whole).step_by(S::LANES) {
+                    let register = simd.load(&words[at..]);
+                    let avoiders = test.avoiders(register);
+                    register.compress(avoiders ^ ((1 << S::LANES) - 1)).store(&mut words[users..]);
+                    register.compress(avoiders).store(&mut scratch[others..]);
+                    others += avoiders.count_ones() as usize;
+                    users = at + S::LANES - others;
+                }
+                let mut last = [0; MAX_LANES];
+                last[..words.len() - whole].copy_from_slice(&words[whole..]);
+                let avoiders = test.avoiders(simd.load(&last));
+                for (lane, &word) in last[..words.len() - whole].iter().enumerate() {
+                    (words[users], scratch[others]) = (word, word);
+                    others += (avoiders >> lane & 1) as usize;
+                    users = whole + lane + 1 - others;
+                }
+                words[users..].copy_from_slice(&scratch[..others]);
+                users
+            },
+        )
+    }
+}
+
+/// [`Crossings`] in registers, for codes of `WIDTH` words.
+#[derive(Clone, Copy)]
+struct Test<S: Simd, const WIDTH: usize> {
+    columns: S::Register,
+    rows: S::Register,
+}
+
+impl<S: Simd, const WIDTH: usize> Test<S, WIDTH> {
+    #[inline(always)]
+    fn new(simd: S, Crossings { columns, rows }: Crossings) -> Self {
+        let repeat = |code: Code| [[code as u32, (code >> (32 * (WIDTH - 1))) as u32]; MAX_LANES / 2];
+        Self { columns: simd.load(repeat(columns).as_flattened()), rows: simd.load(repeat(rows).as_flattened()) }
+    }
+
+    /// A bit for each word of a code that avoids the diagonal. Only a nibble that is on it starts a borrow.
+    #[inline(always)]
+    fn avoiders(self, words: S::Register) -> u32 {
+        let distances = words.xor(self.columns);
+        let borrows = distances.wrapping_sub(self.rows).and_not(distances);
+        let lanes = borrows.and(self.rows.shift_left(3)).zero_lanes();
+        if WIDTH == 1 { lanes } else { (lanes & lanes >> 1 & 0x5555) * 0b11 }
+    }
+
+    /// Copies the avoiders of `group` to `kept`, and returns a bit for each of their words.
+    #[inline(always)]
+    fn sift(self, simd: S, group: &[u32; GROUP], kept: &mut [u32]) -> u64 {
+        let kept = &mut kept[..GROUP];
+        let (mut marks, mut count) = (0, 0);
+        for at in (0..GROUP).step_by(S::LANES) {
+            let words = simd.load(&group[at..]);
+            let avoiders = self.avoiders(words);
+            words.compress(avoiders).store(&mut kept[count..]);
+            count += avoiders.count_ones() as usize;
+            marks |= u64::from(avoiders) << at;
+        }
+        marks
+    }
 }

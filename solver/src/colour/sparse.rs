@@ -1,151 +1,161 @@
 //! The sparse join, for a colour where few pairs survive: it finds each one, and adds 1 to its cell.
 //!
-//! The stream stays in order of its codes, so neighbours share the look-ups of their first queens.
+//! The stream is in order of its codes, so neighbours share the look-ups of their first queens.
 
 use std::ops::Range;
 
-use super::backtrack::Partial;
 use super::bits::{Line, WORDS};
 use super::block::{Survivors, placement_at};
-use super::join::Batch;
-use super::quarter::{Code, Decoder, Diagonals};
+use super::code::{Code, code};
+use super::join::{Batch, ROOM};
+use super::quarter::Diagonals;
+use super::side::Places;
 use super::sieve::{SLACK, Sieve};
 use super::simd::Simd;
 use super::table::{Cell, Table};
 use super::tree::{self, Visitor};
 use crate::Cancelled;
 
-/// The codes that are tested before their survivors are picked out.
-const STRETCH: usize = 256;
+/// The most hits that wait to have their survivors picked out.
+const HITS: usize = 128;
 
 /// Adds the pairs of `batch` to `table`.
 pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &mut Table) -> Result<(), Cancelled> {
-    let (nodes, stream) = (batch.nodes, batch.stream);
-    let quarters = [&batch.sliced.quarter, &batch.streamed.quarter];
-    let has_spare_rows = quarters.iter().any(|quarter| !quarter.spare_rows().is_empty());
-    let diagonals = has_spare_rows.then(|| quarters.map(|quarter| quarter.diagonal_decoder()));
-    let sieves = Sieve::all(quarters[1]);
-    let hits = Hits { codes: [0; STRETCH], lines: [Line::default(); STRETCH], pending: [0; STRETCH] };
-    tree::walk(&mut SparseJoin { batch, sieves, diagonals, table, hits }, nodes, stream, 0, room)
+    let (tree, stream) = (batch.tree, batch.stream);
+    let (sieve, places) = (Sieve::new(&batch.streamed.quarter), batch.streamed.places());
+    let mut join = SparseJoin { batch, sieve, places, table, hits: Hits::new() };
+    for words in stream.words.chunks((room.len() / ROOM).next_multiple_of(2)) {
+        tree::walk(&mut join, &tree.nodes, words, 0, room)?;
+    }
+    Ok(())
 }
 
 struct SparseJoin<'a, 'b, S> {
     batch: &'a mut Batch<'b, S>,
-    sieves: [Sieve; 64],
-    /// Needed only to place spare rows.
-    diagonals: Option<[Decoder<Diagonals>; 2]>,
+    sieve: Sieve,
+    /// Of the streamed codes.
+    places: Places,
     table: &'a mut Table,
     hits: Hits,
 }
 
-/// The codes of a stretch that have survivors.
-struct Hits {
-    codes: [Code; STRETCH],
-    /// The survivors that are still to be picked out.
-    lines: [Line; STRETCH],
-    /// The hits that have any: the hit's number in the high half, and a bit for each such word in the low.
-    pending: [u32; STRETCH],
-}
-
 impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
-    type Stream<'a> = &'a [Code];
+    type Stream<'a> = &'a [u32];
 
-    fn room_for(stream: &[Code]) -> Option<usize> {
-        (!stream.is_empty()).then_some(stream.len() + SLACK)
+    fn room_for(words: &[u32]) -> Option<usize> {
+        (!words.is_empty()).then_some(words.len() + SLACK)
     }
 
-    fn filter<'a>(&mut self, stream: &[Code], diagonal: usize, room: &'a mut [u32]) -> (&'a [Code], &'a mut [u32]) {
-        let (simd, sieve) = (self.batch.simd, self.sieves[diagonal]);
-        let kept = simd.enter(
-            #[inline(always)]
-            || sieve.filter(simd, stream, room),
-        );
+    fn filter<'a>(&mut self, words: &[u32], diagonal: usize, room: &'a mut [u32]) -> (&'a [u32], &'a mut [u32]) {
+        let kept = self.sieve.filter(self.batch.simd, diagonal, words, room);
         let (kept, room) = room.split_at_mut(kept);
         (kept, room)
     }
 
-    fn join(&mut self, stream: &[Code], block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
+    fn join(&mut self, words: &[u32], block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
         self.batch.open(block.clone(), avoided)?;
-        let (simd, block) = (self.batch.simd, &self.batch.codes[block]);
-        for stretch in stream.chunks(STRETCH) {
-            let (hits, survivors) = (&mut self.hits, &*self.batch.survivors);
-            let count = match self.batch.streamed.quarter.coded_rows().len() {
-                0..=6 => hits.find::<S, 2>(simd, survivors, stretch),
-                _ => hits.find::<S, 3>(simd, survivors, stretch),
-            };
-            if count > 0 {
-                simd.enter(
-                    #[inline(always)]
-                    || self.pick_out(count, block),
-                );
-            }
+        let block = &self.batch.tree.places[block];
+        match self.batch.streamed.quarter.rows().len() {
+            0..=6 => self.scan::<1, 2, 3>(words, block),
+            7..=8 => self.scan::<1, 3, 4>(words, block),
+            _ => self.scan::<2, 3, 6>(words, block),
         }
         Ok(())
     }
 }
 
-impl Hits {
-    /// Keeps the codes of `stretch` that have survivors. Only the last `FRESH` bytes are looked up for every code.
-    fn find<S: Simd, const FRESH: usize>(&mut self, simd: S, survivors: &Survivors, stretch: &[Code]) -> usize {
+impl<S: Simd> SparseJoin<'_, '_, S> {
+    /// Joins codes of `WIDTH` words and `BYTES` bytes, of which the last `FRESH` are looked up for every code.
+    fn scan<const WIDTH: usize, const FRESH: usize, const BYTES: usize>(&mut self, words: &[u32], block: &[u16]) {
+        let (simd, survivors) = (self.batch.simd, &*self.batch.survivors);
+        let (hits, places, table) = (&mut self.hits, &self.places, &mut *self.table);
+        let mut stream = words.as_chunks::<WIDTH>().0;
         simd.enter(
             #[inline(always)]
             move || {
-                let mut count = 0;
-                let mut rest = stretch;
-                while let Some(&first) = rest.first() {
-                    let shared = survivors.of::<S, FRESH, 4>(simd, first);
-                    let last = first | ((1 << (8 * FRESH)) - 1);
-                    while let Some((&code, later)) = rest.split_first()
-                        && code <= last
-                    {
-                        self.codes[count % STRETCH] = code;
-                        count += usize::from(!shared.and(survivors.of::<S, 0, FRESH>(simd, code)).is_zero());
-                        rest = later;
+                while !stream.is_empty() {
+                    let count = hits.find::<S, WIDTH, FRESH, BYTES>(simd, survivors, &mut stream);
+                    for hit in 0..count.min(HITS) {
+                        let survivors = survivors.of::<S, 0, BYTES>(simd, hits.codes[hit]);
+                        survivors.store(&mut hits.lines[hit]);
+                        hits.pending[hit] = (hit as u32) << 16 | survivors.occupied_words();
+                        hits.places[hit] = places.of::<WIDTH>(hits.codes[hit]);
                     }
+                    hits.record(count, block, table);
                 }
-                count
             },
-        )
+        );
     }
 }
 
-impl<S: Simd> SparseJoin<'_, '_, S> {
-    /// Records the survivors of the first `count` hits. Each round takes one from every hit, to spare branches.
-    #[inline(always)]
-    fn pick_out(&mut self, mut count: usize, block: &[Code]) {
-        for hit in 0..count.min(STRETCH) {
-            let survivors = self.batch.survivors.of::<S, 0, 4>(self.batch.simd, self.hits.codes[hit]);
-            survivors.store(&mut self.hits.lines[hit]);
-            self.hits.pending[hit] = (hit as u32) << 16 | survivors.occupied_words();
-        }
-        while count > 0 {
-            let round = count.min(STRETCH);
-            count = 0;
-            for at in 0..round {
-                let pending = self.hits.pending[at];
-                let (hit, word) = ((pending >> 16) as usize % STRETCH, pending.trailing_zeros() as usize % WORDS);
-                let bits = &mut self.hits.lines[hit].0[word];
-                let placement = placement_at(word, bits.trailing_zeros() as usize);
-                *bits &= bits.wrapping_sub(1);
-                let pending = pending ^ u32::from(*bits == 0) << word;
-                self.hits.pending[count % STRETCH] = pending;
-                count += usize::from(pending as u16 != 0);
-                self.record([block[placement], self.hits.codes[hit]]);
-            }
-        }
+/// Streamed codes that have survivors in the block.
+struct Hits {
+    codes: [Code; HITS],
+    /// The places of their column sets.
+    places: [u16; HITS],
+    /// The survivors that are still to be recorded.
+    lines: [Line; HITS],
+    /// The hits that have any: the hit's number in the high half, and a bit for each such word in the low.
+    pending: [u32; HITS],
+}
+
+impl Hits {
+    fn new() -> Self {
+        Self { codes: [0; HITS], places: [0; HITS], lines: [Line::default(); HITS], pending: [0; HITS] }
     }
 
+    /// Takes codes from `stream` until there are enough hits, and returns how many there are.
     #[inline(always)]
-    fn record(&mut self, codes: [Code; 2]) {
-        let sides = [self.batch.sliced, self.batch.streamed];
-        let columns = [sides[0].columns(codes[0]), sides[1].columns(codes[1])];
-        let cell = |[even, odd]: [_; 2]| Cell { even: sides[0].place(even), odd: sides[1].place(odd) };
-        match &self.diagonals {
-            None => self.table.add(cell(columns), 1),
-            Some([sliced, streamed]) => {
-                let partial = Partial { columns, diagonals: sliced.decode(codes[0]) | streamed.decode(codes[1]) };
-                let rows = sides.map(|side| side.quarter.spare_rows());
-                partial.complete(sides, rows, &mut |columns| self.table.add(cell(columns), 1));
+    fn find<S: Simd, const WIDTH: usize, const FRESH: usize, const BYTES: usize>(
+        &mut self,
+        simd: S,
+        survivors: &Survivors,
+        stream: &mut &[[u32; WIDTH]],
+    ) -> usize {
+        let mut count = 0;
+        while count + 64 <= HITS
+            && let Some(first) = stream.first()
+        {
+            let shared = survivors.of::<S, FRESH, BYTES>(simd, code(first));
+            let last = code(first) | ((1 << (8 * FRESH)) - 1);
+            let mut group = &stream[..stream.len().min(64)];
+            if code(&group[group.len() - 1]) > last {
+                group = &group[..group.partition_point(|words| code(words) <= last)];
+            }
+            let mut hits = 0u64;
+            for words in group {
+                hits = 2 * hits + u64::from(survivors.of::<S, 0, FRESH>(simd, words[0].into()).meets(shared));
+            }
+            while hits != 0 {
+                self.codes[count % HITS] = code(&group[group.len() - 1 - hits.trailing_zeros() as usize]);
+                count += 1;
+                hits &= hits - 1;
+            }
+            *stream = &stream[group.len()..];
+        }
+        count
+    }
+
+    /// Adds the survivors of the first `count` hits to `table`. Each round takes one of every hit, to spare branches.
+    #[inline(always)]
+    fn record(&mut self, mut count: usize, block: &[u16], table: &mut Table) {
+        let mut cells = [[0; 2]; HITS];
+        while count > 0 {
+            let round = &mut cells[..count];
+            count = 0;
+            for (at, cell) in round.iter_mut().enumerate() {
+                let pending = self.pending[at];
+                let (hit, word) = ((pending >> 16) as usize % HITS, pending.trailing_zeros() as usize % WORDS);
+                let bits = &mut self.lines[hit].0[word];
+                *cell = [block[placement_at(word, bits.trailing_zeros() as usize)], self.places[hit]];
+                *bits &= bits.wrapping_sub(1);
+                let pending = pending ^ u32::from(*bits == 0) << word;
+                self.pending[count % HITS] = pending;
+                count += usize::from(pending as u16 != 0);
+            }
+            // In a loop of their own, the table's cache misses overlap.
+            for &mut [sliced, streamed] in round {
+                table.add(Cell { sliced: sliced.into(), streamed: streamed.into() }, 1);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! One colour's counts, for each even column set with each odd one.
+//! One colour's counts, for each column set of the sliced side with each of the streamed side.
 
 use super::bits::{Line, WORDS};
 use super::simd::{Register, Simd};
@@ -9,58 +9,68 @@ pub(super) const BAND: usize = 2 * WORDS;
 /// The value that a cell sticks at. Such a cell is counted again, in full width, when it is read.
 pub(super) const SATURATED: u32 = u16::MAX as u32;
 
-/// Cells of 16 bits, in bands of 32 odd column sets. A band has a line for each even column set, so the dense join
-/// works in one stretch of memory at a time.
+/// Cells of 16 bits, in bands of 32 streamed sets. A band has a line for each sliced set, so the dense join works in
+/// one stretch of memory at a time.
 pub(super) struct Table {
     lines: Vec<Line>,
-    evens: usize,
+    sliced_sets: usize,
 }
 
-/// The places of an even and an odd column set in their sides.
+/// The places of two column sets in their sides.
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
-    pub(super) even: usize,
-    pub(super) odd: usize,
+    pub(super) sliced: usize,
+    pub(super) streamed: usize,
 }
 
 impl Table {
     pub(super) fn with_capacity(cells: usize) -> Self {
-        Self { lines: Vec::with_capacity(cells / BAND), evens: 0 }
+        Self { lines: Vec::with_capacity(cells / BAND), sliced_sets: 0 }
     }
 
-    pub(super) fn reset(&mut self, evens: usize, odds: usize) {
-        self.evens = evens;
+    pub(super) fn reset(&mut self, sliced_sets: usize, streamed_sets: usize) {
+        self.sliced_sets = sliced_sets;
         self.lines.clear();
-        self.lines.resize(evens * odds.div_ceil(BAND), Line::default());
+        self.lines.resize(sliced_sets * streamed_sets.div_ceil(BAND), Line::default());
+    }
+
+    fn band(&self, band: usize) -> &[Line] {
+        &self.lines[band * self.sliced_sets..][..self.sliced_sets]
     }
 
     #[inline(always)]
     pub(super) fn band_mut(&mut self, band: usize) -> &mut [Line] {
-        &mut self.lines[band * self.evens..][..self.evens]
+        &mut self.lines[band * self.sliced_sets..][..self.sliced_sets]
+    }
+
+    /// The line of a cell, its word in that line, and its lowest bit in that word.
+    #[inline(always)]
+    fn locate(&self, cell: Cell) -> (usize, usize, usize) {
+        (cell.streamed / BAND * self.sliced_sets + cell.sliced, cell.streamed % BAND / 2, cell.streamed % 2 * 16)
     }
 
     #[inline(always)]
-    fn word_mut(&mut self, cell: Cell) -> (&mut u32, usize) {
-        (&mut self.lines[cell.odd / BAND * self.evens + cell.even].0[cell.odd % BAND / 2], cell.odd % 2 * 16)
+    pub(super) fn get(&self, cell: Cell) -> u32 {
+        let (line, word, shift) = self.locate(cell);
+        self.lines[line].0[word] >> shift & SATURATED
     }
 
     #[inline(always)]
     pub(super) fn add(&mut self, cell: Cell, count: u32) {
-        let (word, shift) = self.word_mut(cell);
-        *word += count.min(!(*word >> shift) & SATURATED) << shift;
+        let (line, word, shift) = self.locate(cell);
+        self.lines[line].0[word] += count.min(SATURATED - self.get(cell)) << shift;
     }
 
     /// Reads a cell, and leaves it zero.
     pub(super) fn take(&mut self, cell: Cell) -> u32 {
-        let (word, shift) = self.word_mut(cell);
-        let count = *word >> shift & SATURATED;
-        *word ^= count << shift;
+        let ((line, word, shift), count) = (self.locate(cell), self.get(cell));
+        self.lines[line].0[word] ^= count << shift;
         count
     }
 
     /// The saturated cells of a band.
     pub(super) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
-        let lines = &self.lines[band * self.evens..][..self.evens];
+        let lines = self.band(band);
         let all_below_half = simd.enter(
             #[inline(always)]
             || {
@@ -76,20 +86,20 @@ impl Table {
         if all_below_half {
             return Vec::new();
         }
-        let cells = (0..self.evens).flat_map(|even| (0..BAND).map(move |odd| Cell { even, odd: band * BAND + odd }));
-        cells
-            .filter(|cell| lines[cell.even].0[cell.odd % BAND / 2] >> (cell.odd % 2 * 16) & SATURATED == SATURATED)
-            .collect()
+        let cells = (0..self.sliced_sets)
+            .flat_map(|sliced| (0..BAND).map(move |streamed| Cell { sliced, streamed: band * BAND + streamed }));
+        cells.filter(|&cell| self.get(cell) == SATURATED).collect()
     }
 
-    /// For each odd column set of a band, the sum of the two tables' products. Each is below 2^32 * 2^14.
-    pub(super) fn products(&self, simd: impl Simd, other: &Self, band: usize) -> [u64; BAND] {
-        let lines = band * self.evens..(band + 1) * self.evens;
+    /// For each streamed set of a band, the sum of the two tables' products at `places`. It is below 2^32 * 2^14.
+    pub(super) fn products(&self, simd: impl Simd, other: &Self, band: usize, places: &[usize]) -> [u64; BAND] {
+        let (ours, theirs) = (self.band(band), other.band(band));
         let [low, high] = simd.enter(
             #[inline(always)]
             || {
                 let (mut low, mut high) = ([0; WORDS], [0; WORDS]);
-                for (a, b) in self.lines[lines.clone()].iter().zip(&other.lines[lines]) {
+                for &place in places {
+                    let (a, b) = (&ours[place], &theirs[place]);
                     for word in 0..WORDS {
                         low[word] += u64::from((a.0[word] & SATURATED) * (b.0[word] & SATURATED));
                         high[word] += u64::from((a.0[word] >> 16) * (b.0[word] >> 16));
@@ -98,6 +108,6 @@ impl Table {
                 [low, high]
             },
         );
-        std::array::from_fn(|odd| if odd % 2 == 0 { low[odd / 2] } else { high[odd / 2] })
+        std::array::from_fn(|streamed| if streamed % 2 == 0 { low[streamed / 2] } else { high[streamed / 2] })
     }
 }

@@ -10,9 +10,11 @@
 //! ```
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
 use super::block::{BLOCK, Block};
-use super::quarter::{Code, Diagonals, Quarter};
+use super::join::check;
+use super::quarter::{Diagonals, Quarter};
 use super::sieve::Sieve;
 use super::simd::Simd;
 use crate::Cancelled;
@@ -73,89 +75,89 @@ pub(super) fn walk<V: Visitor>(
     Ok(())
 }
 
-/// Builds a tree.
-pub(super) struct Grower<'a, S> {
+/// Reorders `words`, which are codes of the first quarter, and adds their tree to `nodes`.
+pub(super) fn grow(
+    simd: impl Simd,
+    [sliced, streamed]: [&Quarter; 2],
+    words: &mut [u32],
+    scratch: &mut [u32],
+    nodes: &mut Vec<Node>,
+    cancel: &AtomicBool,
+) -> Result<(), Cancelled> {
+    let streamed = Sieve::new(streamed);
+    let traffic = std::array::from_fn(|diagonal| streamed.crossings(diagonal) as usize);
+    Grower { simd, sliced, sieve: Sieve::new(sliced), traffic, sample: Block::empty(), scratch, nodes, cancel }
+        .split(words, 0, 0)
+}
+
+struct Grower<'a, S> {
     simd: S,
     sliced: &'a Quarter,
-    sieves: [Sieve; 64],
-    /// How many of a sample of the stream use each diagonal.
-    streamed_users: [u32; 64],
-    scratch: &'a mut [Code],
+    sieve: Sieve,
+    /// In proportion to how much of the stream uses each diagonal.
+    traffic: [usize; 64],
+    sample: Block,
+    scratch: &'a mut [u32],
     nodes: &'a mut Vec<Node>,
+    cancel: &'a AtomicBool,
 }
 
-impl<'a, S: Simd> Grower<'a, S> {
-    /// Reorders the `sliced` codes, and replaces `nodes` with their tree.
-    pub(super) fn grow(
-        simd: S,
-        (sliced, codes): (&'a Quarter, &mut [Code]),
-        (streamed, stream): (&Quarter, &[Code]),
-        scratch: &'a mut [Code],
-        nodes: &'a mut Vec<Node>,
-    ) {
-        nodes.clear();
-        let streamed_users = sample_users(simd, streamed, stream);
-        Self { simd, sliced, sieves: Sieve::all(sliced), streamed_users, scratch, nodes }.split(codes, 0, 0);
-    }
-
-    fn split(&mut self, mut codes: &mut [Code], mut start: usize, mut tried: Diagonals) {
-        let simd = self.simd;
-        let mut users = [0; 64];
-        let mut stale = true;
-        while codes.len() > BLOCK {
-            if stale {
-                users = sample_users(simd, self.sliced, codes);
-            }
-            let clashes = |diagonal: &usize| users[*diagonal] * self.streamed_users[*diagonal];
-            let untried = (0..64).filter(|diagonal| tried >> diagonal & 1 == 0 && clashes(diagonal) > 0);
-            let len = codes.len();
-            let fills = |diagonal: &usize| users[*diagonal] as usize * len >= BLOCK * BLOCK;
-            let Some(diagonal) = untried.max_by_key(|diagonal| (fills(diagonal), clashes(diagonal))) else { break };
+impl<S: Simd> Grower<'_, S> {
+    /// Adds the nodes for `words`, whose first code is number `start` of the list.
+    fn split(&mut self, mut words: &mut [u32], mut start: usize, mut tried: Diagonals) -> Result<(), Cancelled> {
+        let width = self.sliced.code_width();
+        let block = BLOCK * width;
+        while words.len() > block
+            && let Some(diagonal) = self.best_diagonal(words, tried)
+        {
+            check(self.cancel)?;
             tried |= 1 << diagonal;
-            let found = simd.enter(
-                #[inline(always)]
-                || self.sieves[diagonal].partition(simd, codes, self.scratch),
-            );
+            let users = self.sieve.partition(self.simd, diagonal, words, self.scratch);
             // Users that would leave a block part empty stay with the others, unless that saves no block.
-            let fits = found.div_ceil(BLOCK) + (codes.len() - found).div_ceil(BLOCK) == codes.len().div_ceil(BLOCK);
-            let taken = if fits { found } else { found / BLOCK * BLOCK };
-            stale = taken > 0;
-            if taken == 0 {
-                if !fills(&diagonal) {
-                    break;
-                }
-                continue;
+            let fits = users.div_ceil(block) + (words.len() - users).div_ceil(block) == words.len().div_ceil(block);
+            let taken = if fits { users } else { users / block * block };
+            if taken > 0 {
+                let (branch, below);
+                (branch, (below, words)) = (self.nodes.len(), words.split_at_mut(taken));
+                self.nodes.push(Node::Branch { diagonal: 0, descendants: 0 });
+                self.split(below, start, tried)?;
+                let descendants = (self.nodes.len() - branch - 1) as u32;
+                self.nodes[branch] = Node::Branch { diagonal: diagonal as u8, descendants };
+                start += taken / width;
             }
-            let branch = self.nodes.len();
-            self.nodes.push(Node::Branch { diagonal: 0, descendants: 0 });
-            let below;
-            (below, codes) = codes.split_at_mut(taken);
-            self.split(below, start, tried);
-            let descendants = (self.nodes.len() - branch - 1) as u32;
-            self.nodes[branch] = Node::Branch { diagonal: diagonal as u8, descendants };
-            start += taken;
         }
-        for at in (0..codes.len()).step_by(BLOCK) {
-            self.nodes.push(Node::Leaf { start: (start + at) as u32, len: BLOCK.min(codes.len() - at) as u16 });
+        for (number, words) in words.chunks(block).enumerate() {
+            self.nodes.push(Node::Leaf { start: (start + number * BLOCK) as u32, len: (words.len() / width) as u16 });
         }
+        Ok(())
     }
-}
 
-/// For each diagonal, its users among a block's worth of `codes`, evenly spaced.
-fn sample_users(simd: impl Simd, quarter: &Quarter, codes: &[Code]) -> [u32; 64] {
-    simd.enter(
-        #[inline(always)]
-        || {
-            let mut sample = [0; BLOCK];
-            for (at, code) in sample.iter_mut().enumerate() {
-                *code = codes[at * codes.len() / BLOCK];
-            }
-            let block = Block::new(simd, quarter, &sample);
-            let mut users = [0; 64];
-            for (users, line) in users.iter_mut().zip(&block.users) {
-                *users = line.count_ones();
-            }
-            users
-        },
-    )
+    /// The diagonal that saves the most tests, to judge by a block of evenly spaced codes.
+    fn best_diagonal(&mut self, words: &[u32], tried: Diagonals) -> Option<usize> {
+        let (simd, width) = (self.simd, self.sliced.code_width());
+        let count = words.len() / width;
+        simd.enter(
+            #[inline(always)]
+            || {
+                let mut sample = [0; 2 * BLOCK];
+                for word in 0..width {
+                    for at in 0..BLOCK {
+                        sample[(at * width + word) % (2 * BLOCK)] = words[at * count / BLOCK * width + word];
+                    }
+                }
+                self.sample.fill(simd, self.sliced, &sample[..BLOCK * width]);
+                let (mut best, mut most) = (None, 0);
+                for diagonal in (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.traffic[diagonal] > 0) {
+                    let users = self.sample.users[diagonal].count_ones() as usize;
+                    // The users break ties between diagonals that fill as many blocks.
+                    let blocks = users * count / BLOCK / BLOCK;
+                    let saving = blocks * self.traffic[diagonal] * (2 * BLOCK) + users * blocks.min(1);
+                    if saving > most {
+                        (best, most) = (Some(diagonal), saving);
+                    }
+                }
+                best
+            },
+        )
+    }
 }

@@ -1,5 +1,7 @@
 //! How often a column set counts, given that transposing a solution swaps its row set with its column set.
 
+use std::cmp::Ordering;
+
 use nqueens_common::BoardSize;
 
 use super::quarter::{Columns, Parity};
@@ -19,8 +21,8 @@ pub(super) enum Standing {
     Out,
     /// It takes the other half to tell.
     Tied,
-    /// If the other half is clear too, the weight is [`Weights::when_clear`].
-    Clear,
+    /// If the other half is clear too, the weight is twice the product of their `images`, each 1 or 2.
+    Clear { images: u32 },
 }
 
 impl Weights {
@@ -29,36 +31,30 @@ impl Weights {
     }
 
     pub(super) fn standing(self, parity: Parity, set: Columns) -> Standing {
-        let rank = match (self.size.get() % 2, parity) {
-            (0, _) => rank(self.size, parity, set),
-            (_, Parity::Even) => return Standing::Clear,
-            _ if self.mirror_images(set) == 0 => return Standing::Out,
-            _ => set,
-        };
+        let Some(rank) = rank(self.size, parity, set) else { return Standing::Out };
         match rank.cmp(&self.order.0) {
-            std::cmp::Ordering::Less => Standing::Out,
-            std::cmp::Ordering::Equal => Standing::Tied,
-            std::cmp::Ordering::Greater => Standing::Clear,
+            Ordering::Less => Standing::Out,
+            Ordering::Equal => Standing::Tied,
+            Ordering::Greater => Standing::Clear { images: images(self.size, parity, set) },
         }
     }
 
     /// The weight of the column set with these even and odd halves.
+    #[inline]
     pub(super) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
-        (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * self.mirror_images(odd)
+        (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * images(self.size, Parity::Even, even)
     }
+}
 
-    /// The weight of a column set with two clear halves.
-    pub(super) fn when_clear(self, odd: Columns) -> u32 {
-        2 * self.mirror_images(odd)
+/// How many column sets each one with this half stands for: 0, 1 or 2.
+///
+/// Mirroring an odd board keeps the colours and the rows, so the lesser of two mirror images stands for both. The even
+/// half decides, because halving the sliced side saves the most.
+fn images(size: BoardSize, parity: Parity, set: Columns) -> u32 {
+    if size.get().is_multiple_of(2) || parity == Parity::Odd {
+        return 1;
     }
-
-    /// Mirroring an odd board keeps the colours and the rows, so the lesser odd half stands for its image too.
-    fn mirror_images(self, odd: Columns) -> u32 {
-        if self.size.get().is_multiple_of(2) {
-            return 1;
-        }
-        (mirror(self.size, Parity::Odd, odd).cmp(&odd) as i32 + 1) as u32
-    }
+    (mirror(size, parity, set).cmp(&set) as i32 + 1) as u32
 }
 
 /// A key that is the same for all the images of a set of rows or columns under reflection.
@@ -66,14 +62,24 @@ fn order(size: BoardSize, [even, odd]: [Columns; 2]) -> (Columns, Columns) {
     if size.get() % 2 == 1 {
         return (odd, even).min((mirror(size, Parity::Odd, odd), mirror(size, Parity::Even, even)));
     }
-    let (u, v) = (rank(size, Parity::Odd, odd), rank(size, Parity::Even, even));
+    let (u, v) = (fold(size, odd), fold(size, mirror(size, Parity::Even, even)));
     (u.min(v), u.max(v))
 }
 
-/// On an even board, the key of one half.
-fn rank(size: BoardSize, parity: Parity, set: Columns) -> Columns {
-    let set = if parity == Parity::Even { mirror(size, parity, set) } else { set };
-    set.min(set ^ parity.all(size))
+/// A key for one half: the higher it is, the more row sets give it weight. It is `None` if none does.
+pub(super) fn rank(size: BoardSize, parity: Parity, set: Columns) -> Option<Columns> {
+    let rank = match (size.get() % 2, parity) {
+        (0, Parity::Even) => fold(size, mirror(size, parity, set)),
+        (0, Parity::Odd) => fold(size, set),
+        (_, Parity::Even) => Columns::MAX,
+        (_, Parity::Odd) => set.min(mirror(size, parity, set)),
+    };
+    (images(size, parity, set) > 0).then_some(rank)
+}
+
+/// On an even board, the lesser of a half and its complement.
+fn fold(size: BoardSize, set: Columns) -> Columns {
+    set.min(set ^ Parity::Odd.all(size))
 }
 
 fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {

@@ -36,6 +36,14 @@ impl Simd for Avx2 {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
         Ymm(unsafe { _mm256_loadu_si256(words[..8].as_ptr().cast()) })
     }
+
+    #[inline(always)]
+    fn members(self, lanes: u32) -> Ymm {
+        #[repr(align(32))]
+        struct Members([[u32; 8]; 256]);
+        static MEMBERS: Members = Members(members_of_sets());
+        self.load(&MEMBERS.0[lanes as usize % 256])
+    }
 }
 
 impl Register for Ymm {
@@ -122,10 +130,7 @@ impl Register for Ymm {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
-        #[repr(align(32))]
-        struct Orders([[u32; 8]; 256]);
-        static ORDERS: Orders = Orders(members_of_sets());
-        let order = Avx2(()).load(&ORDERS.0[lanes as usize % 256]);
+        let order = Avx2(()).members(lanes);
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })
     }

@@ -36,6 +36,11 @@ impl Simd for Avx512 {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
         Zmm(unsafe { _mm512_loadu_si512(words[..16].as_ptr().cast()) })
     }
+
+    #[inline(always)]
+    fn members(self, lanes: u32) -> Zmm {
+        self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).compress(lanes)
+    }
 }
 
 impl Register for Zmm {

@@ -73,6 +73,9 @@ pub(super) trait Simd: Copy {
 
     /// Reads the first `LANES` words.
     fn load(self, words: &[u32]) -> Self::Register;
+
+    /// The numbers of the lanes that have a bit in `lanes`, in order. What follows them is unspecified.
+    fn members(self, lanes: u32) -> Self::Register;
 }
 
 /// A vector of 32-bit lanes. Only a [`Simd`] makes one, so it too proves that the CPU has the instructions.
@@ -121,13 +124,6 @@ pub(super) trait Register: Copy {
         let change = self.shift_right(distance).xor(other).and(mask);
         [self.xor(change.shift_left(distance)), other.xor(change)]
     }
-}
-
-/// Writes the chosen `lanes` of `register` to the front of `words`, and returns how many they are.
-#[inline(always)]
-pub(super) fn store_lanes(register: impl Register, lanes: u32, words: &mut [u32]) -> usize {
-    register.compress(lanes).store(words);
-    lanes.count_ones() as usize
 }
 
 /// For each set of `LANES` lanes, its members in order: what [`Register::compress`] permutes by.

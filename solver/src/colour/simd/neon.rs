@@ -36,6 +36,12 @@ impl Simd for Neon {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
         Quad(unsafe { vld1q_u32(words[..4].as_ptr()) })
     }
+
+    #[inline(always)]
+    fn members(self, lanes: u32) -> Quad {
+        static MEMBERS: [[u32; 4]; 16] = members_of_sets();
+        self.load(&MEMBERS[lanes as usize % 16])
+    }
 }
 
 impl Register for Quad {

@@ -30,6 +30,12 @@ impl Simd for Portable {
     fn load(self, words: &[u32]) -> Words {
         Words(words[..4].try_into().expect("the slice has four words"))
     }
+
+    #[inline(always)]
+    fn members(self, lanes: u32) -> Words {
+        static MEMBERS: [[u32; 4]; 16] = members_of_sets();
+        self.load(&MEMBERS[lanes as usize % 16])
+    }
 }
 
 impl Words {
@@ -123,8 +129,7 @@ impl Register for Words {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
-        static ORDERS: [[u32; 4]; 16] = members_of_sets();
-        let order = &ORDERS[lanes as usize % 16];
+        let order = Portable.members(lanes).0;
         Self(array::from_fn(|lane| self.0[order[lane] as usize % 4]))
     }
 }

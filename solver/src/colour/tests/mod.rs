@@ -8,8 +8,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use self::oracle::Oracle;
-use super::backtrack::Partial;
-use super::table::{BAND, Cell};
+use super::quarter::Columns;
+use super::side::Side;
+use super::table::{BAND, Cell, SATURATED};
 use super::*;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -91,57 +92,91 @@ proptest! {
     })]
 
     #[test]
-    fn each_join_matches_the_oracle(n in 12..=19u32, seed: u32) {
+    fn each_join_matches_the_oracle(n in 12..=18u32, seed: u32) {
         assert_matches_oracle(n, row_set(n, seed), Budget::within(board(n), usize::MAX));
     }
 
     #[test]
-    fn tiles_and_batches_change_no_value(n in 12..=18u32, seed: u32, cells in BAND..4000, placements in 20..1500usize) {
-        assert_matches_oracle(n, row_set(n, seed), Budget { cells, placements });
+    fn tiles_and_batches_change_no_value(n in 12..=18u32, seed: u32, cells in BAND..4000, batch_words in 20..1500usize) {
+        assert_matches_oracle(n, row_set(n, seed), Budget { cells, batch_words, shelf_bytes: 0 });
     }
 
-    /// Boards too large for the oracle have quarters of more than eight queens, and sixteen columns.
     #[test]
-    fn cells_of_large_boards_match_backtracking(n in 26..=32u32, queens in 7..=9usize, seed: u64) {
-        let (size, mut random) = (board(n), fastrand::Rng::with_seed(seed));
-        let mut choose = |parity: Parity, count| {
-            random.choose_multiple(0..parity.lines(size), count).iter().fold(0u16, |set, line| set | 1 << line)
+    fn a_shelf_that_keeps_overflowing_changes_no_value(n in 12..=16u32, seed: u32, shelf_bytes in 1..200_000usize) {
+        let first = u64::from(row_set(n, seed)) & !0xff;
+        let budget = Budget { shelf_bytes, ..Budget::within(board(n), usize::MAX) };
+        let count = RowSetCounter::with_budget(board(n), Kernel::best(), budget).count(first..first + 256, &NEVER);
+        prop_assert_eq!(count, Ok((first..first + 256).map(|rows| Oracle::new(n).value(rows as u32)).sum()));
+    }
+
+    /// Boards too large for the oracle have sixteen columns in a quarter, and codes of two words.
+    #[test]
+    fn cells_of_large_boards_match_backtracking(n in 26..=32u32, queens in [2..=9usize, 2..=9], long in 0..6usize, seed: u64) {
+        let (size, mut random, mut queens) = (board(n), fastrand::Rng::with_seed(seed), queens);
+        if long < 2 {
+            queens = [3; 2];
+            queens[long] = random.usize(10..=12);
+        }
+        let mut choose = |parity: Parity| {
+            let lines = random.choose_multiple(0..parity.lines(size), queens[parity as usize]);
+            lines.iter().map(|line| 1 << (2 * line + parity as usize)).sum::<u32>()
         };
-        let counts = [queens, queens - n as usize % 2];
-        let [evens, odds] = [Parity::Even, Parity::Odd].map(|parity| [choose(parity, counts[parity as usize])]);
-        let halves = [choose(Parity::Even, counts[0]), choose(Parity::Odd, counts[1])];
-        let rows = (0..n).map(|row| u32::from(halves[row as usize % 2] >> (row / 2) & 1) << row).sum();
-        let sides = Tile { size, rows, evens: &evens, odds: &odds }.sides(Parity::Even);
-        let mut expected = 0;
-        let rows = sides.each_ref().map(|side| side.quarter.rows());
-        Partial::default().complete(sides.each_ref(), rows, &mut |_| expected += 1);
+        let [rows, columns] = [(); 2].map(|()| choose(Parity::Even) | choose(Parity::Odd));
+        let sets = halves(columns);
+        let sides = one_cell(size, rows, &sets).sides(Parity::Even);
+        let expected = backtrack::count(sides.each_ref().map(|side| side.quarter.rows()), sets, 0);
         for kernel in Kernel::available() {
             for join in [Join::Dense, Join::Sparse] {
-                let mut table = Table::with_capacity(BAND);
-                with_simd!(kernel, |simd| Joiner::new(1 << 16).tabulate(simd, join, &sides, &mut table, &NEVER)).unwrap();
-                prop_assert_eq!(table.take(Cell { even: 0, odd: 0 }), expected.min(table::SATURATED));
+                prop_assert_eq!(u64::from(tabulate(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
             }
         }
     }
 }
 
+const CORNER: Cell = Cell { sliced: 0, streamed: 0 };
+
+fn halves(columns: u32) -> [Columns; 2] {
+    [Parity::Even, Parity::Odd].map(|parity| parity.pack(columns))
+}
+
+fn one_cell(size: BoardSize, rows: u32, sets: &[Columns; 2]) -> Tile<'_> {
+    let sliced = Halves { parity: Parity::Even, sets: &sets[..1] };
+    Tile { size, rows, sliced, streamed: Halves { parity: Parity::Odd, sets: &sets[1..] } }
+}
+
+fn tabulate(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {
+    let mut joiner = Joiner::new(Budget { cells: BAND, batch_words: 1 << 16, shelf_bytes: 0 });
+    let mut table = Table::with_capacity(BAND);
+    with_simd!(kernel, |simd| joiner.tabulate(simd, join, sides, Demand::Once, &mut table, &NEVER)).unwrap();
+    table
+}
+
 #[test]
 fn a_cell_beyond_16_bits_is_exact() {
-    let (size, rows, columns) = (board(32), 0xf720_02df, 0xe836_705b);
-    let (evens, odds) = ([Parity::Even.pack(columns)], [Parity::Odd.pack(columns)]);
-    let tile = Tile { size, rows, evens: &evens, odds: &odds };
+    let sets = halves(0xe836_705b);
+    let tile = one_cell(board(32), 0xf720_02df, &sets);
     // No column set comes before the empty row set, so the weight is 2.
-    let weights = Weights::new(size, 0);
+    let weights = Weights::new(board(32), 0);
     for kernel in Kernel::available() {
         for join in [Join::Dense, Join::Sparse] {
-            let mut tables = [(); 2].map(|()| Table::with_capacity(BAND));
+            let mut tables = [tabulate(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
             tables[1].reset(1, 1);
-            tables[1].add(Cell { even: 0, odd: 0 }, 1);
-            let value = with_simd!(kernel, |simd| {
-                Joiner::new(1 << 16).tabulate(simd, join, &tile.sides(Parity::Even), &mut tables[0], &NEVER).unwrap();
-                tile.value(simd, weights, &mut tables, &NEVER)
-            });
+            tables[1].add(CORNER, 1);
+            let value = with_simd!(kernel, |simd| tile.value(simd, weights, &mut tables, &NEVER));
             assert_eq!(value, Ok(2 * 93076), "{kernel:?}, {join:?}");
+        }
+    }
+}
+
+#[test]
+fn the_bound_rules_out_quarters_that_no_code_holds() {
+    let queens = 2 * code::MAX_BYTES as u32 + 1;
+    for n in 2 * queens - 1..=32 {
+        for heavy in
+            (2 * queens - n % 2..=n).map(|queens| board(n).mask() & !(((1 << (n - queens)) - 1) << (queens / 2)))
+        {
+            let halves = [Parity::Even, Parity::Odd].map(|parity| bound::spread(board(n), parity, parity.pack(heavy)));
+            assert!(halves[0] + halves[1] < bound::least_spread(heavy), "N = {n}, lines {heavy:#x}");
         }
     }
 }
