@@ -35,7 +35,7 @@ pub struct Lease {
     pub unit: UnitId,
     /// What to count.
     pub task: Task,
-    /// For a recount, the kernel that counted it last: use another if the CPU has one.
+    /// For a recount, a kernel that has counted it: use another if the CPU has one.
     pub avoid: Option<KernelName>,
 }
 

@@ -7,7 +7,7 @@ use nqueens_common::status::WorkerState;
 use nqueens_common::{
     Appetite, Beat, Count, Identity, KernelName, Layout, Orders, Plan, PlanOptions, Report, UnitId, WorkerId,
 };
-use nqueens_coordinator::{Notice, Origin, Policy, Record, Refusal, Scheduler, Tally};
+use nqueens_coordinator::{Notice, Origin, Policy, Record, Refusal, Scheduler, Tally, Verdict};
 
 const LEASE: Duration = Duration::from_secs(30);
 const SECOND: Duration = Duration::from_secs(1);
@@ -20,6 +20,7 @@ struct Run {
     now: Instant,
     origin: Origin,
     unit_cpu: Duration,
+    kernel: KernelName,
 }
 
 impl Run {
@@ -27,7 +28,15 @@ impl Run {
         let (policy, now) = (Policy { lease: LEASE, verify_percent }, Instant::now());
         let tally = Tally::new(Layout::new(Plan::try_from(options).unwrap()), verify_percent);
         let scheduler = Scheduler::new(tally, policy, now);
-        Self { scheduler, policy, ledger: Vec::new(), now, origin: Origin::Remote, unit_cpu: SECOND }
+        Self {
+            scheduler,
+            policy,
+            ledger: Vec::new(),
+            now,
+            origin: Origin::Remote,
+            unit_cpu: SECOND,
+            kernel: KernelName::Portable,
+        }
     }
 
     fn new(verify_percent: f64) -> Self {
@@ -45,7 +54,7 @@ impl Run {
         held: &[UnitId],
         appetite: Appetite,
     ) -> Result<Orders, Refusal> {
-        let kernel = KernelName::Portable;
+        let kernel = self.kernel;
         let (id, name) = (WorkerId(worker), format!("w{worker}").parse().unwrap());
         let beat = Beat {
             worker: Identity { id, name, version: "1".into(), kernel, threads: 1.try_into().unwrap() },
@@ -263,6 +272,30 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     let verdict = Refusal::Faulty { unit: disputed, claimed: 9, agreed: 1 };
     assert_eq!(run.send(1, &[], &[], Appetite::Hungry), Err(verdict));
     assert!(run.scheduler.status().workers.iter().any(|w| w.name == "w1" && w.state == WorkerState::Faulty));
+}
+
+#[test]
+fn a_kernel_never_breaks_a_tie_in_its_own_favour() {
+    for kernels in [[KernelName::Avx2, KernelName::Portable], [KernelName::Portable, KernelName::Avx2]] {
+        let mut run = Run::new(0.0);
+        let unit = run.scheduler.tally().layout().units().next().unwrap();
+        for (worker, kernel) in (1..).zip(kernels) {
+            run.kernel = kernel;
+            run.report(worker, unit, worker.into());
+        }
+        let lease = &run.send(3, &[], &[], Appetite::Hungry).unwrap().leases[0];
+        assert_eq!((lease.unit, lease.avoid), (unit, Some(KernelName::Avx2)));
+    }
+}
+
+#[test]
+fn a_faulty_machine_that_comes_back_does_not_confirm_its_old_mistake() {
+    let mut run = Run::new(100.0);
+    let units: Vec<_> = run.scheduler.tally().layout().units().take(2).collect();
+    for (worker, unit, count) in [(1, 0, 9), (1, 1, 9), (2, 0, 1), (3, 0, 1), (4, 1, 9)] {
+        run.report(worker, units[unit], count);
+    }
+    assert_eq!(run.scheduler.tally().verdict(units[1]), Verdict::Unverified(9));
 }
 
 #[test]

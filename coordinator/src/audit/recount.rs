@@ -55,7 +55,7 @@ impl Recount<'_> {
     /// The next unit to count, on another kernel than last time where there is one.
     pub fn next_lease(&mut self) -> Option<Lease> {
         let (tally, (_, unit)) = (&self.audit.tally, self.waiting.next()?);
-        Some(Lease { unit, task: tally.layout().task(unit), avoid: tally.last_kernel(unit) })
+        Some(Lease { unit, task: tally.layout().task(unit), avoid: tally.suspect_kernel(unit) })
     }
 
     /// Compares the report of a lease with the ledger, and returns the audit's new findings.
@@ -63,7 +63,7 @@ impl Recount<'_> {
         let Report { unit, count: recounted, kernel, .. } = report;
         let tally = &self.audit.tally;
         self.checked += 1;
-        self.on_same_kernel += usize::from(tally.last_kernel(unit) == Some(kernel));
+        self.on_same_kernel += usize::from(tally.suspect_kernel(unit) == Some(kernel));
         if let Verdict::Settled(stored) = tally.verdict(unit)
             && stored != recounted
         {

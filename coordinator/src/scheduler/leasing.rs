@@ -34,7 +34,7 @@ impl Scheduler {
             if let Task::Prefixes(_, list) = &task {
                 prefixes += list.len();
             }
-            leases.push(Lease { unit, task, avoid: self.tally.last_kernel(unit) });
+            leases.push(Lease { unit, task, avoid: self.tally.suspect_kernel(unit) });
         }
         leases
     }

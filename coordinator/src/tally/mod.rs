@@ -150,9 +150,13 @@ impl Tally {
         self.witness(worker).is_some_and(|witness| witness.fault.is_some())
     }
 
-    /// The kernel of the latest result of `unit` that stands.
-    pub fn last_kernel(&self, unit: UnitId) -> Option<KernelName> {
-        self.sound(self.votes.of(unit)).last().map(|vote| vote.kernel)
+    /// The kernel that another count of `unit` should avoid, lest a bug in that kernel confirm itself.
+    ///
+    /// It is that of a result that stands, or else of a void one. In a dispute, a vector kernel is the suspect.
+    pub fn suspect_kernel(&self, unit: UnitId) -> Option<KernelName> {
+        let votes = self.votes.of(unit);
+        let standing = self.sound(votes).min_by_key(|vote| vote.kernel == KernelName::Portable);
+        standing.or(votes.last()).map(|vote| vote.kernel)
     }
 
     /// The CPU time of all results.
@@ -232,8 +236,8 @@ impl Tally {
         if sound.any(|other| other != count) {
             return Verdict::Disputed;
         }
-        // A faulty worker's result proves nothing alone, but it does confirm a sound one that it agrees with.
-        let confirmed = votes.iter().filter(|vote| vote.count() == count).count() > 1;
+        // A faulty worker confirms nothing: its machine may be back, under a new id, with the same mistake.
+        let confirmed = self.sound(votes).count() > 1;
         if confirmed || !self.sample.includes(unit, self.verify_percent) {
             Verdict::Settled(count)
         } else {
