@@ -43,6 +43,7 @@ impl Listener {
     /// The connections. Left to itself, tonic sets no options on them, and spins when file descriptors run out.
     pub(crate) fn incoming(self) -> impl Stream<Item = io::Result<TcpStream>> {
         TcpListenerStream::new(self.socket).then(async |accepted| {
+            let accepted = accepted.and_then(leave_room);
             match &accepted {
                 Ok(stream) => stream.set_nodelay(true)?,
                 Err(error) => {
@@ -53,4 +54,22 @@ impl Listener {
             accepted
         })
     }
+}
+
+/// Turns a connection away if it takes one of the last file descriptors: each commit has to open a journal.
+#[cfg(unix)]
+fn leave_room(stream: TcpStream) -> io::Result<TcpStream> {
+    use std::os::fd::AsRawFd;
+    const RESERVED: u64 = 16;
+    // The system hands out the lowest free descriptor, so the highest ones stay free.
+    let limit = rlimit::Resource::NOFILE.get_soft()?;
+    if stream.as_raw_fd() as u64 + RESERVED >= limit {
+        return Err(io::Error::other(format!("the limit of {limit} open files is reached; raise it with `ulimit -n`")));
+    }
+    Ok(stream)
+}
+
+#[cfg(not(unix))]
+fn leave_room(stream: TcpStream) -> io::Result<TcpStream> {
+    Ok(stream)
 }

@@ -1,5 +1,7 @@
 //! Strangers, malformed calls, tokens and TLS.
 
+use std::net::TcpStream;
+
 use nqueens_common::{Appetite, RunId, UNITS_VERSION, UnitId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::v1::{BeatRequest, JoinRequest};
@@ -9,8 +11,8 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::mock::{Mock, report, runtime};
-use crate::support::{Folder, Process};
+use crate::mock::{Mock, report, runtime, true_count};
+use crate::support::{Folder, NQUEENS, Process};
 use crate::{PLAN, TOTAL, rows};
 
 #[test]
@@ -84,6 +86,19 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
     });
     assert_eq!(rows(&folder), 0);
     folder.run(&format!("worker {address}")).success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
+}
+
+#[test]
+fn more_connections_than_file_descriptors_do_not_stop_the_ledger() {
+    let folder = Folder::new();
+    let script = format!("ulimit -n 60; exec {NQUEENS} coordinator {PLAN} --state run.db --listen :0");
+    let mut coordinator = Process::spawn(folder.program("sh").args(["-c", &script]));
+    let address = coordinator.logged_after("listening on ").split(';').next().unwrap().to_owned();
+    let mut mock = Mock::join(&address, "mock");
+    let _crowd: Vec<_> = (0..70).map(|_| TcpStream::connect(&address).unwrap()).collect();
+    coordinator.logged_after("ulimit -n");
+    mock.drain(true_count);
     assert_eq!(coordinator.finish().count(), TOTAL);
 }
 
