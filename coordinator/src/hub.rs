@@ -179,7 +179,7 @@ impl Owner {
                     Request::Status(reply) => onlookers.push(reply),
                     Request::Tick => {
                         self.scheduler.tick(now);
-                        self.store.tick(self.scheduler.tally().layout(), now)?;
+                        self.store.tick(self.scheduler.tally(), now)?;
                     }
                     Request::Close => inbox.close(),
                 }
@@ -202,7 +202,7 @@ impl Owner {
         }
         match self.scheduler.total() {
             Some(_) => Ok(()),
-            None => self.store.interrupt(self.scheduler.tally().layout()),
+            None => self.store.interrupt(self.scheduler.tally()),
         }
     }
 

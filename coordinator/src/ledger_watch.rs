@@ -37,7 +37,8 @@ impl LedgerWatch {
         let reader = Reader::open(path)?;
         let layout = reader.layout().clone();
         let expected_units = layout.expected_units();
-        Ok(Self { reader, tally: Tally::new(layout, 0.0), expected_units, best_progress: 0.0, speeds: None })
+        let tally = Tally::new(layout, reader.verify_percent()?);
+        Ok(Self { reader, tally, expected_units, best_progress: 0.0, speeds: None })
     }
 
     /// Reads the results that are new since the last look.

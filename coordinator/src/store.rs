@@ -4,7 +4,6 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use nqueens_common::Layout;
 use tracing::info;
 
 use crate::ledger::{Ledger, LedgerError, Reader};
@@ -41,7 +40,7 @@ impl Store {
             }
             Storage::File(path) | Storage::FileIfSlow(path) => path,
         };
-        let ledger = Ledger::open(&path, tally.layout())?;
+        let ledger = own(&path, tally)?;
         Reader::open(&path)?.read_into(tally)?;
         if tally.results() > 0 {
             info!("resuming from {} results in {}", tally.results(), path.display());
@@ -59,28 +58,34 @@ impl Store {
     }
 
     /// Makes a deferred ledger, if its time has come.
-    pub(crate) fn tick(&mut self, layout: &Layout, now: Instant) -> Result<(), LedgerError> {
+    pub(crate) fn tick(&mut self, tally: &Tally, now: Instant) -> Result<(), LedgerError> {
         match self {
-            Self::Deferred { due, .. } if now >= *due => self.stop_deferring(layout),
+            Self::Deferred { due, .. } if now >= *due => self.stop_deferring(tally),
             _ => Ok(()),
         }
     }
 
     /// Keeps what an unfinished run has counted, however short it was.
-    pub(crate) fn interrupt(&mut self, layout: &Layout) -> Result<(), LedgerError> {
+    pub(crate) fn interrupt(&mut self, tally: &Tally) -> Result<(), LedgerError> {
         match self {
-            Self::Deferred { records, .. } if !records.is_empty() => self.stop_deferring(layout),
+            Self::Deferred { records, .. } if !records.is_empty() => self.stop_deferring(tally),
             _ => Ok(()),
         }
     }
 
-    fn stop_deferring(&mut self, layout: &Layout) -> Result<(), LedgerError> {
+    fn stop_deferring(&mut self, tally: &Tally) -> Result<(), LedgerError> {
         let Self::Deferred { path, records, .. } = mem::replace(self, Self::None) else { return Ok(()) };
-        *self = Self::Ledger(Ledger::open(&path, layout)?);
+        *self = Self::Ledger(own(&path, tally)?);
         self.append(records)?;
         Storage::announce(&path);
         Ok(())
     }
+}
+
+fn own(path: &Path, tally: &Tally) -> Result<Ledger, LedgerError> {
+    let mut ledger = Ledger::open(path, tally.layout())?;
+    ledger.require_verification(tally.verify_percent())?;
+    Ok(ledger)
 }
 
 impl Storage {

@@ -14,6 +14,9 @@ fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {
     liar.drain(|lease| true_count(lease) + if lease.unit.0 % 3 == 0 { 8 } else { 0 });
     coordinator.logged_after("waiting for a second worker");
 
+    assert!(folder.run("status --state run.db --json").json()["count"].is_null());
+    folder.run("merge --state merged.db run.db").assert_failed(1, "--verify 100");
+
     let second = folder.spawn(&format!("worker {address} --threads 1"));
     coordinator.logged_after("is in dispute");
     let status = liar.wait_until("every second opinion", |status| status.units.unverified == 0);
@@ -55,6 +58,13 @@ fn a_total_above_2_to_the_64_is_exact_in_every_output() {
     assert_eq!(mock.status().count, Some(digits.clone()));
     assert_eq!(coordinator.finish().json()["count"], digits);
     assert_eq!(folder.run(&format!("count {plan}")).count(), SUM);
+    assert_eq!(folder.run("status --state run.db --json").json()["count"], digits);
+    assert_eq!(folder.run("merge --state merged.db run.db").count(), SUM);
+    for by in ["unit", "chunk"] {
+        let export = folder.run(&format!("export --state run.db --by {by} --format jsonl"));
+        let rows = export.success().lines().map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap());
+        assert_eq!(rows.map(|row| row["count"].as_str().unwrap().parse::<u128>().unwrap()).sum::<u128>(), SUM);
+    }
     let types = ledger(&folder).unwrap().query_one("SELECT DISTINCT typeof(count) FROM results", (), |row| row.get(0));
     assert_eq!(types, Ok("text".to_owned()));
 }

@@ -21,7 +21,8 @@ const TABLES: &str = "
         units_version INTEGER NOT NULL,
         block_bits INTEGER NOT NULL,
         checksum INTEGER NOT NULL,
-        owner INTEGER NOT NULL
+        owner INTEGER NOT NULL,
+        verify_percent REAL NOT NULL
     );
     CREATE TABLE results (
         id INTEGER PRIMARY KEY,
@@ -67,7 +68,7 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
     let plan = serde_json::to_string(layout.plan()).expect("a plan is plain data");
     let checksum = checksum(&plan, UNITS_VERSION.into(), layout.block_bits().into());
     connection
-        .execute("INSERT INTO run VALUES (?, ?, ?, ?, 0)", (plan, UNITS_VERSION, layout.block_bits(), checksum))?;
+        .execute("INSERT INTO run VALUES (?, ?, ?, ?, 0, 0)", (plan, UNITS_VERSION, layout.block_bits(), checksum))?;
     Ok(())
 }
 
@@ -94,4 +95,9 @@ pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Probl
         return Err(Problem::damaged(format_args!("its units span 2^{block_bits}, not 2^{}", layout.block_bits())));
     }
     Ok(layout)
+}
+
+/// The share of the units that the ledger's last owner wanted counted twice.
+pub(super) fn verify_percent(connection: &Connection) -> Result<f64, Problem> {
+    Ok(connection.query_one("SELECT verify_percent FROM run", (), |row| row.get(0))?)
 }

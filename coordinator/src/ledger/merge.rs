@@ -89,15 +89,23 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
     };
     let mut note = MergeNote::default();
     let mut surveyed = Vec::new();
+    // The verification that all the inputs ask for, which some may have stopped short of.
+    let mut verify_percent: f64 = 100.0;
     for path in inputs {
         let mut reader = open(path)?;
         survey(&mut reader, &mut note)?;
+        verify_percent = verify_percent.min(reader.verify_percent()?);
         surveyed.push(Input { path, last_row: reader.last_row() });
     }
 
     let mut ledger = Ledger::open(output, &Layout::new(plan.clone()))?;
-    let mut tally = survey(&mut Reader::open(output)?, &mut note)?;
+    let mut kept = Reader::open(output)?;
+    let mut tally = survey(&mut kept, &mut note)?;
     let results_before = tally.results();
+    if results_before > 0 {
+        verify_percent = verify_percent.min(kept.verify_percent()?);
+    }
+    ledger.require_verification(verify_percent)?;
     let mut fresh = Vec::new();
     for input in surveyed {
         let mut reader = open(input.path)?;
@@ -111,6 +119,7 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
         }
     }
     tally.judge_merged(note.convictions());
+    tally.require_verification(verify_percent);
     note.uphold_convictions_of(&tally);
     store(&mut ledger, &fresh, &mut note)?;
     info!("{} holds {} results, {} of them new", output.display(), tally.results(), tally.results() - results_before);
@@ -169,6 +178,9 @@ fn lack(tally: &Tally, note: &MergeNote) -> String {
             let _ = write!(lack, ", as do those of {others} more");
         }
         lacks.push(lack);
+    }
+    if let units @ 1.. = tally.sums().unverified {
+        lacks.push(format!("{units} units wait for the second count of --verify {}", tally.verify_percent()));
     }
     if tally.layout().units().any(|unit| tally.verdict(unit) == Verdict::Uncounted) {
         // Any one of the lists fills the gaps. The finest repeats the least work.

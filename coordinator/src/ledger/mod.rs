@@ -57,6 +57,13 @@ impl Ledger {
         self.change(|connection| rows::insert(connection, run, records))
     }
 
+    /// Tells readers that no count stands until `percent` of the units are verified.
+    pub(crate) fn require_verification(&mut self, percent: f64) -> Result<(), LedgerError> {
+        // Where nothing changes, nothing is synced.
+        let sql = "UPDATE run SET verify_percent = ?1 WHERE verify_percent != ?1";
+        self.change(|connection| Ok(connection.execute(sql, [percent]).map(drop)?))
+    }
+
     /// Commits `change`, unless another process has taken the ledger over.
     fn change(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), LedgerError> {
         let owner = self.owner;

@@ -73,6 +73,12 @@ impl Reader {
         self.cursor.damaged
     }
 
+    /// The `--verify` of the ledger's last owner.
+    pub(crate) fn verify_percent(&self) -> Result<f64, LedgerError> {
+        let read = || header::verify_percent(&self.connection);
+        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
+    }
+
     /// Reads and judges the whole ledger.
     pub(crate) fn judge(&mut self) -> Result<Tally, LedgerError> {
         let mut tally = Tally::new(self.layout.clone(), 0.0);

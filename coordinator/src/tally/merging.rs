@@ -10,6 +10,12 @@ impl Tally {
         self.witnesses.iter().filter_map(|witness| Some((witness.id, witness.fault?)))
     }
 
+    /// Changes the share of the units that need a second result.
+    pub(crate) fn require_verification(&mut self, percent: f64) {
+        self.verify_percent = percent;
+        self.judge_all();
+    }
+
     /// Upholds `earlier` convictions, and then decides the disputes that [`Tally::admit`] left open.
     pub(crate) fn judge_merged(&mut self, earlier: impl Iterator<Item = (WorkerId, Fault)>) {
         for (worker, fault) in earlier {
