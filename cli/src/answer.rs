@@ -53,6 +53,9 @@ impl Answer<'_> {
         if plan.is_part() {
             info!("this count is a part, not the total for N = {}: `{plan}`", plan.size());
         }
+        if self.unique.is_some() {
+            info!("this count is of unique solutions; with rotations and reflections there are {}", self.count);
+        }
         let line = if format.json {
             serde_json::to_string(&Json {
                 n: plan.size().get(),

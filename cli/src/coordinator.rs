@@ -6,8 +6,8 @@ use std::net::SocketAddr;
 use std::path::{self, Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
-use nqueens_common::Plan;
+use anyhow::{Context, bail, ensure};
+use nqueens_common::{Count, Plan};
 use nqueens_coordinator::{Hub, Listener, Policy, Storage};
 use nqueens_proto::DEFAULT_PORT;
 use tempfile::NamedTempFile;
@@ -102,13 +102,20 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         ended = conclude(&hub, &plan, &args, &interrupt, started) => ended,
     };
     let closed = hub.close().await;
-    ended?;
-    closed?.context("a late result disputes the count above; run the same command again to settle it")?;
+    let printed = ended?;
+    let stands = closed?.is_some_and(|outcome| outcome.count == printed);
+    ensure!(stands, "a late result disputes the count above; run the same command again to settle it");
     Ok(())
 }
 
 /// Waits for the count, prints it, and stays until the workers have heard.
-async fn conclude(hub: &Hub, plan: &Plan, args: &Args, interrupt: &Interrupt, started: Instant) -> anyhow::Result<()> {
+async fn conclude(
+    hub: &Hub,
+    plan: &Plan,
+    args: &Args,
+    interrupt: &Interrupt,
+    started: Instant,
+) -> anyhow::Result<Count> {
     let outcome = tokio::select! {
         outcome = interrupt.unless_stopped(hub.outcome()) => outcome?,
         never = progress::show(hub) => match never {},
@@ -121,7 +128,8 @@ async fn conclude(hub: &Hub, plan: &Plan, args: &Args, interrupt: &Interrupt, st
         let outcome = outcome?;
         let unique = args.plan.unique_count(outcome.count, interrupt).await?;
         Answer { plan, count: outcome.count, unique, kernel: None, cpu_seconds: outcome.cpu_seconds, started }
-            .print(args.run.format)
+            .print(args.run.format)?;
+        Ok(outcome.count)
     };
     let printed = printed.await;
     let _ = interrupt.unless_stopped(linger).await;

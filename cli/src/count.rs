@@ -3,8 +3,9 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
+use anyhow::anyhow;
 use nqueens_common::{Beat, Orders};
-use nqueens_coordinator::{Hub, Origin, Policy, Storage};
+use nqueens_coordinator::{Hub, HubError, Origin, Policy, Storage};
 use nqueens_worker::{Link, Pool, identify, self_test, work};
 
 use crate::answer::Answer;
@@ -48,9 +49,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         worked = work(&mut link, pool, identity, interrupt.appetite()) => worked,
         never = progress::show(&hub) => match never {},
     };
-    let closed = hub.close().await;
+    let closed = hub.close().await.map_err(|error| match error {
+        HubError::Ledger(_) if args.run.state.is_none() => anyhow!("{error}; give --state FILE, or --no-state"),
+        error => error.into(),
+    })?;
     worked?;
-    let Some(outcome) = closed? else { return Err(interrupt.stopped().await.into()) };
+    let Some(outcome) = closed else { return Err(interrupt.stopped().await.into()) };
     let answer = Answer {
         plan: &plan,
         count: outcome.count,

@@ -87,6 +87,7 @@ fn options_come_from_the_environment_but_slices_do_not() {
     let folder = Folder::new();
     let variables = [
         ("NQUEENS_JSON", "1"),
+        ("NQUEENS_THREADS", ""),
         ("NQUEENS_KERNEL", "portable"),
         ("NQUEENS_STATE", "run.db"),
         ("NQUEENS_SHARD", "0/2"),

@@ -9,7 +9,7 @@ mod run;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::access::{ClientAccess, ServerAccess, listen_address, reachable};
 pub use self::compute::ComputeArgs;
@@ -71,14 +71,24 @@ pub enum Command {
 impl Cli {
     /// Parses the process's arguments. Help and the version are printed here, and end the process.
     pub fn read() -> anyhow::Result<Self> {
-        // So that `-1` gets the complaint of the value that it was meant for, and not "unexpected argument".
-        let command = Self::command().mut_subcommands(|command| command.allow_negative_numbers(true));
+        let command = Self::command().mut_args(ignore_empty_variable).mut_subcommands(|command| {
+            // So that `-1` gets the complaint of the value that it was meant for, and not "unexpected argument".
+            command.allow_negative_numbers(true).mut_args(ignore_empty_variable)
+        });
         command.try_get_matches().and_then(|matches| Self::from_arg_matches(&matches)).map_err(|error| {
             if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
                 error.exit();
             }
             usage(one_line(&error.to_string()))
         })
+    }
+}
+
+/// Templates and job scripts leave a variable empty to mean that it is not set.
+fn ignore_empty_variable(option: Arg) -> Arg {
+    match option.get_env().and_then(std::env::var_os) {
+        Some(value) if value.is_empty() => option.env(None::<&str>),
+        _ => option,
     }
 }
 

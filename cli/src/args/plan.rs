@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clap::builder::FalseyValueParser;
-use nqueens_common::{BoardSize, Count, Method, Plan, PlanOptions, Shard};
+use nqueens_common::{BoardSize, Count, Method, Plan, PlanError, PlanOptions, Shard};
 use nqueens_solver::Symmetric;
 
 use super::completed::Completed;
@@ -51,7 +51,7 @@ impl PlanArgs {
             row_sets: chunk.or(self.row_sets.clone()),
             shard: self.shard,
         })
-        .map_err(usage)?;
+        .map_err(explain)?;
         if self.unique && plan.is_part() {
             return Err(usage("--unique needs the whole board, not a slice or a shard"));
         }
@@ -65,6 +65,14 @@ impl PlanArgs {
         }
         let size = self.size;
         interrupt.blocking(move || Ok(Some(Symmetric::count(size).unique(all)?))).await
+    }
+}
+
+/// A contradiction is puzzling when half of it was never typed.
+fn explain(error: PlanError) -> anyhow::Error {
+    match ["NQUEENS_METHOD", "NQUEENS_PREFIX_ROWS"].into_iter().find(|name| std::env::var_os(name).is_some()) {
+        Some(name) if error == PlanError::MixedMethods => usage(format!("{error} ({name} is set)")),
+        _ => usage(error),
     }
 }
 
