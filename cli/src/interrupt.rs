@@ -20,6 +20,7 @@ const WIND_UP: Duration = Duration::from_secs(4);
 pub enum Stop {
     #[error("stopped by Ctrl-C")]
     Interrupted,
+    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no SIGTERM"))]
     #[error("stopped by SIGTERM")]
     Terminated,
     #[error("stopped by --time-limit")]
