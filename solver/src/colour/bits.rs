@@ -88,19 +88,20 @@ impl<S: Simd> Bits<S> {
         [self.xor(other), self.and(other)]
     }
 
+    /// The OR of its registers.
     #[inline(always)]
-    pub(super) fn is_zero(self) -> bool {
+    pub(super) fn fold(self) -> S::Register {
         let mut any = self.0[0];
         for part in 1..Self::PARTS {
             any = any.or(self.0[part]);
         }
-        any.is_zero()
+        any
     }
 
     /// Whether the two have a bit in common.
     #[inline(always)]
     pub(super) fn meets(self, other: Self) -> bool {
-        !self.and(other).is_zero()
+        !self.and(other).fold().is_zero()
     }
 
     /// A bit for each word that is not zero.

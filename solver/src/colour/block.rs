@@ -1,15 +1,15 @@
 //! Bit slices: 512 placements of one quarter, turned so that one AND tests them all against a queen of the other.
 
 use super::bits::{Bits, Line, WORDS, ones};
-use super::code::{Code, MAX_BYTES, ROWS_A_WORD, byte};
+use super::code::{MAX_BYTES, ROWS_A_WORD};
 use super::quarter::{Diagonals, MAX_COLUMNS, Quarter, Row};
 use super::simd::{Register, Simd};
 
 /// The placements in a block.
 pub(super) const BLOCK: usize = 512;
 
-/// A code that nothing survives, to pad with: it has two queens in one column.
-pub(super) const DEAD_CODE: Code = 0xff;
+/// No placement survives a code that starts with this word, to pad with: it has two queens in one column.
+pub(super) const DEAD_WORD: u32 = 0xff;
 
 /// Which of a block's placements a bit of a [`Line`] stands for.
 #[inline(always)]
@@ -153,15 +153,16 @@ impl Survivors {
                 }
             }
         }
-        self.tables[0][byte(DEAD_CODE, 0)] = Line::default();
+        self.tables[0][DEAD_WORD as usize] = Line::default();
     }
 
-    /// The placements that survive the queens in bytes `FROM..TO` of `code`.
+    /// The placements that survive the queens in bytes `FROM..TO` of the code in `words`.
     #[inline(always)]
-    pub(super) fn of<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S, code: Code) -> Bits<S> {
+    pub(super) fn of<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S, words: &[u32]) -> Bits<S> {
         let mut survivors = Bits::splat(simd, !0);
         for pair in FROM..TO {
-            survivors = survivors.and(Bits::load(simd, &self.tables[pair][byte(code, pair)]));
+            let byte = (words[pair / 4] >> (8 * (pair % 4))) as usize % 256;
+            survivors = survivors.and(Bits::load(simd, &self.tables[pair][byte]));
         }
         survivors
     }

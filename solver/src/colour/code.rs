@@ -21,12 +21,6 @@ pub(super) fn code(words: &[u32]) -> Code {
     Code::from(words[0]) | Code::from(words.get(1).copied().unwrap_or(0)) << 32
 }
 
-/// The byte of `code` that places the rows numbered `2 * pair` and `2 * pair + 1` from the last.
-#[inline(always)]
-pub(super) fn byte(code: Code, pair: usize) -> usize {
-    (code >> (8 * pair)) as usize % 256
-}
-
 /// Gives the union of something over the queens of a code, by one look-up for each two of them.
 pub(super) struct Decoder<T, const BYTES: usize>([[T; 256]; BYTES]);
 
@@ -49,6 +43,6 @@ impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES
     /// For a code of `WIDTH` words.
     #[inline(always)]
     pub(super) fn decode<const WIDTH: usize>(&self, code: Code) -> T {
-        (0..BYTES.min(4 * WIDTH)).fold(T::default(), |union, pair| union | self.0[pair][byte(code, pair)])
+        (0..BYTES.min(4 * WIDTH)).fold(T::default(), |union, pair| union | self.0[pair][(code >> (8 * pair)) as usize % 256])
     }
 }

@@ -7,11 +7,11 @@
 //!     add that line to the table, at the placement's column set
 //! ```
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::bits::{Bits, Line, WORDS, ones};
-use super::block::{BLOCK, DEAD_CODE, Survivors, placement_at};
-use super::code::code;
+use super::bits::{Bits, Line, WORDS};
+use super::block::{BLOCK, DEAD_WORD, Survivors};
 use super::join::Batch;
 use super::quarter::Diagonals;
 use super::sieve::{SLACK, Sieve};
@@ -22,6 +22,12 @@ use crate::Cancelled;
 
 /// The table lines that one walk of the tree adds to. They should stay in the second-level cache.
 const LINES_A_WALK: usize = 4096;
+
+/// The steps of four codes between looks at what the counters carry out.
+const CARRIES: usize = 32;
+
+/// The place of the column set of each placement of a block, by its bit and then its word.
+type Places = [[u16; WORDS]; BLOCK / WORDS];
 
 /// Streamed codes in order of their column sets.
 #[derive(Clone, Copy)]
@@ -37,7 +43,7 @@ pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &
     let most_bands = (LINES_A_WALK / batch.sliced.sets.len()).max(4);
     let runs_a_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(most_bands * BAND)).next_multiple_of(BAND);
     let sieve = Sieve::new(&batch.streamed.quarter);
-    let mut join = DenseJoin { batch, sieve, table, first_band: 0, counts: Counts::default() };
+    let mut join = DenseJoin { batch, sieve, table, first_band: 0, counts: Counts::default(), carries: [Line::default(); CARRIES] };
     for first in (0..streamed_sets).step_by(runs_a_walk) {
         let bounds = &stream.bounds[first..=streamed_sets.min(first + runs_a_walk)];
         let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
@@ -54,6 +60,7 @@ struct DenseJoin<'a, 'b, S> {
     table: &'a mut Table,
     first_band: usize,
     counts: Counts,
+    carries: [Line; CARRIES],
 }
 
 impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
@@ -74,8 +81,8 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
     fn join(&mut self, runs: Runs<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
         self.batch.open(block.clone(), avoided)?;
         let simd = self.batch.simd;
-        let mut places = [0; BLOCK];
-        places[..block.len()].copy_from_slice(&self.batch.tree.places[block]);
+        let mut places = Places::default();
+        places.as_flattened_mut()[..block.len()].copy_from_slice(&self.batch.tree.places[block]);
         for first in (0..runs.bounds.len() - 1).step_by(BAND) {
             let bounds = &runs.bounds[first..runs.bounds.len().min(first + BAND + 1)];
             let (runs, band) = (Runs { words: runs.words, bounds }, self.first_band + first / BAND);
@@ -97,22 +104,23 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
 
 impl<S: Simd> DenseJoin<'_, '_, S> {
     /// Fills `counts` from up to 32 runs, whose codes take `WIDTH` words and fill `BYTES` bytes.
-    fn count_band<const WIDTH: usize, const BYTES: usize>(
-        &mut self,
-        runs: Runs<'_>,
-        band: usize,
-        places: &[u16; BLOCK],
-    ) {
+    fn count_band<const WIDTH: usize, const BYTES: usize>(&mut self, runs: Runs<'_>, band: usize, places: &Places) {
         let (simd, survivors) = (self.batch.simd, &*self.batch.survivors);
-        let (counts, table) = (&mut self.counts, &mut *self.table);
+        let (counts, carries, table) = (&mut self.counts, &mut self.carries, &mut *self.table);
         simd.enter(
             #[inline(always)]
             move || {
                 for (run, bounds) in runs.bounds.windows(2).enumerate() {
-                    let codes = runs.words[bounds[0] as usize..].as_chunks().0;
-                    let carry = (&mut *table, places, band * BAND + run);
+                    let codes = runs.words[bounds[0] as usize..].as_chunks::<WIDTH>().0;
                     let len = (bounds[1] - bounds[0]) as usize / WIDTH;
-                    counts.set(simd, run, count_run::<S, WIDTH, BYTES>(simd, survivors, codes, len, carry));
+                    // Up to three codes come first, so that the rest come in fours.
+                    let mut planes = count_few::<S, WIDTH, BYTES>(simd, survivors, codes, len % 4);
+                    for fours in codes[len % 4..len].as_chunks().0.chunks(CARRIES) {
+                        if count_fours::<S, WIDTH, BYTES>(simd, survivors, fours, &mut planes, carries) {
+                            add_carries(simd, &carries[..fours.len()], places, band * BAND + run, table);
+                        }
+                    }
+                    counts.set(simd, run, planes);
                 }
                 for run in runs.bounds.len() - 1..BAND {
                     counts.set(simd, run, [Bits::splat(simd, 0); 4]);
@@ -122,47 +130,65 @@ impl<S: Simd> DenseJoin<'_, '_, S> {
     }
 }
 
-/// For each placement of the block, how many of the first `len` codes it survives, modulo 16, in bit planes.
+/// For each placement of the block, how many of the first `len` codes it survives, in bit planes. `len` is below 4.
 #[inline(always)]
-fn count_run<S: Simd, const WIDTH: usize, const BYTES: usize>(
+fn count_few<S: Simd, const WIDTH: usize, const BYTES: usize>(
     simd: S,
     survivors: &Survivors,
     codes: &[[u32; WIDTH]],
     len: usize,
-    (table, places, streamed): (&mut Table, &[u16; BLOCK], usize),
 ) -> [Bits<S>; 4] {
-    // Up to three codes come first, padded without a branch, so that the rest come in fours.
-    let odd_codes = len % 4;
-    let mut head = [Bits::splat(simd, 0); 3];
-    for (at, head) in head.iter_mut().enumerate() {
-        let code =
-            std::hint::select_unpredictable(at < odd_codes, codes.get(at).map_or(0, |words| code(words)), DEAD_CODE);
-        *head = survivors.of::<S, 0, BYTES>(simd, code);
+    let none = Bits::splat(simd, 0);
+    let mut few = [none; 3];
+    for (at, few) in few.iter_mut().enumerate() {
+        let mut words = codes.get(at).copied().unwrap_or([0; WIDTH]);
+        words[0] = select_unpredictable(at < len, words[0], DEAD_WORD);
+        *few = survivors.of::<S, 0, BYTES>(simd, &words);
     }
-    let [mut ones, mut twos] = head[0].full_add(head[1], head[2]);
-    let [mut fours, mut eights] = [Bits::splat(simd, 0); 2];
-    for [a, b, c, d] in codes[odd_codes..len].as_chunks().0 {
-        let [a, b, c, d] = [code(a), code(b), code(c), code(d)];
-        let (two_a, two_b, four, eight, sixteen);
-        [ones, two_a] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, a), survivors.of::<S, 0, BYTES>(simd, b));
-        [ones, two_b] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, c), survivors.of::<S, 0, BYTES>(simd, d));
-        [twos, four] = twos.full_add(two_a, two_b);
-        [fours, eight] = fours.half_add(four);
-        [eights, sixteen] = eights.half_add(eight);
-        if !sixteen.is_zero() {
-            add_sixteens(table, sixteen, places, streamed);
-        }
-    }
-    [ones, twos, fours, eights]
+    let [ones, twos] = few[0].full_add(few[1], few[2]);
+    [ones, twos, none, none]
 }
 
+/// Adds the survivors of each four codes to `planes`, and stores what they carry out. It says whether they carry any.
 #[inline(always)]
-fn add_sixteens<S: Simd>(table: &mut Table, overflowed: Bits<S>, places: &[u16; BLOCK], streamed: usize) {
-    let mut line = Line::default();
-    overflowed.store(&mut line);
-    for word in ones(overflowed.occupied_words()) {
-        for bit in ones(line.0[word % WORDS]) {
-            table.add(Cell { sliced: places[placement_at(word, bit)].into(), streamed }, 16);
+fn count_fours<S: Simd, const WIDTH: usize, const BYTES: usize>(
+    simd: S,
+    survivors: &Survivors,
+    codes: &[[[u32; WIDTH]; 4]],
+    [ones, twos, fours, eights]: &mut [Bits<S>; 4],
+    carries: &mut [Line; CARRIES],
+) -> bool {
+    let mut any_carry = simd.splat(0);
+    for ([a, b, c, d], carry) in codes.iter().zip(carries) {
+        let (two_a, two_b, four, eight, sixteen);
+        [*ones, two_a] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, a), survivors.of::<S, 0, BYTES>(simd, b));
+        [*ones, two_b] = ones.full_add(survivors.of::<S, 0, BYTES>(simd, c), survivors.of::<S, 0, BYTES>(simd, d));
+        [*twos, four] = twos.full_add(two_a, two_b);
+        [*fours, eight] = fours.half_add(four);
+        [*eights, sixteen] = eights.half_add(eight);
+        sixteen.store(carry);
+        any_carry = any_carry.or(sixteen.fold());
+    }
+    !any_carry.is_zero()
+}
+
+/// Adds 16 to the cell of each bit of `carries`.
+#[inline(always)]
+fn add_carries<S: Simd>(simd: S, carries: &[Line], places: &Places, streamed: usize, table: &mut Table) {
+    // No counter carries twice within sixteen codes.
+    for carries in carries.chunks(4) {
+        let mut merged = Bits::splat(simd, 0);
+        for carry in carries {
+            merged = merged.or(Bits::load(simd, carry));
+        }
+        let (mut line, mut words) = (Line::default(), merged.occupied_words());
+        merged.store(&mut line);
+        while words != 0 {
+            let word = words.trailing_zeros() as usize % WORDS;
+            let bits = &mut line.0[word];
+            table.add(Cell { sliced: places[bits.trailing_zeros() as usize % 32][word].into(), streamed }, 16);
+            *bits &= bits.wrapping_sub(1);
+            words ^= u32::from(*bits == 0) << word;
         }
     }
 }
@@ -193,17 +219,15 @@ impl Counts {
 
     /// Adds each placement's counts to the line of `band` that `places` gives it.
     #[inline(always)]
-    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], places: &[u16; BLOCK]) {
+    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], places: &Places) {
         let low_nibbles = Bits::splat(simd, 0x000f_000f);
         for (residue, pieces) in self.0.iter().enumerate() {
             for (piece, lines) in pieces.iter().enumerate() {
-                for (half, line) in transpose_halves(simd, lines).iter().enumerate() {
-                    let counts = Bits::load(simd, line);
-                    for nibble in 0..4 {
-                        let placement = placement_at(4 * piece + half / 2, 16 * (half % 2) + 4 * nibble + residue);
-                        let cells = &mut band[usize::from(places[placement])];
-                        let counts = counts.shift_right(4 * nibble as u32).and(low_nibbles);
-                        Bits::load(simd, cells).saturating_add_halves(counts).store(cells);
+                for (word, halves) in (4 * piece..).zip(transpose_halves(simd, lines).as_chunks::<2>().0) {
+                    for nibble in 0..8 {
+                        let counts = Bits::load(simd, &halves[nibble / 4]).shift_right(4 * (nibble as u32 % 4));
+                        let cells = &mut band[usize::from(places[4 * nibble + residue][word % WORDS])];
+                        Bits::load(simd, cells).saturating_add_halves(counts.and(low_nibbles)).store(cells);
                     }
                 }
             }

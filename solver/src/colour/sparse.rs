@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::bits::{Line, WORDS};
 use super::block::{Survivors, placement_at};
-use super::code::{Code, code};
+use super::code::code;
 use super::join::{Batch, ROOM};
 use super::quarter::Diagonals;
 use super::side::Places;
@@ -76,10 +76,10 @@ impl<S: Simd> SparseJoin<'_, '_, S> {
                 while !stream.is_empty() {
                     let count = hits.find::<S, WIDTH, FRESH, BYTES>(simd, survivors, &mut stream);
                     for hit in 0..count.min(HITS) {
-                        let survivors = survivors.of::<S, 0, BYTES>(simd, hits.codes[hit]);
+                        let survivors = survivors.of::<S, 0, BYTES>(simd, &hits.codes[hit]);
                         survivors.store(&mut hits.lines[hit]);
                         hits.pending[hit] = (hit as u32) << 16 | survivors.occupied_words();
-                        hits.places[hit] = places.of::<WIDTH>(hits.codes[hit]);
+                        hits.places[hit] = places.of::<WIDTH>(code(&hits.codes[hit]));
                     }
                     hits.record(count, block, table);
                 }
@@ -90,7 +90,7 @@ impl<S: Simd> SparseJoin<'_, '_, S> {
 
 /// Streamed codes that have survivors in the block.
 struct Hits {
-    codes: [Code; HITS],
+    codes: [[u32; 2]; HITS],
     /// The places of their column sets.
     places: [u16; HITS],
     /// The survivors that are still to be recorded.
@@ -101,7 +101,7 @@ struct Hits {
 
 impl Hits {
     fn new() -> Self {
-        Self { codes: [0; HITS], places: [0; HITS], lines: [Line::default(); HITS], pending: [0; HITS] }
+        Self { codes: [[0; 2]; HITS], places: [0; HITS], lines: [Line::default(); HITS], pending: [0; HITS] }
     }
 
     /// Takes codes from `stream` until there are enough hits, and returns how many there are.
@@ -116,7 +116,7 @@ impl Hits {
         while count + 64 <= HITS
             && let Some(first) = stream.first()
         {
-            let shared = survivors.of::<S, FRESH, BYTES>(simd, code(first));
+            let shared = survivors.of::<S, FRESH, BYTES>(simd, first);
             let last = code(first) | ((1 << (8 * FRESH)) - 1);
             let mut group = &stream[..stream.len().min(64)];
             if code(&group[group.len() - 1]) > last {
@@ -124,10 +124,11 @@ impl Hits {
             }
             let mut hits = 0u64;
             for words in group {
-                hits = 2 * hits + u64::from(survivors.of::<S, 0, FRESH>(simd, words[0].into()).meets(shared));
+                hits = 2 * hits + u64::from(survivors.of::<S, 0, FRESH>(simd, words).meets(shared));
             }
             while hits != 0 {
-                self.codes[count % HITS] = code(&group[group.len() - 1 - hits.trailing_zeros() as usize]);
+                let hit = &group[group.len() - 1 - hits.trailing_zeros() as usize];
+self.codes[count % HITS][..WIDTH].copy_from_slice(hit);
                 count += 1;
                 hits &= hits - 1;
             }
