@@ -45,9 +45,7 @@ impl Block {
                 planes.iter_mut().zip(whole).for_each(|(plane, words)| plane.0 = *words);
                 planes[whole.len() % 32].0[..rest.len()].copy_from_slice(rest);
             } else {
-                for (plane, codes) in planes.iter_mut().zip(words.as_chunks::<2>().0.chunks(WORDS)) {
-                    plane.0.iter_mut().zip(codes).for_each(|(slot, code)| *slot = code[word % 2]);
-                }
+                copy_one_word(words, word, &mut planes);
             }
             transpose_bits(simd, &mut planes);
             for (&row, planes) in rows.iter().rev().zip(planes.as_chunks().0) {
@@ -67,6 +65,14 @@ impl Block {
                 Bits::load(simd, &self.users[diagonal]).or(here).store(&mut self.users[diagonal]);
             }
         }
+    }
+}
+
+/// Copies one of the two words of each code. Inlined, it would become slow vector gathers.
+#[inline(never)]
+fn copy_one_word(words: &[u32], word: usize, lines: &mut [Line; 32]) {
+    for (line, codes) in lines.iter_mut().zip(words.as_chunks::<2>().0.chunks(WORDS)) {
+        line.0.iter_mut().zip(codes).for_each(|(slot, code)| *slot = if word == 0 { code[0] } else { code[1] });
     }
 }
 

@@ -26,7 +26,6 @@ pub(super) struct Decoder<T, const BYTES: usize>([[T; 256]; BYTES]);
 
 impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES> {
     /// For codes that place `rows`, where a queen contributes `of_square(row, column)`.
-    #[inline(always)]
     pub(super) fn new(rows: &[Row], of_square: impl Fn(Row, usize) -> T) -> Self {
         assert!(rows.len() <= 2 * BYTES, "the bound rules out longer quarters");
         let mut bytes = [[T::default(); 256]; BYTES];
@@ -43,6 +42,7 @@ impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES
     /// For a code of `WIDTH` words.
     #[inline(always)]
     pub(super) fn decode<const WIDTH: usize>(&self, code: Code) -> T {
-        (0..BYTES.min(4 * WIDTH)).fold(T::default(), |union, pair| union | self.0[pair][(code >> (8 * pair)) as usize % 256])
+        (0..BYTES.min(4 * WIDTH))
+            .fold(T::default(), |union, pair| union | self.0[pair][(code >> (8 * pair)) as usize % 256])
     }
 }

@@ -43,7 +43,14 @@ pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &
     let most_bands = (LINES_A_WALK / batch.sliced.sets.len()).max(4);
     let runs_a_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(most_bands * BAND)).next_multiple_of(BAND);
     let sieve = Sieve::new(&batch.streamed.quarter);
-    let mut join = DenseJoin { batch, sieve, table, first_band: 0, counts: Counts::default(), carries: [Line::default(); CARRIES] };
+    let mut join = DenseJoin {
+        batch,
+        sieve,
+        table,
+        first_band: 0,
+        counts: Counts::default(),
+        carries: [Line::default(); CARRIES],
+    };
     for first in (0..streamed_sets).step_by(runs_a_walk) {
         let bounds = &stream.bounds[first..=streamed_sets.min(first + runs_a_walk)];
         let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];

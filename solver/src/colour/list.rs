@@ -7,7 +7,7 @@ use super::block::BLOCK;
 use super::code::code;
 use super::join::check;
 use super::placements::Placements;
-use super::quarter::{Columns, Quarter};
+use super::quarter::{Columns, Parity, Quarter};
 use super::side::Side;
 use super::sieve::SLACK;
 use super::simd::Simd;
@@ -86,7 +86,7 @@ impl Lister {
         if let Some(list) = self.shelf.get(request) {
             return work(list, scratch);
         }
-        let mut placements = Placements::new(simd, request.side);
+        let mut placements = Placements::new(request.side);
         let mut demand = request.demand;
         while !placements.is_done() {
             self.batch.words.clear();
@@ -173,7 +173,7 @@ struct Shelf {
 
 #[derive(PartialEq, Eq, Hash)]
 struct Label {
-    rows: u32,
+    quarter: (u32, Parity),
     sets: u16,
     order: Order,
 }
@@ -183,7 +183,7 @@ impl Shelf {
     const BYTES_AN_ENTRY: usize = 640;
 
     fn label(request: Request<'_>) -> Label {
-        Label { rows: request.side.quarter.row_set(), sets: request.side.sets.len() as u16, order: request.order }
+        Label { quarter: request.side.quarter.identity(), sets: request.side.sets.len() as u16, order: request.order }
     }
 
     fn get(&self, request: Request<'_>) -> Option<&List> {

@@ -47,20 +47,15 @@ struct Level {
 }
 
 impl<'a> Placements<'a> {
-    pub(super) fn new(simd: impl Simd, side: &'a Side) -> Self {
+    pub(super) fn new(side: &'a Side) -> Self {
         let quarter = &side.quarter;
         let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_A_WORD));
-        let mut obstacles = Vec::with_capacity(rows.len());
-        simd.enter(
-            #[inline(always)]
-            || {
-                for (placed, next) in rows.iter().enumerate() {
-                    obstacles.push(Decoder::new(&rows[..placed], |row, column| {
-                        1 << (16 + column) | Obstacles::from(next.attacked(row.diagonals(column)))
-                    }));
-                }
-            },
-        );
+        let obstacles_before = |(placed, next): (usize, &Row)| {
+            Decoder::new(&rows[..placed], |row, column| {
+                1 << (16 + column) | Obstacles::from(next.attacked(row.diagonals(column)))
+            })
+        };
+        let obstacles = rows.iter().enumerate().map(obstacles_before).collect();
         let extensions = side.extensions();
         let mut stems = Vec::new();
         Stem::default().grow(stem_rows, &extensions, &mut stems);

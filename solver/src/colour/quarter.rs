@@ -15,7 +15,7 @@ pub(super) type Diagonals = u64;
 pub(super) const MAX_COLUMNS: usize = 16;
 
 /// Whether a row, a column or a square is even or odd. That of a square is its colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Parity {
     Even,
     Odd,
@@ -70,6 +70,7 @@ pub(super) struct Quarter {
     /// Nearest the middle first: those rows have the longest diagonals, so they prune best.
     rows: Vec<Row>,
     row_set: u32,
+    parity: Parity,
     columns: Columns,
 }
 
@@ -81,7 +82,7 @@ impl Quarter {
         let mut rows: Vec<_> = ones(row_set).collect();
         rows.sort_by_key(|&row| (2 * row + 1).abs_diff(n));
         let row = |row| Row { rising: ((row + first) / 2) as u8, falling: (32 + (first + n - 1 - row) / 2) as u8 };
-        Self { rows: rows.into_iter().map(row).collect(), row_set, columns: parity.all(size) }
+        Self { rows: rows.into_iter().map(row).collect(), row_set, parity, columns: parity.all(size) }
     }
 
     /// All the columns that its queens may use.
@@ -100,9 +101,9 @@ impl Quarter {
         &self.rows
     }
 
-    /// Its rows on the board, a bit each.
-    pub(super) fn row_set(&self) -> u32 {
-        self.row_set
+    /// What tells it from the board's other quarters: its rows, a bit each, and the parity of its columns.
+    pub(super) fn identity(&self) -> (u32, Parity) {
+        (self.row_set, self.parity)
     }
 
     /// The words in each of its codes.

@@ -128,7 +128,7 @@ impl Hits {
             }
             while hits != 0 {
                 let hit = &group[group.len() - 1 - hits.trailing_zeros() as usize];
-self.codes[count % HITS][..WIDTH].copy_from_slice(hit);
+                self.codes[count % HITS][..WIDTH].copy_from_slice(hit);
                 count += 1;
                 hits &= hits - 1;
             }

@@ -136,15 +136,15 @@ impl<S: Simd> Grower<'_, S> {
     fn best_diagonal(&mut self, words: &[u32], tried: Diagonals) -> Option<usize> {
         let (simd, width) = (self.simd, self.sliced.code_width());
         let count = words.len() / width;
+        let mut sample = [0; 2 * BLOCK];
+        for word in 0..width {
+            for at in 0..BLOCK {
+                sample[(at * width + word) % (2 * BLOCK)] = words[at * count / BLOCK * width + word];
+            }
+        }
         simd.enter(
             #[inline(always)]
             || {
-                let mut sample = [0; 2 * BLOCK];
-                for word in 0..width {
-                    for at in 0..BLOCK {
-                        sample[(at * width + word) % (2 * BLOCK)] = words[at * count / BLOCK * width + word];
-                    }
-                }
                 self.sample.fill(simd, self.sliced, &sample[..BLOCK * width]);
                 let (mut best, mut most) = (None, 0);
                 for diagonal in (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.traffic[diagonal] > 0) {

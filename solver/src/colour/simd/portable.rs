@@ -1,6 +1,7 @@
 //! Plain arrays, which the compiler vectorises as far as the target's baseline allows.
 
 use std::array;
+use std::mem::transmute;
 
 use super::{Register, Simd, members_of_sets};
 
@@ -45,14 +46,22 @@ impl Words {
         Self([operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])])
     }
 
+    /// Low half first. Shifts would say the same, but the compiler makes no vector code of them.
     #[inline(always)]
     fn halves(self) -> [u16; 8] {
-        array::from_fn(|half| (self.0[half / 2] >> (half % 2 * 16)) as u16)
+        // SAFETY: the arrays have the same size, and any bits are valid in both.
+        unsafe { transmute::<[u32; 4], [u16; 8]>(self.low_half_first().0) }
     }
 
     #[inline(always)]
     fn from_halves(halves: [u16; 8]) -> Self {
-        Self(array::from_fn(|lane| u32::from(halves[2 * lane]) | u32::from(halves[2 * lane + 1]) << 16))
+        // SAFETY: the arrays have the same size, and any bits are valid in both.
+        Self(unsafe { transmute::<[u16; 8], [u32; 4]>(halves) }).low_half_first()
+    }
+
+    #[inline(always)]
+    fn low_half_first(self) -> Self {
+        if cfg!(target_endian = "big") { self.combine(self, |word, _| word.rotate_left(16)) } else { self }
     }
 }
 
