@@ -1,0 +1,200 @@
+//! The solver's speed, in CPU time. `docs/performance.md` has the figures that it gives.
+//!
+//! ```text
+//! cargo bench -p nqueens-solver --bench speed -- [PART [N...]]
+//! ```
+//!
+//! | part | measures | default N |
+//! | --- | --- | --- |
+//! | `kernels` | both methods on each kernel, beside a textbook backtracker | 16 |
+//! | `boards` | whole boards by the colour method | 16 to 20 |
+//! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
+//! | `hours` | the cost of a whole count, from a seeded sample of row sets | 22 to 28 |
+//! | `threads` | two threads against one, in wall time | 20 |
+//!
+//! With no part, it runs them all, which takes a few minutes.
+
+use std::hint::black_box;
+use std::ops::{Range, RangeInclusive};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use cpu_time::ThreadTime;
+use nqueens_common::{Layout, Plan, PlanOptions, RowSet, published};
+use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, count_with};
+
+type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
+
+const PARTS: [Part; 5] = [
+    ("kernels", kernels, 16..=16),
+    ("boards", boards, 16..=20),
+    ("ranges", ranges, 22..=28),
+    ("hours", hours, 22..=28),
+    ("threads", threads, 20..=20),
+];
+
+static NEVER: AtomicBool = AtomicBool::new(false);
+
+fn main() -> ExitCode {
+    // Cargo adds flags of its own.
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let parts: Vec<_> = PARTS.iter().filter(|(name, ..)| arguments.first().is_none_or(|part| part == name)).collect();
+    let sizes: Result<Vec<BoardSize>, _> = arguments.iter().skip(1).map(|n| n.parse()).collect();
+    let (false, Ok(sizes)) = (parts.is_empty(), sizes) else {
+        eprintln!("usage: speed [kernels|boards|ranges|hours|threads [N...]], with each N from 0 to 32");
+        return ExitCode::from(2);
+    };
+    for (name, run, default) in parts {
+        println!("\n{name} (best kernel: {})", Kernel::best().name());
+        let default: Vec<_> = default.clone().map(|n| BoardSize::new(n).expect("the defaults are valid")).collect();
+        run(if sizes.is_empty() { &default } else { &sizes });
+    }
+    ExitCode::SUCCESS
+}
+
+fn kernels(sizes: &[BoardSize]) {
+    for &size in sizes {
+        let baseline = time_board(size, || textbook(black_box(size.mask()), 0, 0, 0).into());
+        println!("N = {size}  textbook         {baseline:9.3} s");
+        for method in [Method::Prefix, Method::Colour] {
+            for kernel in Kernel::available() {
+                let seconds = time_board(size, || count_with(size, method, kernel));
+                let name = format!("{method} {}", kernel.name());
+                println!("N = {size}  {name:16} {seconds:9.3} s  {:7.1} times the textbook", baseline / seconds);
+            }
+        }
+    }
+}
+
+/// The usual bitmask backtracker.
+fn textbook(free_columns: u32, left: u32, right: u32, mut count: u64) -> u64 {
+    if free_columns == 0 {
+        return count + 1;
+    }
+    let mut free = free_columns & !(left | right);
+    while free != 0 {
+        let queen = free & free.wrapping_neg();
+        free ^= queen;
+        count = textbook(free_columns ^ queen, (left | queen) << 1, (right | queen) >> 1, count);
+    }
+    count
+}
+
+fn boards(sizes: &[BoardSize]) {
+    for &size in sizes {
+        for kernel in Kernel::available() {
+            let seconds = time_board(size, || count_with(size, Method::Colour, kernel));
+            println!("N = {size}  {:8} {seconds:9.3} s", kernel.name().to_string());
+        }
+    }
+}
+
+fn ranges(sizes: &[BoardSize]) {
+    let mut sum = 0.0;
+    for &size in sizes {
+        let width: u64 = match size.get() {
+            0..=22 => 1024,
+            23..=24 => 256,
+            25 => 16,
+            26 => 4,
+            _ => 1,
+        };
+        for rows in random_row_sets(size).take(4) {
+            let start = rows / width * width;
+            let range = start..(start + width).min(1 << size.get());
+            let (count, seconds) = time(|| count_units(size, range.clone()));
+            println!("N = {size}  {range:#x?}  {count:>20} {seconds:9.3} s");
+            sum += seconds;
+        }
+    }
+    println!("sum {sum:.3} s");
+}
+
+/// Counts a range as a run would: unit by unit, on one counter.
+fn count_units(size: BoardSize, row_sets: Range<u64>) -> Count {
+    let options = PlanOptions { n: size.get(), row_sets: Some(row_sets), ..PlanOptions::default() };
+    let layout = Layout::new(Plan::try_from(options).expect("the range is on the board"));
+    let mut counter = counter(size);
+    layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum()
+}
+
+/// Samples whole units where they are quick, so that row sets share lists as they do in a run.
+fn hours(sizes: &[BoardSize]) {
+    for &size in sizes {
+        let layout = Layout::new(Plan::whole(size, Method::Colour));
+        let mut counter = counter(size);
+        let mut cost = |task: Task| time(|| count(&mut counter, &task)).1;
+        let (costs, population): (Vec<_>, _) = if size.get() <= 23 {
+            (layout.units().take(24).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
+        } else {
+            let sample = random_row_sets(size).take(1 << (32 - size.get()).clamp(3, 8));
+            (sample.map(|rows| cost(Task::RowSets(size, rows..rows + 1))).collect(), row_sets_with_weight(size))
+        };
+        let drawn = costs.len() as f64;
+        let mean = costs.iter().sum::<f64>() / drawn;
+        let variance = costs.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (drawn - 1.0);
+        let (hours, error) = (mean * population as f64 / 3600.0, 100.0 * (variance / drawn).sqrt() / mean);
+        let longest = costs.iter().copied().fold(0.0, f64::max);
+        println!("N = {size}  {hours:12.3} core-hours +- {error:2.0}%  {drawn} drawn, the longest {longest:.3} s");
+    }
+}
+
+fn threads(sizes: &[BoardSize]) {
+    for &size in sizes {
+        let [one, two] = [1, 2].map(|threads| wall_seconds(size, threads));
+        println!("N = {size}  one thread {one:.3} s, two {two:.3} s: {:.2} times", one / two);
+    }
+}
+
+fn wall_seconds(size: BoardSize, threads: usize) -> f64 {
+    let layout = Layout::new(Plan::whole(size, Method::Colour));
+    let units = Mutex::new(layout.units());
+    let next_unit = || units.lock().expect("no thread panics").next();
+    let work = || {
+        let mut counter = counter(size);
+        std::iter::from_fn(next_unit).map(|unit| count(&mut counter, &layout.task(unit))).sum::<Count>()
+    };
+    let start = Instant::now();
+    let total = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        threads.into_iter().map(|thread| thread.join().expect("no thread panics")).sum()
+    });
+    check(size, total);
+    start.elapsed().as_secs_f64()
+}
+
+/// Row sets that have weight, each as likely as any other.
+fn random_row_sets(size: BoardSize) -> impl Iterator<Item = u64> {
+    let mut random = fastrand::Rng::with_seed(size.get().into());
+    let any = std::iter::repeat_with(move || random.u32(..) & size.mask());
+    any.filter(move |&rows| RowSet::new(size, rows).weight() > 0).map(u64::from)
+}
+
+fn row_sets_with_weight(size: BoardSize) -> u64 {
+    (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as u64
+}
+
+fn counter(size: BoardSize) -> Counter {
+    Counter::new(Kernel::best(), Counter::wanted_memory(size, Method::Colour))
+}
+
+fn count(counter: &mut Counter, task: &Task) -> Count {
+    counter.count(task, &NEVER).expect("nothing sets the flag")
+}
+
+fn time(work: impl FnOnce() -> Count) -> (Count, f64) {
+    let start = ThreadTime::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+fn time_board(size: BoardSize, work: impl FnOnce() -> Count) -> f64 {
+    let (total, seconds) = time(work);
+    check(size, total);
+    seconds
+}
+
+fn check(size: BoardSize, total: Count) {
+    assert!(published::total(size).is_none_or(|published| published == total), "N = {size} gave {total}");
+}
