@@ -32,8 +32,8 @@ impl Budget {
     fn wanted(size: BoardSize) -> Self {
         let width = Parity::Even.lines(size);
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
-        // Lists grow about four times with each column. Beyond 13 columns, batches of this size are as fast.
-        let batch_words = 1 << (2 * width).clamp(12, 25);
+        // Lists grow about four times with each column. The longest come in several batches, at little cost.
+        let batch_words = 1 << ((2 * width).clamp(14, 27) - 2);
         let shelf_bytes = match size.get() {
             n @ 0..=20 => 384 << n,
             21..=25 => 256 << 20,
