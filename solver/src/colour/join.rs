@@ -78,6 +78,9 @@ impl Joiner {
         let to_stream = Request { side: streamed, partner: &sliced.quarter, order, demand };
         let to_slice = Request { side: sliced, partner: &streamed.quarter, order: Order::Tree, demand };
         streams.for_each_batch(simd, to_stream, scratch, cancel, |stream, scratch| {
+            if stream.words.is_empty() {
+                return Ok(());
+            }
             trees.for_each_batch(simd, to_slice, scratch, cancel, |tree, room| {
                 let wanted = ROOM * (stream.words.len().min(WORDS_A_WALK) + stream.bounds.len() + SLACK);
                 room.resize(room.len().max(wanted).min(room.capacity()), 0);
