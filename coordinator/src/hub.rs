@@ -191,7 +191,7 @@ impl Owner {
             }
             ending.send_replace(self.ending());
             for (reply, answer) in answers {
-                let _ = reply.send(answer);
+                let _ = reply.send(answer.map(|orders| self.scheduler.amend(orders)));
             }
             if !onlookers.is_empty() {
                 let status = self.scheduler.status();

@@ -302,8 +302,10 @@ fn a_faulty_machine_that_comes_back_does_not_confirm_its_old_mistake() {
 fn a_late_result_that_disagrees_takes_the_total_back() {
     let mut run = Run::new(0.0);
     let unit = run.drain(1)[0];
+    let unsent = run.send(1, &[], &[], Appetite::Hungry).unwrap();
     run.report(2, unit, 9);
     assert_eq!(run.scheduler.total(), None);
+    assert!(unsent.done && !run.scheduler.amend(unsent).done);
 }
 
 #[test]

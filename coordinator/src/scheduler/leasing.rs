@@ -55,7 +55,7 @@ impl Scheduler {
             Origin::Local => by_speed.max(16 * threads),
             Origin::Remote => {
                 // The first few units say little of a worker's speed, and the last ones are shared evenly.
-                let earned = 4 * threads + results;
+                let earned = 16 * threads + 2 * results;
                 let share = self.unsettled_units() * threads / self.roster.threads().max(1);
                 by_speed.min(earned).min(share).max(threads)
             }

@@ -141,7 +141,13 @@ impl Scheduler {
             done: false,
         });
         self.conclude();
-        orders.map(|orders| Orders { done: self.total.is_some(), ..orders })
+        orders.map(|orders| self.amend(orders))
+    }
+
+    /// Brings an answer up to date before it is sent. A later heartbeat may have opened a finished run again, and a
+    /// worker that is told of the end does not come back.
+    pub fn amend(&self, orders: Orders) -> Orders {
+        Orders { done: self.total.is_some(), ..orders }
     }
 
     /// Lets time pass.

@@ -1,6 +1,6 @@
 //! The scheduler under seeded schedules of loss, delay, repeats, crashes and one liar.
 //!
-//! `SCHEDULES=1000000` runs more of them. A failure names its seed, which replays it exactly.
+//! `SCHEDULES=1000000` runs more of them. A failure names its seed, which `FIRST_SEED` replays exactly.
 
 mod worker;
 mod world;
@@ -11,9 +11,10 @@ use world::{Driver, World};
 
 #[test]
 fn every_schedule_ends_with_the_exact_total() {
-    let schedules = std::env::var("SCHEDULES").map_or(10_000, |number| number.parse().unwrap());
+    let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
+    let (first, schedules) = (setting("FIRST_SEED", 0), setting("SCHEDULES", 10_000));
     let (mut crashes, mut convictions) = (0, 0);
-    for seed in 0..schedules {
+    for seed in first..first + schedules {
         let history = catch_unwind(|| World::new(seed, Driver::Sound).run()).unwrap_or_else(|_| panic!("seed {seed}"));
         crashes += history.coordinator_crashes;
         convictions += history.convictions;

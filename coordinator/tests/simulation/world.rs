@@ -102,7 +102,7 @@ impl World {
         }
         while self.scheduler.total().is_none() || !self.uncommitted.is_empty() {
             let ((time, _), event) = self.events.pop_first().unwrap();
-            assert!(time < DEADLINE, "the run does not end");
+            assert!(time < DEADLINE, "the run does not end: {:?}", self.scheduler.status());
             self.elapsed = time;
             self.handle(event);
         }
@@ -190,7 +190,8 @@ impl World {
         let notices = self.scheduler.take_notices();
         self.history.convictions +=
             notices.iter().filter(|notice| matches!(notice, Notice::Faulty { .. })).count() as u64;
-        for answer in std::mem::take(&mut self.uncommitted) {
+        for mut answer in std::mem::take(&mut self.uncommitted) {
+            answer.orders = answer.orders.map(|orders| self.scheduler.amend(orders));
             self.transmit(|| Event::Answer(answer.clone()));
         }
     }
