@@ -4,10 +4,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use crate::meter::{children_cpu_seconds, median, peak_mebibytes};
-use crate::support::Folder;
+use crate::support::{Finished, Folder};
 
-const PLAN: &str = "18 --method prefix --state run.db";
-const TOTAL: u128 = 666_090_624;
+const PLAN: &str = "18 --method prefix --state run.db --json";
+const TOTAL: &str = "666090624";
 
 pub fn start() {
     let folder = Folder::new();
@@ -28,37 +28,49 @@ pub fn start() {
     }
 }
 
-pub fn overhead() {
-    let pair = |_| {
-        let alone = children_cpu_seconds(|| {
-            assert_eq!(Folder::new().run(&format!("count {PLAN} --threads 2")).count(), TOTAL);
-        });
-        let cluster = children_cpu_seconds(|| {
-            let folder = Folder::new();
-            let (coordinator, address) = folder.coordinator(PLAN);
-            let workers = [(); 2].map(|()| folder.spawn(&format!("worker {address} --threads 1")));
-            assert_eq!(coordinator.finish().count(), TOTAL);
-            assert!(workers.into_iter().all(|worker| worker.finish().success().is_empty()));
-        });
-        println!("  count: {alone:.2} CPU s; a coordinator and two workers: {cluster:.2} CPU s");
-        cluster / alone
-    };
-    println!("  median ratio: {:.3}", median((0..3).map(pair).collect()));
+/// The CPU time of all the processes of `run`, and the part of it that the ledger records for the kernels.
+fn cpu_seconds(run: impl FnOnce(&Folder) -> Finished) -> (f64, f64) {
+    let mut answer = None;
+    let all = children_cpu_seconds(|| answer = Some(run(&Folder::new()).json()));
+    let answer = answer.unwrap();
+    assert_eq!(answer["count"], TOTAL);
+    (all, answer["cpu_seconds"].as_f64().unwrap())
 }
 
+pub fn overhead() {
+    let pair = |_| {
+        let (alone, alone_kernels) = cpu_seconds(|folder| folder.run(&format!("count {PLAN} --threads 2")));
+        let (cluster, cluster_kernels) = cpu_seconds(|folder| {
+            let (coordinator, address) = folder.coordinator(PLAN);
+            let workers = [(); 2].map(|()| folder.spawn(&format!("worker {address} --threads 1")));
+            assert!(workers.into_iter().all(|worker| worker.finish().success().is_empty()));
+            coordinator.finish()
+        });
+        println!(
+            "  count: {alone:.2} CPU s, {alone_kernels:.2} in kernels; \
+             a coordinator and two workers: {cluster:.2} CPU s, {cluster_kernels:.2} in kernels"
+        );
+        // Both count the same units, so dividing by the kernels' time takes the machine's changes of speed out.
+        (cluster / cluster_kernels) / (alone / alone_kernels)
+    };
+    println!("  median ratio, at equal kernel speed: {:.3}", median((0..3).map(pair).collect()));
+}
+
+/// The two runs go side by side, so that the machine's changes of speed hit both.
 pub fn interrupted() {
-    let count = format!("count {PLAN} --threads 1 --json");
-    let recorded = |folder: &Folder| folder.run(&count).json()["cpu_seconds"].as_f64().unwrap();
-    let unbroken = recorded(&Folder::new());
-    let (folder, stretch) = (Folder::new(), Duration::from_secs_f64(unbroken / 5.0));
+    const STRETCH: Duration = Duration::from_secs(1);
+    let count = format!("count {PLAN} --threads 1");
+    let recorded = |run: Finished| run.json()["cpu_seconds"].as_f64().unwrap();
+    let (calm, folder) = (Folder::new(), Folder::new());
+    let unbroken = calm.spawn(&count);
     for signals in [&["KILL"][..], &["STOP", "CONT", "TERM"]] {
         let run = folder.spawn(&count);
         for &signal in signals {
-            sleep(if signal == "CONT" { 5 * stretch } else { stretch });
+            sleep(if signal == "CONT" { 10 * STRETCH } else { STRETCH });
             run.signal(signal);
         }
         assert_eq!(run.finish().stdout, "", "the count ended before it was interrupted");
     }
-    let broken = recorded(&folder);
+    let (broken, unbroken) = (recorded(folder.run(&count)), recorded(unbroken.finish()));
     println!("  recorded: {unbroken:.2} CPU s unbroken; {broken:.2} after a kill, a freeze and a SIGTERM");
 }
