@@ -200,3 +200,17 @@ fn no_board_wants_more_than_a_gibibyte() {
         assert!(least_memory(size) <= wanted_memory(size) && wanted_memory(size) <= 1 << 30);
     }
 }
+
+/// Needs no slow oracle, so it also runs in an emulator.
+#[test]
+fn every_kernel_agrees_on_a_dense_join_of_two_word_codes() {
+    for (rows, columns) in [(0x4590_0655, 0x5844_4159), (0x8a60_09aa, 0xa488_82a6)] {
+        let sets = halves(columns);
+        let sides = one_cell(board(32), rows, &sets).sides(Parity::Even);
+        let expected = tabulate(Kernel::PORTABLE, Join::Sparse, &sides).get(CORNER);
+        assert!((1..SATURATED).contains(&expected), "{expected} would hide a mistake");
+        for kernel in Kernel::available() {
+            assert_eq!(tabulate(kernel, Join::Dense, &sides).get(CORNER), expected, "{kernel:?}");
+        }
+    }
+}
