@@ -5,12 +5,8 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::{BoardSize, Count, Method, Task};
 
 use crate::colour::{self, RowSetCounter};
+use crate::error::{Cancelled, CountError};
 use crate::{Kernel, prefix};
-
-/// The count was stopped by its flag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the count was cancelled")]
-pub struct Cancelled;
 
 /// One thread's workbench. Keep it from task to task: it reuses its memory, and what tasks have in common.
 pub struct Counter {
@@ -47,9 +43,28 @@ impl Counter {
     }
 
     /// The value of `task`, unless `cancel` is set first.
+    ///
+    /// # Panics
+    ///
+    /// If a spot check finds a [`Miscount`](crate::Miscount). [`Counter::try_count`] returns it instead.
     pub fn count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, Cancelled> {
+        self.try_count(task, cancel).map_err(|error| match error {
+            CountError::Cancelled => Cancelled,
+            CountError::Miscounted(miscount) => panic!("{miscount}"),
+        })
+    }
+
+    /// The value of `task`. The colour method spends up to 1% of its time on spot checks, which recount random cells
+    /// of its tables by plain backtracking.
+    ///
+    /// # Errors
+    ///
+    /// If `cancel` is set first, or if a spot check fails.
+    pub fn try_count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, CountError> {
         match task {
-            Task::Prefixes(size, prefixes) => prefix::count(self.kernel, *size, prefixes, cancel),
+            Task::Prefixes(size, prefixes) => {
+                prefix::count(self.kernel, *size, prefixes, cancel).map_err(CountError::cancelled)
+            }
             Task::RowSets(size, range) => {
                 let end = range.end.min(1 << size.get());
                 self.row_set_counter(*size).count(range.start.min(end)..end, cancel)
@@ -57,7 +72,7 @@ impl Counter {
         }
     }
 
-    fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {
+    pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {
         self.row_sets.take_if(|(last_size, _)| *last_size != size);
         let memory = self.memory.max(colour::least_memory(size));
         let (_, counter) = self.row_sets.get_or_insert_with(|| (size, RowSetCounter::new(size, self.kernel, memory)));

@@ -36,6 +36,11 @@ impl Parity {
     pub(super) fn pack(self, lines: u32) -> Columns {
         (0..MAX_COLUMNS).fold(0, |packed, j| packed | ((lines >> (2 * j + self as usize) & 1) as Columns) << j)
     }
+
+    /// The board's columns that `set` stands for: the inverse of [`Parity::pack`].
+    pub(super) fn unpack(self, set: Columns) -> u32 {
+        ones(set.into()).fold(0, |lines, j| lines | 1 << (2 * j + self as usize))
+    }
 }
 
 /// The squares of one row in a quarter. From one column to the next, both diagonals go up by one.

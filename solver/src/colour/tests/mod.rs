@@ -1,5 +1,6 @@
 mod known_values;
 mod oracle;
+mod spot_checks;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -134,7 +135,7 @@ proptest! {
         let [rows, columns] = [(); 2].map(|()| choose(Parity::Even) | choose(Parity::Odd));
         let sets = halves(columns);
         let sides = one_cell(size, rows, &sets).sides(Parity::Even);
-        let expected = backtrack::count(sides.each_ref().map(|side| side.quarter.rows()), sets, 0);
+        let expected = backtrack::Subboard { colour: 0, rows, columns }.count(n, || true).unwrap();
         for kernel in Kernel::available() {
             for join in [Join::Dense, Join::Sparse] {
                 prop_assert_eq!(u64::from(tabulate(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
@@ -200,7 +201,7 @@ fn the_largest_row_set_stops_when_cancelled() {
         // The row set takes minutes, so any short wait ends within it.
         std::thread::sleep(std::time::Duration::from_millis(200));
         cancel.store(true, Ordering::Relaxed);
-        assert_eq!(counting.join().unwrap(), Err(Cancelled));
+        assert_eq!(counting.join().unwrap(), Err(CountError::Cancelled));
     });
 }
 

@@ -1,0 +1,121 @@
+//! The spot checks pass sound tables, and catch planted bugs.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use nqueens_common::{Task, published};
+
+use super::{CORNER, NEVER, board, counter, halves, one_cell, tabulate};
+use crate::colour::join::Join;
+use crate::colour::quarter::Parity;
+use crate::colour::spot_check::SpotChecker;
+use crate::colour::table::{BAND, Cell, SATURATED, Table};
+use crate::colour::tile::{Halves, Tile};
+use crate::{CountError, Counter, Kernel};
+
+/// Earns so much credit that no test depends on the clock.
+const AGES: Duration = Duration::from_secs(1 << 30);
+
+fn rich_checker(kernel: Kernel) -> SpotChecker {
+    let mut checker = SpotChecker::new(kernel);
+    checker.earn(AGES);
+    checker
+}
+
+fn tables(kernel: Kernel, tile: Tile) -> [Table; 2] {
+    [Parity::Even, Parity::Odd].map(|colour| tabulate(kernel, Join::Dense, &tile.sides(colour)))
+}
+
+/// A counter for N = 12 whose tables go through `bug`.
+fn buggy_counter(kernel: Kernel, bug: fn(&mut [Table; 2])) -> (Counter, Task) {
+    let mut counter = Counter::new(kernel, 0);
+    let row_sets = counter.row_set_counter(board(12));
+    row_sets.planted_bug = bug;
+    row_sets.spot_checker.earn(AGES);
+    (counter, Task::RowSets(board(12), 0..1 << 12))
+}
+
+#[test]
+fn sound_counts_check_cells_of_both_colours() {
+    for n in 0..=15 {
+        for kernel in Kernel::available() {
+            let mut counter = counter(n, kernel);
+            counter.spot_checker.earn(AGES);
+            assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
+            // Two and three queens fit nowhere, so the bound may leave them no table.
+            assert!(matches!(n, 2 | 3) || !counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
+        }
+    }
+}
+
+/// The cells of this board are so cheap that the first check ends before it looks at the clock.
+#[test]
+fn a_new_counter_checks_cells_without_being_given_credit() {
+    let mut counter = counter(8, Kernel::best());
+    assert_eq!(counter.count(0..1 << 8, &NEVER), Ok(92));
+    assert_ne!(counter.spot_checker.checked, [0; 2]);
+}
+
+#[test]
+fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
+    let bugs: [fn(&mut [Table; 2]); 2] = [|[even, _]| even.add(CORNER, 1), |[_, odd]| odd.add(CORNER, 1)];
+    for kernel in Kernel::available() {
+        for (bug, colour) in bugs.into_iter().zip(["even", "odd"]) {
+            let (mut counter, task) = buggy_counter(kernel, bug);
+            // The draws are random, and only one cell of each table is wrong.
+            let error = (0..20).find_map(|_| counter.try_count(&task, &NEVER).err());
+            let Some(CountError::Miscounted(miscount)) = error else { panic!("{kernel:?} gave {error:?}") };
+            assert_eq!((miscount.kernel, miscount.colour), (kernel.name(), colour));
+            assert_eq!(u64::from(miscount.counted), miscount.expected + 1);
+        }
+    }
+}
+
+#[test]
+#[should_panic(expected = "the portable kernel counted 0 in a cell where plain backtracking counts")]
+fn count_panics_rather_than_return_a_wrong_number() {
+    let (mut counter, task) = buggy_counter(Kernel::PORTABLE, |[even, _]| even.reset(BAND, BAND));
+    let _ = counter.count(&task, &NEVER);
+}
+
+/// The solution in `docs/algorithm.md`.
+#[test]
+fn a_miscount_names_its_kernel_and_its_cell() {
+    let sets = halves(0b0010_1101);
+    let tile = one_cell(board(8), 0b1001_1001, &sets);
+    let mut tables = tables(Kernel::PORTABLE, tile);
+    let sound = tables[1].get(CORNER);
+    tables[1].add(CORNER, 1);
+    let error = rich_checker(Kernel::PORTABLE).check(tile, &tables, &NEVER).unwrap_err();
+    let cell = "(N = 8, odd squares, rows 0x66, columns 0xd2)";
+    let counts = format!("counted {} in a cell where plain backtracking counts {sound}", sound + 1);
+    assert_eq!(error.to_string(), format!("the portable kernel {counts} {cell}"));
+}
+
+#[test]
+fn cells_that_are_not_wanted_are_not_checked() {
+    let [even, odd] = halves(0b0010_1101).map(|set| [set; 2]);
+    let sliced = Halves { parity: Parity::Even, sets: &even[..1], wanted: 1 };
+    let streamed = Halves { parity: Parity::Odd, sets: &odd[..1], wanted: 1 };
+    let mut tile = Tile { size: board(8), rows: 0b1001_1001, sliced, streamed };
+    let mut tables = tables(Kernel::best(), tile);
+    tables[0].add(Cell { sliced: 0, streamed: 1 }, 100);
+    tile.streamed.sets = &odd;
+    let mut checker = rich_checker(Kernel::best());
+    assert_eq!((0..100).try_for_each(|_| checker.check(tile, &tables, &NEVER)), Ok(()));
+    tile.streamed.wanted = 2;
+    assert!((0..100).try_for_each(|_| checker.check(tile, &tables, &NEVER)).is_err());
+}
+
+#[test]
+fn a_saturated_cell_of_the_largest_board_passes_once_there_is_credit_for_it() {
+    let sets = halves(0xe836_705b);
+    let tile = one_cell(board(32), 0xf720_02df, &sets);
+    let tables = tables(Kernel::best(), tile);
+    assert_eq!(tables[0].get(CORNER), SATURATED);
+    let mut checker = SpotChecker::new(Kernel::best());
+    assert_eq!((checker.check(tile, &tables, &NEVER), checker.checked), (Ok(()), [0, 0]));
+    checker.earn(AGES);
+    assert_eq!(checker.check(tile, &tables, &AtomicBool::new(true)), Err(CountError::Cancelled));
+    assert_eq!((checker.check(tile, &tables, &NEVER), checker.checked), (Ok(()), [4, 4]));
+}
