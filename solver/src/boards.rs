@@ -9,8 +9,10 @@ use std::{fmt, vec};
 
 use nqueens_common::{BoardSize, Prefix};
 
-use crate::prefix::{PATH_ROWS, Path, PathFinder};
-use crate::{Board, Kernel};
+use crate::board::Board;
+use crate::kernel::Kernel;
+use crate::prefix::finder::PathFinder;
+use crate::prefix::path::{PATH_ROWS, Path};
 
 /// With so many rows empty, the kernel first looks whether a branch has any solution. On large boards most have
 /// none, and one long search shows that far sooner than many short ones.
@@ -133,7 +135,7 @@ mod tests {
     use nqueens_common::{Count, published};
 
     use super::*;
-    use crate::Symmetric;
+    use crate::symmetric::Symmetric;
 
     fn size(n: u32) -> BoardSize {
         BoardSize::new(n).unwrap()
@@ -178,7 +180,7 @@ mod tests {
             if prefix.columns == size.mask() {
                 return Some(Vec::new());
             }
-            crate::set_bits(prefix.free(size))
+            (0..size.get())
                 .find_map(|column| Some([vec![column as u8], first(size, prefix.place(size, column)?)?].concat()))
         }
         for n in [14, 17, 20, 25, 28, 31] {

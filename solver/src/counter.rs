@@ -4,9 +4,12 @@ use std::sync::atomic::AtomicBool;
 
 use nqueens_common::{BoardSize, Count, Method, Task};
 
-use crate::colour::{self, RowSetCounter};
-use crate::error::{Cancelled, CountError};
-use crate::{Kernel, prefix};
+use crate::cancel::Cancelled;
+use crate::colour::budget;
+use crate::colour::row_sets::RowSetCounter;
+use crate::error::CountError;
+use crate::kernel::Kernel;
+use crate::prefix::search;
 
 /// One thread's workbench. Keep it from task to task: it reuses its memory, and what tasks have in common.
 pub struct Counter {
@@ -24,16 +27,16 @@ impl Counter {
     /// The fewest bytes that a counter works in.
     pub fn least_memory(size: BoardSize, method: Method) -> usize {
         match method {
-            Method::Colour => colour::least_memory(size),
-            Method::Prefix => prefix::MEMORY,
+            Method::Colour => budget::least_memory(size),
+            Method::Prefix => search::MEMORY,
         }
     }
 
     /// The bytes beyond which a counter gets no faster.
     pub fn wanted_memory(size: BoardSize, method: Method) -> usize {
         match method {
-            Method::Colour => colour::wanted_memory(size),
-            Method::Prefix => prefix::MEMORY,
+            Method::Colour => budget::wanted_memory(size),
+            Method::Prefix => search::MEMORY,
         }
     }
 
@@ -63,7 +66,7 @@ impl Counter {
     pub fn try_count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, CountError> {
         match task {
             Task::Prefixes(size, prefixes) => {
-                prefix::count(self.kernel, *size, prefixes, cancel).map_err(CountError::cancelled)
+                search::count(self.kernel, *size, prefixes, cancel).map_err(CountError::cancelled)
             }
             Task::RowSets(size, range) => {
                 let end = range.end.min(1 << size.get());
@@ -74,7 +77,7 @@ impl Counter {
 
     pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {
         self.row_sets.take_if(|(last_size, _)| *last_size != size);
-        let memory = self.memory.max(colour::least_memory(size));
+        let memory = self.memory.max(budget::least_memory(size));
         let (_, counter) = self.row_sets.get_or_insert_with(|| (size, RowSetCounter::new(size, self.kernel, memory)));
         counter
     }

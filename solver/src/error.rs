@@ -1,11 +1,8 @@
-//! The ways in which a count can end without a number.
+//! Why a count can end without a number.
 
 use nqueens_common::{BoardSize, KernelName};
 
-/// The count was stopped by its flag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the count was cancelled")]
-pub struct Cancelled;
+use crate::cancel::Cancelled;
 
 /// Why [`Counter::try_count`](crate::Counter::try_count) gave no count.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -86,7 +86,7 @@ impl Pairs {
     }
 
     fn free_columns(self, row: u32) -> impl Iterator<Item = u32> {
-        crate::set_bits(self.open & !(self.rising >> row | self.falling >> (self.last - row)) as u32)
+        set_bits(self.open & !(self.rising >> row | self.falling >> (self.last - row)) as u32)
     }
 
     fn with_pair(self, row: u32, column: u32) -> Self {
@@ -141,6 +141,15 @@ impl Pairs {
         let with_four = |column| self.with_pair(row, column).with_pair(column, self.last - row);
         self.free_columns(row).map(|column| with_four(column).quarter_turn()).sum()
     }
+}
+
+/// The positions of the bits of `set`, from the lowest.
+fn set_bits(mut set: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = NonZero::new(set)?.trailing_zeros();
+        set &= set - 1;
+        Some(lowest)
+    })
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use nqueens_common::BoardSize;
 
-use super::join::Joiner;
-use super::quarter::Parity;
-use super::table::BAND;
+use super::cells::quarter::Parity;
+use super::cells::table::BAND;
+use super::joins::joiner::Joiner;
 
 /// Covers all that does not grow with the budget: column sets, stems, decoders, the survivors of a block.
 const OVERHEAD: usize = 6 << 20;

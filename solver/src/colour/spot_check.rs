@@ -5,10 +5,10 @@
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::join::check;
-use super::quarter::Parity;
-use super::table::{Cell, SATURATED, Table};
-use super::tile::Tile;
+use super::cells::quarter::Parity;
+use super::cells::table::{Cell, SATURATED, Table};
+use super::cells::tile::Tile;
+use crate::cancel::check;
 use crate::error::{CountError, Miscount};
 use crate::kernel::Kernel;
 

@@ -8,7 +8,7 @@
 //! ```
 
 use super::stack::{Node, Stack};
-use super::vector::Vector;
+use super::vector::ops::Vector;
 
 /// Stands for so many empty rows that looking through them all costs more than it prunes.
 const MANY_ROWS: u32 = u32::MAX;

@@ -1,11 +1,6 @@
 //! Tells the solutions of a search apart, in one more lane of 32 bits.
 
-use std::sync::atomic::AtomicBool;
-
 use nqueens_common::{BoardSize, Prefix};
-
-use super::search::{Search, Solutions};
-use crate::{Cancelled, Kernel};
 
 /// The most rows whose paths fit 32 bits.
 pub(crate) const PATH_ROWS: usize = 12;
@@ -14,7 +9,7 @@ const FACTORIALS: [u32; PATH_ROWS] = [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 36
 
 /// The choices that complete a prefix, as a number in the factorial base. Paths sort as their boards do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Path(u32);
+pub(crate) struct Path(pub(super) u32);
 
 impl Path {
     /// What it adds to a path to take free square number `choice`, and leave `rows` rows empty.
@@ -50,45 +45,4 @@ fn nth_bit(mut set: u32, n: u32) -> u32 {
         set &= set - 1;
     }
     set & set.wrapping_neg()
-}
-
-impl Solutions for Vec<Path> {
-    const PATHS: bool = true;
-
-    fn record(&mut self, paths: &[u32]) -> Result<(), Cancelled> {
-        self.extend(paths.iter().copied().map(Path));
-        Ok(())
-    }
-}
-
-/// Ends the search as soon as it is shown a solution.
-#[derive(Default)]
-struct AnySolution;
-
-impl Solutions for AnySolution {
-    const PATHS: bool = false;
-
-    fn record(&mut self, _paths: &[u32]) -> Result<(), Cancelled> {
-        Err(Cancelled)
-    }
-}
-
-/// Finds the solutions below one prefix after another.
-pub(crate) struct PathFinder(Search);
-
-impl PathFinder {
-    pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
-        Self(Search::new(kernel, size))
-    }
-
-    pub(crate) fn has_solution(&mut self, prefix: Prefix) -> bool {
-        self.0.run::<AnySolution>(&[prefix], &AtomicBool::new(false)).is_err()
-    }
-
-    /// All the ways to complete `prefix`, in order. It has at most [`PATH_ROWS`] empty rows.
-    pub(crate) fn paths(&mut self, prefix: Prefix) -> Vec<Path> {
-        let mut paths: Vec<_> = self.0.run(&[prefix], &AtomicBool::new(false)).expect("nothing sets the flag");
-        paths.sort_unstable();
-        paths
-    }
 }

@@ -1,14 +1,35 @@
 //! The order of the passes: depth first, by whole batches, so that vectors are full and memory is bounded.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use nqueens_common::{BoardSize, Count, Prefix};
 
 use super::pass::Pass;
 use super::path::Path;
 use super::stack::{BATCH, Node, Stack};
-use super::vector;
-use crate::{Cancelled, Kernel};
+use super::vector::dispatch;
+use crate::cancel::{Cancelled, check};
+use crate::kernel::Kernel;
+
+/// The bytes that a count needs.
+pub(crate) const MEMORY: usize = 1 << 20;
+
+/// The weighted number of solutions that begin with `prefixes`.
+pub(crate) fn count(
+    kernel: Kernel,
+    size: BoardSize,
+    prefixes: &[Prefix],
+    cancel: &AtomicBool,
+) -> Result<Count, Cancelled> {
+    let mut search = Search::new(kernel, size);
+    let mut total = 0;
+    // Boards in a stack carry no weight, so each run of equal weights is searched by itself.
+    for run in prefixes.chunk_by(|a, b| a.weight == b.weight) {
+        let solutions: Count = search.run(run, cancel)?;
+        total += solutions * Count::from(run[0].weight);
+    }
+    Ok(total)
+}
 
 /// What a search keeps of the solutions that it finds: their number, or their paths.
 pub(super) trait Solutions: Default {
@@ -73,9 +94,7 @@ impl Search {
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
         while self.stacks[rows].len >= limit {
-            if cancel.load(Ordering::Relaxed) {
-                return Err(Cancelled);
-            }
+            check(cancel)?;
             if rows > 1 {
                 self.expand_batch(rows, solutions, cancel)?;
             } else {
@@ -100,9 +119,12 @@ impl Search {
             let [children, parents] = self.stacks.get_disjoint_mut([rows - 1, rows]).expect("both stacks exist");
             if S::PATHS {
                 let path_step = Path::step(choice, rows - 1);
-                vector::run(self.kernel, Pass::<true> { parents, first, children, rows: rows - 1, choice, path_step });
+                dispatch::run(
+                    self.kernel,
+                    Pass::<true> { parents, first, children, rows: rows - 1, choice, path_step },
+                );
             } else {
-                vector::run(
+                dispatch::run(
                     self.kernel,
                     Pass::<false> { parents, first, children, rows: rows - 1, choice, path_step: 0 },
                 );

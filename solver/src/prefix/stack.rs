@@ -1,6 +1,6 @@
 //! Boards with the same number of empty rows, as one array for each field.
 
-use super::vector::{MAX_LANES, Vector};
+use super::vector::ops::{MAX_LANES, Vector};
 
 /// The most boards in one pass. A batch and its children should fit the first-level cache.
 pub(super) const BATCH: usize = 512;

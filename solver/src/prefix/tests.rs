@@ -8,8 +8,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::count;
-use crate::{Cancelled, Kernel};
+use super::search::count;
+use crate::cancel::Cancelled;
+use crate::kernel::Kernel;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 

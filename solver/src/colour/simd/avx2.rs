@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Register, Simd, members_of_sets};
+use super::ops::{Register, Simd, members_of_sets};
 
 #[derive(Clone, Copy)]
 pub(in crate::colour) struct Avx2(pub(super) ());

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Register, Simd};
+use super::ops::{Register, Simd};
 
 #[derive(Clone, Copy)]
 pub(in crate::colour) struct Avx512(pub(super) ());

@@ -3,7 +3,7 @@
 use std::array;
 use std::mem::transmute;
 
-use super::{Register, Simd, members_of_sets};
+use super::ops::{Register, Simd, members_of_sets};
 
 #[derive(Clone, Copy)]
 pub(in crate::colour) struct Portable;

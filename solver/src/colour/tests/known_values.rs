@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use nqueens_common::{Count, Plan};
 
-use super::{NEVER, board, counter};
-use crate::Kernel;
+use super::fixtures::{NEVER, board, counter};
+use crate::kernel::Kernel;
 
 /// N, row sets and their value, each confirmed by a scalar search that uses no quarters.
 const RANGES: [(u32, Range<u64>, Count); 16] = [

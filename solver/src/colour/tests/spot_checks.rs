@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use nqueens_common::{Task, published};
 
-use super::{CORNER, NEVER, board, counter, halves, one_cell, tabulate};
-use crate::colour::join::Join;
-use crate::colour::quarter::Parity;
+use super::fixtures::{CORNER, NEVER, board, counter, halves, one_cell, tabulate};
+use crate::colour::cells::column_sets::Halves;
+use crate::colour::cells::quarter::Parity;
+use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
+use crate::colour::cells::tile::Tile;
+use crate::colour::joins::joiner::Join;
 use crate::colour::spot_check::SpotChecker;
-use crate::colour::table::{BAND, Cell, SATURATED, Table};
-use crate::colour::tile::{Halves, Tile};
-use crate::{CountError, Counter, Kernel};
+use crate::counter::Counter;
+use crate::error::CountError;
+use crate::kernel::Kernel;
 
 /// Earns so much credit that no test depends on the clock.
 const AGES: Duration = Duration::from_secs(1 << 30);

@@ -2,7 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::{Pass, Vector, members};
+use super::ops::{Vector, members};
+use crate::prefix::pass::Pass;
 
 /// Aligned so that no shuffle straddles two cache lines.
 #[repr(align(32))]

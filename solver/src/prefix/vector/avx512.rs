@@ -2,7 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::{Pass, Vector};
+use super::ops::Vector;
+use crate::prefix::pass::Pass;
 
 #[target_feature(enable = "avx512f,bmi1,bmi2,popcnt")]
 pub(super) fn run<const PATHS: bool>(pass: Pass<PATHS>) {

@@ -2,7 +2,8 @@
 
 use std::arch::aarch64::*;
 
-use super::{Pass, Vector, members};
+use super::ops::{Vector, members};
+use crate::prefix::pass::Pass;
 
 static SHUFFLES: [[u32; 4]; 16] = byte_shuffles();
 

@@ -1,6 +1,7 @@
 //! One lane, in plain Rust. It has no branch to mispredict, which is most of what a recursive search costs.
 
-use super::{Pass, Vector};
+use super::ops::Vector;
+use crate::prefix::pass::Pass;
 
 pub(super) fn run<const PATHS: bool>(pass: Pass<PATHS>) {
     pass.run::<Scalar>();

@@ -2,68 +2,55 @@
 //!
 //! One quarter is *sliced* into blocks, and the other is *streamed* past them.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use super::block::Survivors;
-use super::budget::Budget;
-use super::list::{Demand, List, Lister, Order, Request};
-use super::quarter::Diagonals;
-use super::side::Side;
-use super::sieve::SLACK;
-use super::simd::Simd;
-use super::table::Table;
+use super::batch::Batch;
+use super::survivors::Survivors;
+use super::walk::ROOM;
 use super::{dense, sparse};
-use crate::Cancelled;
-
-/// The room that the filtered copies of a stream take, as a multiple of its length.
-pub(super) const ROOM: usize = 3;
+use crate::cancel::Cancelled;
+use crate::colour::cells::column_sets::Demand;
+use crate::colour::cells::side::Side;
+use crate::colour::cells::table::Table;
+use crate::colour::lists::list::{Order, Request};
+use crate::colour::lists::lister::Lister;
+use crate::colour::lists::sieve::SLACK;
+use crate::colour::simd::ops::Simd;
 
 /// The most words of a stream that go through a tree at once, where there is a choice.
 const WORDS_A_WALK: usize = 4 << 20;
 
 /// How to count the pairs that survive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Join {
+pub(crate) enum Join {
     Dense,
     Sparse,
 }
 
 /// The memory that joins work in. It is reserved once, and touched only as far as it is needed.
-pub(super) struct Joiner {
+pub(crate) struct Joiner {
     listers: [Lister; 2],
     scratch: Vec<u32>,
     survivors: Box<Survivors>,
 }
 
-/// A batch of each quarter's placements, ready to be joined.
-pub(super) struct Batch<'a, S> {
-    pub(super) simd: S,
-    pub(super) sliced: &'a Side,
-    pub(super) streamed: &'a Side,
-    pub(super) tree: &'a List,
-    pub(super) stream: &'a List,
-    pub(super) survivors: &'a mut Survivors,
-    pub(super) cancel: &'a AtomicBool,
-}
-
 impl Joiner {
-    pub(super) const BYTES_A_WORD: usize = 2 * Lister::BYTES_A_WORD + size_of::<u32>();
+    pub(crate) const BYTES_A_WORD: usize = 2 * Lister::BYTES_A_WORD + size_of::<u32>();
 
-    pub(super) fn new(budget: Budget) -> Self {
+    pub(crate) fn new(batch_words: usize, shelf_bytes: usize) -> Self {
         Self {
-            listers: [(); 2].map(|()| Lister::new(budget.batch_words, budget.shelf_bytes / 2)),
-            scratch: Vec::with_capacity(budget.batch_words + SLACK),
+            listers: [(); 2].map(|()| Lister::new(batch_words, shelf_bytes / 2)),
+            scratch: Vec::with_capacity(batch_words + SLACK),
             survivors: Survivors::new(),
         }
     }
 
-    pub(super) fn clear_shelves(&mut self) {
+    pub(crate) fn clear_shelves(&mut self) {
         self.listers.iter_mut().for_each(Lister::clear_shelf);
     }
 
     /// Fills `table` with the count of each of the first side's column sets with each of the second's.
-    pub(super) fn tabulate(
+    pub(crate) fn tabulate(
         &mut self,
         simd: impl Simd,
         join: Join,
@@ -92,25 +79,4 @@ impl Joiner {
             })
         })
     }
-}
-
-impl<S: Simd> Batch<'_, S> {
-    /// Sets `survivors` up for the sliced placements in `block`, and a stream that avoids `avoided`.
-    pub(super) fn open(&mut self, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
-        let (simd, sliced) = (self.simd, &self.sliced.quarter);
-        let words = &self.tree.words[block.start * sliced.code_width()..block.end * sliced.code_width()];
-        simd.enter(
-            #[inline(always)]
-            || {
-                self.survivors.block.fill(simd, sliced, words);
-                self.survivors.tabulate(simd, &self.streamed.quarter, avoided);
-            },
-        );
-        check(self.cancel)
-    }
-}
-
-#[inline(always)]
-pub(super) fn check(cancel: &AtomicBool) -> Result<(), Cancelled> {
-    if cancel.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
 }

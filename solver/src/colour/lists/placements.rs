@@ -6,13 +6,12 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use super::bits::ones;
-use super::code::{Decoder, ROWS_A_WORD};
-use super::join::check;
-use super::quarter::{Columns, Diagonals, MAX_COLUMNS, Row};
-use super::side::Side;
-use super::simd::{Register, Simd};
-use crate::Cancelled;
+use super::code::Decoder;
+use crate::cancel::{Cancelled, check};
+use crate::colour::bits::ones;
+use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_A_WORD, Row};
+use crate::colour::cells::side::Side;
+use crate::colour::simd::ops::{Register, Simd};
 
 const PARENTS_A_STEP: usize = 128;
 
@@ -56,7 +55,7 @@ impl<'a> Placements<'a> {
             })
         };
         let obstacles = rows.iter().enumerate().map(obstacles_before).collect();
-        let extensions = side.extensions();
+        let extensions = extensions(side);
         let mut stems = Vec::new();
         Stem::default().grow(stem_rows, &extensions, &mut stems);
         stems.reverse();
@@ -106,6 +105,26 @@ impl<'a> Placements<'a> {
     pub(super) fn is_done(&self) -> bool {
         self.stems.is_empty() && self.levels.iter().all(|level| level.pending.is_empty())
     }
+}
+
+/// For every set of columns, those that it can gain on the way to one of `sets`.
+fn extensions(side: &Side) -> Vec<Columns> {
+    let mut extensions = vec![0; usize::from(side.quarter.columns()) + 1];
+    let mut queue = vec![0; extensions.len() + 1];
+    queue[..side.sets.len()].copy_from_slice(&side.sets);
+    let (mut next, mut end) = (0, side.sets.len());
+    while next < end {
+        let set = queue[next];
+        next += 1;
+        for column in ones(set.into()) {
+            let subset = set ^ 1 << column;
+            let known = &mut extensions[usize::from(subset)];
+            queue[end] = subset;
+            end += usize::from(*known == 0);
+            *known |= 1 << column;
+        }
+    }
+    extensions
 }
 
 impl Stem {

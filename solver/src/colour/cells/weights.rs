@@ -8,7 +8,7 @@ use super::quarter::{Columns, Parity};
 
 /// The weights of the column sets that go with one row set.
 #[derive(Clone, Copy)]
-pub(super) struct Weights {
+pub(crate) struct Weights {
     size: BoardSize,
     /// The row set's place in the order. A column set before it has weight 0, level with it 1, and after it 2.
     order: Order,
@@ -30,7 +30,7 @@ impl Order {
 
 /// What one half of a column set says of the whole set's weight.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(crate) enum Standing {
     /// The weight is 0, whatever the other half.
     Out,
     /// It takes the other half to tell.
@@ -40,11 +40,11 @@ pub(super) enum Standing {
 }
 
 impl Weights {
-    pub(super) fn new(size: BoardSize, rows: u32) -> Self {
+    pub(crate) fn new(size: BoardSize, rows: u32) -> Self {
         Self { size, order: order(size, [Parity::Even.pack(rows), Parity::Odd.pack(rows)]) }
     }
 
-    pub(super) fn standing(self, parity: Parity, set: Columns) -> Standing {
+    pub(crate) fn standing(self, parity: Parity, set: Columns) -> Standing {
         let Some(rank) = rank(self.size, parity, set) else { return Standing::Out };
         match rank.cmp(&self.order.first()) {
             Ordering::Less => Standing::Out,
@@ -55,7 +55,7 @@ impl Weights {
 
     /// The weight of the column set with these even and odd halves.
     #[inline]
-    pub(super) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
+    pub(crate) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
         (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * images(self.size, Parity::Even, even)
     }
 }
@@ -82,7 +82,7 @@ fn order(size: BoardSize, [even, odd]: [Columns; 2]) -> Order {
 }
 
 /// A key for one half: the higher it is, the more row sets give it weight. It is `None` if none does.
-pub(super) fn rank(size: BoardSize, parity: Parity, set: Columns) -> Option<Columns> {
+pub(crate) fn rank(size: BoardSize, parity: Parity, set: Columns) -> Option<Columns> {
     let rank = match (size.get() % 2, parity) {
         (0, Parity::Even) => fold(size, mirror(size, parity, set)),
         (0, Parity::Odd) => fold(size, set),

@@ -2,50 +2,52 @@
 
 use nqueens_common::BoardSize;
 
-use super::bits::ones;
-use super::code::ROWS_A_WORD;
+use crate::colour::bits::ones;
 
 /// A set of the columns of one parity: bit `j` is column `2j` or `2j + 1`.
-pub(super) type Columns = u16;
+pub(crate) type Columns = u16;
 
 /// A set of one colour's diagonals: the rising ones in the low half, the falling ones in the high half.
-pub(super) type Diagonals = u64;
+pub(crate) type Diagonals = u64;
 
 /// The most columns of one parity.
-pub(super) const MAX_COLUMNS: usize = 16;
+pub(crate) const MAX_COLUMNS: usize = 16;
+
+/// The rows that fit one word.
+pub(crate) const ROWS_A_WORD: usize = 8;
 
 /// Whether a row, a column or a square is even or odd. That of a square is its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Parity {
+pub(crate) enum Parity {
     Even,
     Odd,
 }
 
 impl Parity {
     /// How many of a board's columns have this parity.
-    pub(super) fn lines(self, size: BoardSize) -> usize {
+    pub(crate) fn lines(self, size: BoardSize) -> usize {
         (size.get() as usize + 1 - self as usize) / 2
     }
 
     /// All the columns of this parity.
-    pub(super) fn all(self, size: BoardSize) -> Columns {
+    pub(crate) fn all(self, size: BoardSize) -> Columns {
         ((1u32 << self.lines(size)) - 1) as Columns
     }
 
     /// The members of `lines` that have this parity, packed.
-    pub(super) fn pack(self, lines: u32) -> Columns {
+    pub(crate) fn pack(self, lines: u32) -> Columns {
         (0..MAX_COLUMNS).fold(0, |packed, j| packed | ((lines >> (2 * j + self as usize) & 1) as Columns) << j)
     }
 
     /// The board's columns that `set` stands for: the inverse of [`Parity::pack`].
-    pub(super) fn unpack(self, set: Columns) -> u32 {
+    pub(crate) fn unpack(self, set: Columns) -> u32 {
         ones(set.into()).fold(0, |lines, j| lines | 1 << (2 * j + self as usize))
     }
 }
 
 /// The squares of one row in a quarter. From one column to the next, both diagonals go up by one.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Row {
+pub(crate) struct Row {
     rising: u8,
     falling: u8,
 }
@@ -53,25 +55,25 @@ pub(super) struct Row {
 impl Row {
     /// The two diagonals through `column`.
     #[inline(always)]
-    pub(super) fn diagonals_at(self, column: usize) -> [usize; 2] {
+    pub(crate) fn diagonals_at(self, column: usize) -> [usize; 2] {
         [(usize::from(self.rising) + column) % 64, (usize::from(self.falling) + column) % 64]
     }
 
     #[inline(always)]
-    pub(super) fn diagonals(self, column: usize) -> Diagonals {
+    pub(crate) fn diagonals(self, column: usize) -> Diagonals {
         let [rising, falling] = self.diagonals_at(column);
         1 << rising | 1 << falling
     }
 
     /// The columns whose squares lie on one of `diagonals`, with stray bits above the quarter's last column.
     #[inline(always)]
-    pub(super) fn attacked(self, diagonals: Diagonals) -> Columns {
+    pub(crate) fn attacked(self, diagonals: Diagonals) -> Columns {
         (diagonals >> self.rising | diagonals >> self.falling) as Columns
     }
 }
 
 /// The rows and columns that a quarter's queens stand on.
-pub(super) struct Quarter {
+pub(crate) struct Quarter {
     /// Nearest the middle first: those rows have the longest diagonals, so they prune best.
     rows: Vec<Row>,
     row_set: u32,
@@ -81,7 +83,7 @@ pub(super) struct Quarter {
 
 impl Quarter {
     /// The quarter of `colour` in the columns of `parity`, where the queens of that colour stand on `rows`.
-    pub(super) fn new(size: BoardSize, rows: u32, colour: Parity, parity: Parity) -> Self {
+    pub(crate) fn new(size: BoardSize, rows: u32, colour: Parity, parity: Parity) -> Self {
         let (n, first) = (size.get() as usize, parity as usize);
         let row_set = rows & 0x5555_5555 << (first ^ colour as usize);
         let mut rows: Vec<_> = ones(row_set).collect();
@@ -92,28 +94,28 @@ impl Quarter {
 
     /// All the columns that its queens may use.
     #[inline(always)]
-    pub(super) fn columns(&self) -> Columns {
+    pub(crate) fn columns(&self) -> Columns {
         self.columns
     }
 
     #[inline(always)]
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.columns.count_ones() as usize
     }
 
     #[inline(always)]
-    pub(super) fn rows(&self) -> &[Row] {
+    pub(crate) fn rows(&self) -> &[Row] {
         &self.rows
     }
 
     /// What tells it from the board's other quarters: its rows, a bit each, and the parity of its columns.
-    pub(super) fn identity(&self) -> (u32, Parity) {
+    pub(crate) fn identity(&self) -> (u32, Parity) {
         (self.row_set, self.parity)
     }
 
     /// The words in each of its codes.
     #[inline(always)]
-    pub(super) fn code_width(&self) -> usize {
+    pub(crate) fn code_width(&self) -> usize {
         1 + usize::from(self.rows.len() > ROWS_A_WORD)
     }
 }

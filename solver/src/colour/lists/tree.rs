@@ -9,74 +9,25 @@
 //!     what is left is a leaf
 //! ```
 
-use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use super::block::{BLOCK, Block};
-use super::join::check;
-use super::quarter::{Diagonals, Quarter};
 use super::sieve::Sieve;
-use super::simd::Simd;
-use crate::Cancelled;
+use crate::cancel::{Cancelled, check};
+use crate::colour::cells::quarter::{Diagonals, Quarter};
+use crate::colour::simd::ops::Simd;
 
 /// A tree is a list of nodes, with each branch followed by its descendants.
 #[derive(Clone, Copy)]
-pub(super) enum Node {
+pub(crate) enum Node {
     /// Every placement under it uses `diagonal`.
     Branch { diagonal: u8, descendants: u32 },
     /// A block: `len` placements from `start` on.
     Leaf { start: u32, len: u16 },
 }
 
-/// What a join does with the stream on its way through a tree.
-pub(super) trait Visitor {
-    /// Some of the streamed placements.
-    type Stream<'a>: Copy;
-
-    /// Writes the part of `stream` that avoids `diagonal` to `room`, and returns it with the room that is left.
-    fn filter<'a>(
-        &mut self,
-        stream: Self::Stream<'_>,
-        diagonal: usize,
-        room: &'a mut [u32],
-    ) -> (Self::Stream<'a>, &'a mut [u32]);
-
-    /// The words that [`Visitor::filter`] needs for `stream`, or `None` if the stream is empty.
-    fn room_for(stream: Self::Stream<'_>) -> Option<usize>;
-
-    /// Tests `stream`, which avoids the diagonals in `avoided`, against the sliced placements in `block`.
-    fn join(&mut self, stream: Self::Stream<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled>;
-}
-
-/// Takes `stream` to every leaf of `nodes` that it may have partners in.
-pub(super) fn walk<V: Visitor>(
-    visitor: &mut V,
-    mut nodes: &[Node],
-    stream: V::Stream<'_>,
-    avoided: Diagonals,
-    room: &mut [u32],
-) -> Result<(), Cancelled> {
-    let Some(needed) = V::room_for(stream) else { return Ok(()) };
-    while let Some(&node) = nodes.split_off_first() {
-        match node {
-            Node::Leaf { start, len } => {
-                visitor.join(stream, start as usize..start as usize + usize::from(len), avoided)?
-            }
-            // A filter only saves time: without room for it, the leaves below get the whole stream.
-            Node::Branch { .. } if room.len() < needed => {}
-            Node::Branch { diagonal, descendants } => {
-                let below;
-                (below, nodes) = nodes.split_at(descendants as usize);
-                let (kept, room) = visitor.filter(stream, diagonal.into(), room);
-                walk(visitor, below, kept, avoided | 1 << diagonal, room)?;
-            }
-        }
-    }
-    Ok(())
-}
-
 /// Reorders `words`, which are codes of the first quarter, and adds their tree to `nodes`.
-pub(super) fn grow(
+pub(crate) fn grow(
     simd: impl Simd,
     [sliced, streamed]: [&Quarter; 2],
     words: &mut [u32],

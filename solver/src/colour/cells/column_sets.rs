@@ -5,10 +5,8 @@ use std::cmp::Reverse;
 use nqueens_common::BoardSize;
 
 use super::bound::{least_spread, spread};
-use super::list::Demand;
 use super::quarter::{Columns, Parity};
 use super::table::BAND;
-use super::tile::Halves;
 use super::weights::{Standing, Weights, rank};
 
 const PARITIES: [Parity; 2] = [Parity::Even, Parity::Odd];
@@ -20,15 +18,41 @@ struct Half {
     spreads: [u32; 2],
 }
 
+/// Whether other row sets are likely to want the same list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Demand {
+    Once,
+    Again,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Halves<'a> {
+    pub(crate) parity: Parity,
+    pub(crate) sets: &'a [Columns],
+    /// How many of the first `sets` have weight.
+    pub(crate) wanted: usize,
+}
+
+impl<'a> Halves<'a> {
+    pub(crate) fn chunks(self, len: usize) -> impl Iterator<Item = Halves<'a>> {
+        let firsts = (0..self.wanted).step_by(len);
+        self.sets.chunks(len).zip(firsts).map(move |(sets, first)| Self {
+            sets,
+            wanted: len.min(self.wanted - first),
+            ..self
+        })
+    }
+}
+
 /// The even and the odd halves that one row set is counted on, in order of rank.
-pub(super) struct Candidates {
+pub(crate) struct Candidates {
     sets: [Vec<Columns>; 2],
     wanted: [usize; 2],
-    pub(super) demand: Demand,
+    pub(crate) demand: Demand,
 }
 
 impl Candidates {
-    pub(super) fn halves(&self) -> [Halves<'_>; 2] {
+    pub(crate) fn halves(&self) -> [Halves<'_>; 2] {
         PARITIES.map(|parity| Halves {
             parity,
             sets: &self.sets[parity as usize],
@@ -38,13 +62,13 @@ impl Candidates {
 }
 
 /// All the halves of a board's column sets, by parity and then by size. Those of higher rank come first.
-pub(super) struct ColumnSets {
+pub(crate) struct ColumnSets {
     size: BoardSize,
     halves: [Vec<Vec<Half>>; 2],
 }
 
 impl ColumnSets {
-    pub(super) fn new(size: BoardSize) -> Self {
+    pub(crate) fn new(size: BoardSize) -> Self {
         let halves = PARITIES.map(|parity| {
             let all = parity.all(size);
             let mut sets: Vec<_> = (0..=all).filter_map(|set| Some((Reverse(rank(size, parity, set)?), set))).collect();
@@ -63,7 +87,7 @@ impl ColumnSets {
     ///
     /// If lists are in `demand`, and unless the bound rules out much, the halves are rounded up in number. That
     /// adds a few of weight 0, and lets many more row sets share a list.
-    pub(super) fn candidates(&self, rows: u32, weights: Weights, demand: Demand) -> Candidates {
+    pub(crate) fn candidates(&self, rows: u32, weights: Weights, demand: Demand) -> Candidates {
         let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);
         let weighty = PARITIES.map(|parity| {
             let all = all[parity as usize];

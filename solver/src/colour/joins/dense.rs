@@ -10,15 +10,16 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::bits::{Bits, Line, WORDS};
-use super::block::{BLOCK, DEAD_WORD, Survivors, placement_at};
-use super::join::Batch;
-use super::quarter::Diagonals;
-use super::sieve::{SLACK, Sieve};
-use super::simd::{Register, Simd};
-use super::table::{BAND, Cell, Table};
-use super::tree::{self, Visitor};
-use crate::Cancelled;
+use super::batch::Batch;
+use super::survivors::{DEAD_WORD, Survivors};
+use super::walk::{Visitor, walk};
+use crate::cancel::Cancelled;
+use crate::colour::bits::{Bits, Line, WORDS};
+use crate::colour::cells::quarter::Diagonals;
+use crate::colour::cells::table::{BAND, Cell, Table};
+use crate::colour::lists::block::{BLOCK, placement_at};
+use crate::colour::lists::sieve::{SLACK, Sieve};
+use crate::colour::simd::ops::{Register, Simd};
 
 /// The table lines that one walk of the tree adds to. They should stay in the second-level cache.
 const LINES_A_WALK: usize = 4096;
@@ -56,7 +57,7 @@ pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &
         let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
         let bounds: Vec<_> = bounds.iter().map(|bound| bound - bounds[0]).collect();
         join.first_band = first / BAND;
-        tree::walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, room)?;
+        walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, room)?;
     }
     Ok(())
 }

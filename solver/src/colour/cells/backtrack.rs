@@ -7,18 +7,18 @@ const STEPS_PER_POLL: u32 = 1024;
 
 /// What a cell counts: the ways to put peaceful queens on squares of one colour, one in each of some rows and columns.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Subboard {
+pub(crate) struct Subboard {
     /// The squares where `row + column` has this remainder modulo 2.
-    pub(super) colour: u32,
+    pub(crate) colour: u32,
     /// Bit `i` is row `i`.
-    pub(super) rows: u32,
+    pub(crate) rows: u32,
     /// Bit `i` is column `i`. There are as many columns as rows.
-    pub(super) columns: u32,
+    pub(crate) columns: u32,
 }
 
 impl Subboard {
     /// The number of placements on a board of `n` rows, or `None` as soon as `go_on` returns false.
-    pub(super) fn count(self, n: u32, go_on: impl FnMut() -> bool) -> Option<u64> {
+    pub(crate) fn count(self, n: u32, go_on: impl FnMut() -> bool) -> Option<u64> {
         debug_assert_eq!(self.rows.count_ones(), self.columns.count_ones());
         let mut rows: Vec<_> = (0..n).filter(|row| self.rows >> row & 1 == 1).collect();
         // Queens near the middle have the longest diagonals, so they prune best.

@@ -1,17 +1,17 @@
 //! Separates the placements that use one diagonal from those that do not.
 
 use super::code::Code;
-use super::quarter::Quarter;
-use super::simd::{MAX_LANES, Register, Simd};
+use crate::colour::cells::quarter::Quarter;
+use crate::colour::simd::ops::{MAX_LANES, Register, Simd};
 
 /// The words that are sifted a step.
 const GROUP: usize = u64::BITS as usize;
 
 /// The room that an output needs beyond its input's length, because whole registers are stored.
-pub(super) const SLACK: usize = GROUP;
+pub(crate) const SLACK: usize = GROUP;
 
 /// Sifts lists of one quarter's codes.
-pub(super) struct Sieve {
+pub(crate) struct Sieve {
     diagonals: [Crossings; 64],
     code_width: usize,
     /// What became of each group of the last list that was filtered. The last group is never full.
@@ -33,7 +33,7 @@ struct Mark {
 }
 
 impl Sieve {
-    pub(super) fn new(quarter: &Quarter) -> Self {
+    pub(crate) fn new(quarter: &Quarter) -> Self {
         let mut diagonals = [Crossings::default(); 64];
         for (nibble, row) in quarter.rows().iter().rev().enumerate() {
             for column in 0..quarter.width() {
@@ -47,12 +47,12 @@ impl Sieve {
     }
 
     /// How many of the quarter's rows cross `diagonal`.
-    pub(super) fn crossings(&self, diagonal: usize) -> u32 {
+    pub(crate) fn crossings(&self, diagonal: usize) -> u32 {
         self.diagonals[diagonal].rows.count_ones()
     }
 
     /// Copies the codes that avoid `diagonal` to `kept`, and returns the words that they take.
-    pub(super) fn filter(&mut self, simd: impl Simd, diagonal: usize, words: &[u32], kept: &mut [u32]) -> usize {
+    pub(crate) fn filter(&mut self, simd: impl Simd, diagonal: usize, words: &[u32], kept: &mut [u32]) -> usize {
         let crossings = self.diagonals[diagonal];
         self.marks.resize(self.marks.len().max(words.len() / GROUP + 1), Mark::default());
         match self.code_width {
@@ -62,7 +62,7 @@ impl Sieve {
     }
 
     /// Translates `positions` in the last list that was filtered to positions in what was kept.
-    pub(super) fn translate(&self, simd: impl Simd, positions: &[u32], translated: &mut [u32]) {
+    pub(crate) fn translate(&self, simd: impl Simd, positions: &[u32], translated: &mut [u32]) {
         let marks = &self.marks[..];
         simd.enter(
             #[inline(always)]
@@ -76,7 +76,7 @@ impl Sieve {
     }
 
     /// Moves the codes that use `diagonal` to the front, and returns the words that they take.
-    pub(super) fn partition(&self, simd: impl Simd, diagonal: usize, words: &mut [u32], scratch: &mut [u32]) -> usize {
+    pub(crate) fn partition(&self, simd: impl Simd, diagonal: usize, words: &mut [u32], scratch: &mut [u32]) -> usize {
         match self.code_width {
             1 => self.diagonals[diagonal].partition::<_, 1>(simd, words, scratch),
             _ => self.diagonals[diagonal].partition::<_, 2>(simd, words, scratch),

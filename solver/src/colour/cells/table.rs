@@ -1,34 +1,34 @@
 //! One colour's counts, for each column set of the sliced side with each of the streamed side.
 
-use super::bits::{Line, WORDS};
-use super::simd::{Register, Simd};
+use crate::colour::bits::{Line, WORDS};
+use crate::colour::simd::ops::{Register, Simd};
 
 /// The cells in a [`Line`].
-pub(super) const BAND: usize = 2 * WORDS;
+pub(crate) const BAND: usize = 2 * WORDS;
 
 /// The value that a cell sticks at. Such a cell is counted again, in full width, when it is read.
-pub(super) const SATURATED: u32 = u16::MAX as u32;
+pub(crate) const SATURATED: u32 = u16::MAX as u32;
 
 /// Cells of 16 bits, in bands of 32 streamed sets. A band has a line for each sliced set, so the dense join works in
 /// one stretch of memory at a time.
-pub(super) struct Table {
+pub(crate) struct Table {
     lines: Vec<Line>,
     sliced_sets: usize,
 }
 
 /// The places of two column sets in their sides.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub(super) sliced: usize,
-    pub(super) streamed: usize,
+pub(crate) struct Cell {
+    pub(crate) sliced: usize,
+    pub(crate) streamed: usize,
 }
 
 impl Table {
-    pub(super) fn with_capacity(cells: usize) -> Self {
+    pub(crate) fn with_capacity(cells: usize) -> Self {
         Self { lines: Vec::with_capacity(cells / BAND), sliced_sets: 0 }
     }
 
-    pub(super) fn reset(&mut self, sliced_sets: usize, streamed_sets: usize) {
+    pub(crate) fn reset(&mut self, sliced_sets: usize, streamed_sets: usize) {
         self.sliced_sets = sliced_sets;
         self.lines.clear();
         self.lines.resize(sliced_sets * streamed_sets.div_ceil(BAND), Line::default());
@@ -39,7 +39,7 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn band_mut(&mut self, band: usize) -> &mut [Line] {
+    pub(crate) fn band_mut(&mut self, band: usize) -> &mut [Line] {
         &mut self.lines[band * self.sliced_sets..][..self.sliced_sets]
     }
 
@@ -50,26 +50,26 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, cell: Cell) -> u32 {
+    pub(crate) fn get(&self, cell: Cell) -> u32 {
         let (line, word, shift) = self.locate(cell);
         self.lines[line].0[word] >> shift & SATURATED
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, cell: Cell, count: u32) {
+    pub(crate) fn add(&mut self, cell: Cell, count: u32) {
         let (line, word, shift) = self.locate(cell);
         self.lines[line].0[word] += count.min(SATURATED - self.get(cell)) << shift;
     }
 
     /// Reads a cell, and leaves it zero.
-    pub(super) fn take(&mut self, cell: Cell) -> u32 {
+    pub(crate) fn take(&mut self, cell: Cell) -> u32 {
         let ((line, word, shift), count) = (self.locate(cell), self.get(cell));
         self.lines[line].0[word] ^= count << shift;
         count
     }
 
     /// The saturated cells of a band.
-    pub(super) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
+    pub(crate) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
         let lines = self.band(band);
         let all_below_half = simd.enter(
             #[inline(always)]
@@ -92,7 +92,7 @@ impl Table {
     }
 
     /// For each streamed set of a band, the sum of the two tables' products at `places`. It is below 2^32 * 2^14.
-    pub(super) fn products(&self, simd: impl Simd, other: &Self, band: usize, places: &[usize]) -> [u64; BAND] {
+    pub(crate) fn products(&self, simd: impl Simd, other: &Self, band: usize, places: &[usize]) -> [u64; BAND] {
         let (ours, theirs) = (self.band(band), other.band(band));
         let [low, high] = simd.enter(
             #[inline(always)]

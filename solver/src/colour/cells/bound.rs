@@ -6,23 +6,23 @@
 
 use nqueens_common::BoardSize;
 
-use super::bits::ones;
 use super::quarter::{Columns, Parity};
+use crate::colour::bits::ones;
 
 /// Four times the sum of the squared distances of the columns in `set` from the middle of the board.
-pub(super) fn spread(size: BoardSize, parity: Parity, set: Columns) -> u32 {
+pub(crate) fn spread(size: BoardSize, parity: Parity, set: Columns) -> u32 {
     ones(set.into()).map(|j| (2 * (2 * j as u32 + parity as u32) + 1).abs_diff(size.get()).pow(2)).sum()
 }
 
 /// The least [`spread`] that the columns of one colour's queens on `rows` can have.
-pub(super) fn least_spread(rows: u32) -> u32 {
+pub(crate) fn least_spread(rows: u32) -> u32 {
     let k = rows.count_ones() as usize;
     // Both sides are times k, to stay whole: equality does occur.
     (4 * (k * needed(k)).saturating_sub(k_times_v(rows))).div_ceil(k.max(1)) as u32
 }
 
 /// How near a colour on `rows` comes to the bound with columns of average spread: 1 is on it.
-pub(super) fn crowding(size: BoardSize, rows: u32) -> f64 {
+pub(crate) fn crowding(size: BoardSize, rows: u32) -> f64 {
     let (n, k) = (f64::from(size.get()), rows.count_ones().max(1) as usize);
     needed(k) as f64 / (k_times_v(rows) as f64 / k as f64 + k as f64 * n * n / 12.0)
 }

@@ -4,17 +4,18 @@
 
 use std::ops::Range;
 
-use super::bits::{Line, WORDS};
-use super::block::{Survivors, placement_at};
-use super::code::code;
-use super::join::{Batch, ROOM};
-use super::quarter::Diagonals;
-use super::side::Places;
-use super::sieve::{SLACK, Sieve};
-use super::simd::Simd;
-use super::table::{Cell, Table};
-use super::tree::{self, Visitor};
-use crate::Cancelled;
+use super::batch::Batch;
+use super::survivors::Survivors;
+use super::walk::{ROOM, Visitor, walk};
+use crate::cancel::Cancelled;
+use crate::colour::bits::{Line, WORDS};
+use crate::colour::cells::quarter::Diagonals;
+use crate::colour::cells::table::{Cell, Table};
+use crate::colour::lists::block::placement_at;
+use crate::colour::lists::code::code;
+use crate::colour::lists::set_index::Places;
+use crate::colour::lists::sieve::{SLACK, Sieve};
+use crate::colour::simd::ops::Simd;
 
 /// The most hits that wait to have their survivors picked out.
 const HITS: usize = 128;
@@ -22,10 +23,10 @@ const HITS: usize = 128;
 /// Adds the pairs of `batch` to `table`.
 pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &mut Table) -> Result<(), Cancelled> {
     let (tree, stream) = (batch.tree, batch.stream);
-    let (sieve, places) = (Sieve::new(&batch.streamed.quarter), batch.streamed.places());
+    let (sieve, places) = (Sieve::new(&batch.streamed.quarter), Places::new(batch.streamed));
     let mut join = SparseJoin { batch, sieve, places, table, hits: Hits::new() };
     for words in stream.words.chunks((room.len() / ROOM).next_multiple_of(2)) {
-        tree::walk(&mut join, &tree.nodes, words, 0, room)?;
+        walk(&mut join, &tree.nodes, words, 0, room)?;
     }
     Ok(())
 }

@@ -5,28 +5,25 @@
 
 use std::ops::BitOr;
 
-use super::quarter::{MAX_COLUMNS, Row};
+use crate::colour::cells::quarter::{MAX_COLUMNS, Row};
 
-pub(super) type Code = u64;
-
-/// The rows that fit one word.
-pub(super) const ROWS_A_WORD: usize = 8;
+pub(crate) type Code = u64;
 
 /// Twelve rows: no quarter with more passes the bound, on any board.
-pub(super) const MAX_BYTES: usize = 6;
+pub(crate) const MAX_BYTES: usize = 6;
 
 /// The code in `words`, of which there are one or two.
 #[inline(always)]
-pub(super) fn code(words: &[u32]) -> Code {
+pub(crate) fn code(words: &[u32]) -> Code {
     Code::from(words[0]) | Code::from(words.get(1).copied().unwrap_or(0)) << 32
 }
 
 /// Gives the union of something over the queens of a code, by one look-up for each two of them.
-pub(super) struct Decoder<T, const BYTES: usize>([[T; 256]; BYTES]);
+pub(crate) struct Decoder<T, const BYTES: usize>([[T; 256]; BYTES]);
 
 impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES> {
     /// For codes that place `rows`, where a queen contributes `of_square(row, column)`.
-    pub(super) fn new(rows: &[Row], of_square: impl Fn(Row, usize) -> T) -> Self {
+    pub(crate) fn new(rows: &[Row], of_square: impl Fn(Row, usize) -> T) -> Self {
         assert!(rows.len() <= 2 * BYTES, "the bound rules out longer quarters");
         let mut bytes = [[T::default(); 256]; BYTES];
         for (entries, pair) in bytes.iter_mut().zip(rows.rchunks(2)) {
@@ -41,7 +38,7 @@ impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES
 
     /// For a code of `WIDTH` words.
     #[inline(always)]
-    pub(super) fn decode<const WIDTH: usize>(&self, code: Code) -> T {
+    pub(crate) fn decode<const WIDTH: usize>(&self, code: Code) -> T {
         (0..BYTES.min(4 * WIDTH))
             .fold(T::default(), |union, pair| union | self.0[pair][(code >> (8 * pair)) as usize % 256])
     }

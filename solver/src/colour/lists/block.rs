@@ -1,38 +1,34 @@
 //! Bit slices: 512 placements of one quarter, turned so that one AND tests them all against a queen of the other.
 
-use super::bits::{Bits, Line, WORDS, ones};
-use super::code::{MAX_BYTES, ROWS_A_WORD};
-use super::quarter::{Diagonals, MAX_COLUMNS, Quarter, Row};
-use super::simd::{Register, Simd};
+use crate::colour::bits::{Bits, Line, WORDS};
+use crate::colour::cells::quarter::{Quarter, ROWS_A_WORD, Row};
+use crate::colour::simd::ops::{Register, Simd};
 
 /// The placements in a block.
-pub(super) const BLOCK: usize = 512;
-
-/// No placement survives a code that starts with this word, to pad with: it has two queens in one column.
-pub(super) const DEAD_WORD: u32 = 0xff;
+pub(crate) const BLOCK: usize = 512;
 
 /// Which of a block's placements a bit of a [`Line`] stands for.
 #[inline(always)]
-pub(super) fn placement_at(word: usize, bit: usize) -> usize {
+pub(crate) fn placement_at(word: usize, bit: usize) -> usize {
     (bit * WORDS + word) % BLOCK
 }
 
 /// Up to 512 placements, a bit each.
-pub(super) struct Block {
+pub(crate) struct Block {
     /// For each diagonal, the placements that use it.
-    pub(super) users: [Line; 64],
+    pub(crate) users: [Line; 64],
     /// The bits that stand for a placement.
-    pub(super) present: Line,
+    pub(crate) present: Line,
 }
 
 impl Block {
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         Self { users: [Line::default(); 64], present: Line::default() }
     }
 
     /// Slices `words`, which are codes of `quarter`.
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(&mut self, simd: S, quarter: &Quarter, words: &[u32]) {
+    pub(crate) fn fill<S: Simd>(&mut self, simd: S, quarter: &Quarter, words: &[u32]) {
         let count = words.len() >> (quarter.code_width() - 1);
         for (word, bits) in self.present.0.iter_mut().enumerate() {
             *bits = ((1u64 << ((count + WORDS - 1 - word) / WORDS)) - 1) as u32;
@@ -119,57 +115,4 @@ fn by_value<S: Simd>(simd: S, among: Bits<S>, low: &Line, high: &Line) -> [Line;
     among.and(high).and_not(low).store(&mut lines[2]);
     among.and(high).and(low).store(&mut lines[3]);
     lines
-}
-
-/// For each byte of a streamed code, and so for each two of its queens: the placements of a block that they spare.
-pub(super) struct Survivors {
-    tables: [[Line; 256]; MAX_BYTES],
-    pub(super) block: Block,
-}
-
-impl Survivors {
-    pub(super) fn new() -> Box<Self> {
-        Box::new(Self { tables: [[Line::default(); 256]; MAX_BYTES], block: Block::empty() })
-    }
-
-    /// Fills the entries for the codes of `streamed` that avoid the diagonals in `avoided`.
-    #[inline(always)]
-    pub(super) fn tabulate<S: Simd>(&mut self, simd: S, streamed: &Quarter, avoided: Diagonals) {
-        let block = &self.block;
-        let mut rows = streamed.rows().iter().rev();
-        let mut spared = [[Line::default(); MAX_COLUMNS]; 2];
-        for entries in &mut self.tables {
-            // A nibble without a row is 0, and spares everything.
-            let mut open = [1; 2];
-            for (spared, open) in spared.iter_mut().zip(&mut open) {
-                spared[0] = block.present;
-                let Some(row) = rows.next() else { continue };
-                *open = u32::from(streamed.columns() & !row.attacked(avoided));
-                for column in ones(*open) {
-                    let [rising, falling] = row.diagonals_at(column);
-                    let hit = Bits::load(simd, &block.users[rising]).or(Bits::load(simd, &block.users[falling]));
-                    Bits::load(simd, &block.present).and_not(hit).store(&mut spared[column % MAX_COLUMNS]);
-                }
-            }
-            for high in ones(open[1]) {
-                let by_high = Bits::load(simd, &spared[1][high % MAX_COLUMNS]);
-                for low in ones(open[0]) {
-                    let by_low = Bits::load(simd, &spared[0][low % MAX_COLUMNS]);
-                    by_high.and(by_low).store(&mut entries[(high * MAX_COLUMNS + low) % 256]);
-                }
-            }
-        }
-        self.tables[0][DEAD_WORD as usize] = Line::default();
-    }
-
-    /// The placements that survive the queens in bytes `FROM..TO` of the code in `words`.
-    #[inline(always)]
-    pub(super) fn of<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S, words: &[u32]) -> Bits<S> {
-        let mut survivors = Bits::splat(simd, !0);
-        for pair in FROM..TO {
-            let byte = (words[pair / 4] >> (8 * (pair % 4))) as usize % 256;
-            survivors = survivors.and(Bits::load(simd, &self.tables[pair][byte]));
-        }
-        survivors
-    }
 }

@@ -5,50 +5,31 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::{BoardSize, Count};
 
 use super::backtrack::Subboard;
-use super::join::check;
-use super::quarter::{Columns, Parity, Quarter};
+use super::column_sets::Halves;
+use super::quarter::{Parity, Quarter};
 use super::side::Side;
-use super::simd::Simd;
 use super::table::{BAND, Cell, SATURATED, Table};
 use super::weights::{Standing, Weights};
-use crate::Cancelled;
+use crate::cancel::{Cancelled, check};
+use crate::colour::simd::ops::Simd;
 
 /// Each of some halves of column sets with each of some of the other parity, as the even queens use them.
 #[derive(Clone, Copy)]
-pub(super) struct Tile<'a> {
-    pub(super) size: BoardSize,
-    pub(super) rows: u32,
-    pub(super) sliced: Halves<'a>,
-    pub(super) streamed: Halves<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Halves<'a> {
-    pub(super) parity: Parity,
-    pub(super) sets: &'a [Columns],
-    /// How many of the first `sets` have weight.
-    pub(super) wanted: usize,
-}
-
-impl<'a> Halves<'a> {
-    pub(super) fn chunks(self, len: usize) -> impl Iterator<Item = Halves<'a>> {
-        let firsts = (0..self.wanted).step_by(len);
-        self.sets.chunks(len).zip(firsts).map(move |(sets, first)| Self {
-            sets,
-            wanted: len.min(self.wanted - first),
-            ..self
-        })
-    }
+pub(crate) struct Tile<'a> {
+    pub(crate) size: BoardSize,
+    pub(crate) rows: u32,
+    pub(crate) sliced: Halves<'a>,
+    pub(crate) streamed: Halves<'a>,
 }
 
 impl Tile<'_> {
     /// The rows of the queens of `colour`.
-    pub(super) fn rows(self, colour: Parity) -> u32 {
+    pub(crate) fn rows(self, colour: Parity) -> u32 {
         if colour == Parity::Even { self.rows } else { self.rows ^ self.size.mask() }
     }
 
     /// What `cell` of the table of `colour` counts, in board coordinates.
-    pub(super) fn subboard(self, colour: Parity, cell: Cell) -> Subboard {
+    pub(crate) fn subboard(self, colour: Parity, cell: Cell) -> Subboard {
         let unpack = |halves: Halves, index: usize| halves.parity.unpack(halves.sets[index]);
         let columns = unpack(self.sliced, cell.sliced) | unpack(self.streamed, cell.streamed);
         let complement = if colour == Parity::Even { 0 } else { self.size.mask() };
@@ -56,7 +37,7 @@ impl Tile<'_> {
     }
 
     /// The two quarters of `colour`, with the column sets that this tile gives them.
-    pub(super) fn sides(self, colour: Parity) -> [Side; 2] {
+    pub(crate) fn sides(self, colour: Parity) -> [Side; 2] {
         [self.sliced, self.streamed].map(|Halves { parity, sets, wanted }| {
             let complement = if colour == Parity::Even { 0 } else { parity.all(self.size) };
             let quarter = Quarter::new(self.size, self.rows(colour), colour, parity);
@@ -65,7 +46,7 @@ impl Tile<'_> {
     }
 
     /// The weighted sum of the products of the two colours' `tables`, which it uses up.
-    pub(super) fn value(
+    pub(crate) fn value(
         self,
         simd: impl Simd,
         weights: Weights,

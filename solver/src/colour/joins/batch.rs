@@ -1,0 +1,38 @@
+//! What both joins work on.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+
+use super::survivors::Survivors;
+use crate::cancel::{Cancelled, check};
+use crate::colour::cells::quarter::Diagonals;
+use crate::colour::cells::side::Side;
+use crate::colour::lists::list::List;
+use crate::colour::simd::ops::Simd;
+
+/// A batch of each quarter's placements, ready to be joined.
+pub(super) struct Batch<'a, S> {
+    pub(super) simd: S,
+    pub(super) sliced: &'a Side,
+    pub(super) streamed: &'a Side,
+    pub(super) tree: &'a List,
+    pub(super) stream: &'a List,
+    pub(super) survivors: &'a mut Survivors,
+    pub(super) cancel: &'a AtomicBool,
+}
+
+impl<S: Simd> Batch<'_, S> {
+    /// Sets `survivors` up for the sliced placements in `block`, and a stream that avoids `avoided`.
+    pub(super) fn open(&mut self, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
+        let (simd, sliced) = (self.simd, &self.sliced.quarter);
+        let words = &self.tree.words[block.start * sliced.code_width()..block.end * sliced.code_width()];
+        simd.enter(
+            #[inline(always)]
+            || {
+                self.survivors.block.fill(simd, sliced, words);
+                self.survivors.tabulate(simd, &self.streamed.quarter, avoided);
+            },
+        );
+        check(self.cancel)
+    }
+}

@@ -1,0 +1,8 @@
+//! The joins, which count the pairs of placements from two lists that share no diagonal.
+
+mod batch;
+mod dense;
+pub(super) mod joiner;
+mod sparse;
+mod survivors;
+mod walk;

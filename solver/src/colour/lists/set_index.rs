@@ -1,0 +1,27 @@
+//! Maps a placement to the index of its column set.
+
+use super::code::{Code, Decoder, MAX_BYTES};
+use crate::colour::cells::quarter::Columns;
+use crate::colour::cells::side::Side;
+
+/// Finds where a placement's columns are in its side's `sets`.
+pub(crate) struct Places {
+    columns: Decoder<Columns, MAX_BYTES>,
+    by_columns: Vec<u16>,
+}
+
+impl Places {
+    pub(crate) fn new(side: &Side) -> Self {
+        let mut by_columns = vec![0; usize::from(side.quarter.columns()) + 1];
+        for (place, &set) in side.sets.iter().enumerate() {
+            by_columns[usize::from(set)] = place as u16;
+        }
+        Self { columns: Decoder::new(side.quarter.rows(), |_, column| 1 << column), by_columns }
+    }
+
+    /// For a code of `WIDTH` words.
+    #[inline(always)]
+    pub(crate) fn of<const WIDTH: usize>(&self, code: Code) -> u16 {
+        self.by_columns[usize::from(self.columns.decode::<WIDTH>(code))]
+    }
+}

@@ -1,0 +1,116 @@
+//! Counts row sets, one after another.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use nqueens_common::{BoardSize, Count, RowSet};
+
+use super::budget::Budget;
+use super::cells::bound;
+use super::cells::column_sets::{ColumnSets, Demand};
+use super::cells::quarter::Parity;
+use super::cells::table::Table;
+use super::cells::tile::Tile;
+use super::cells::weights::Weights;
+use super::joins::joiner::{Join, Joiner};
+use super::simd::dispatch::with_simd;
+use super::simd::ops::Simd;
+use super::spot_check::SpotChecker;
+use crate::cancel::check;
+use crate::error::CountError;
+use crate::kernel::Kernel;
+
+/// On larger boards the lists do not all fit, and only neighbouring row sets are likely to share one.
+const LARGEST_BOARD_SHELVED_WHOLE: u32 = 20;
+
+/// Counts row sets of one board, within a memory budget.
+pub(crate) struct RowSetCounter {
+    size: BoardSize,
+    kernel: Kernel,
+    budget: Budget,
+    /// Tests replace it, to force one join.
+    pub(super) choose_join: fn(BoardSize, u32) -> Join,
+    column_sets: ColumnSets,
+    joiner: Joiner,
+    tables: [Table; 2],
+    pub(super) spot_checker: SpotChecker,
+    /// Lets a test corrupt the tables before they are checked.
+    #[cfg(test)]
+    pub(super) planted_bug: fn(&mut [Table; 2]),
+}
+
+impl RowSetCounter {
+    pub(crate) fn new(size: BoardSize, kernel: Kernel, memory: usize) -> Self {
+        Self::with_budget(size, kernel, Budget::within(size, memory))
+    }
+
+    pub(super) fn with_budget(size: BoardSize, kernel: Kernel, budget: Budget) -> Self {
+        Self {
+            size,
+            kernel,
+            budget,
+            choose_join: faster_join,
+            column_sets: ColumnSets::new(size),
+            joiner: Joiner::new(budget.batch_words, budget.shelf_bytes),
+            tables: [(); 2].map(|()| Table::with_capacity(budget.cells)),
+            spot_checker: SpotChecker::new(kernel),
+            #[cfg(test)]
+            planted_bug: |_| {},
+        }
+    }
+
+    /// The sum of the values of `row_sets`, unless `cancel` is set first or a spot check fails.
+    pub(crate) fn count(&mut self, row_sets: Range<u64>, cancel: &AtomicBool) -> Result<Count, CountError> {
+        if self.size.get() > LARGEST_BOARD_SHELVED_WHOLE {
+            self.joiner.clear_shelves();
+        }
+        let mut total = 0;
+        for rows in row_sets.map(|rows| rows as u32) {
+            check(cancel).map_err(CountError::cancelled)?;
+            let images = RowSet::new(self.size, rows).weight();
+            if images > 0 {
+                total += Count::from(images) * with_simd!(self.kernel, |simd| self.count_one(simd, rows, cancel))?;
+            }
+        }
+        Ok(total)
+    }
+
+    fn count_one(&mut self, simd: impl Simd, rows: u32, cancel: &AtomicBool) -> Result<Count, CountError> {
+        let size = self.size;
+        let weights = Weights::new(size, rows);
+        let demand = if self.budget.shelf_bytes > 0 { Demand::Again } else { Demand::Once };
+        let candidates = self.column_sets.candidates(rows, weights, demand);
+        let ([evens, odds], demand) = (candidates.halves(), candidates.demand);
+        if evens.wanted == 0 || odds.wanted == 0 {
+            return Ok(0);
+        }
+        // A tree does not repay its making if little is streamed through it.
+        let (sliced, streamed) = if 8 * odds.sets.len() < evens.sets.len() { (odds, evens) } else { (evens, odds) };
+        let [sliced_a_tile, streamed_a_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
+        let mut total = 0;
+        for sliced in sliced.chunks(sliced_a_tile) {
+            for streamed in streamed.chunks(streamed_a_tile) {
+                let tile = Tile { size, rows, sliced, streamed };
+                let start = Instant::now();
+                for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {
+                    let join = (self.choose_join)(size, tile.rows(colour));
+                    self.joiner
+                        .tabulate(simd, join, &tile.sides(colour), demand, table, cancel)
+                        .map_err(CountError::cancelled)?;
+                }
+                #[cfg(test)]
+                (self.planted_bug)(&mut self.tables);
+                self.spot_checker.earn(start.elapsed());
+                self.spot_checker.check(tile, &self.tables, cancel)?;
+                total += tile.value(simd, weights, &mut self.tables, cancel).map_err(CountError::cancelled)?;
+            }
+        }
+        Ok(total)
+    }
+}
+
+/// The join for a colour on `rows`. Near the bound, fewer than one test in ten finds a survivor.
+pub(super) fn faster_join(size: BoardSize, rows: u32) -> Join {
+    if bound::crowding(size, rows) < 0.74 { Join::Dense } else { Join::Sparse }
+}

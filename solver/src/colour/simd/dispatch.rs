@@ -1,0 +1,47 @@
+//! Turns a kernel, chosen at run time, into a type.
+
+use nqueens_common::KernelName;
+
+use crate::kernel::Kernel;
+
+/// The instruction set of a kernel, as a type.
+pub(in crate::colour) enum AnySimd {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(super::avx2::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(super::neon::Neon),
+    Portable(super::portable::Portable),
+}
+
+impl From<Kernel> for AnySimd {
+    fn from(kernel: Kernel) -> Self {
+        match kernel.name() {
+            #[cfg(target_arch = "x86_64")]
+            KernelName::Avx512 => Self::Avx512(super::avx512::Avx512(())),
+            #[cfg(target_arch = "x86_64")]
+            KernelName::Avx2 => Self::Avx2(super::avx2::Avx2(())),
+            #[cfg(target_arch = "aarch64")]
+            KernelName::Neon => Self::Neon(super::neon::Neon(())),
+            _ => Self::Portable(super::portable::Portable),
+        }
+    }
+}
+
+/// Evaluates `$work` with `$simd` bound to the [`Simd`](super::ops::Simd) of `$kernel`.
+macro_rules! with_simd {
+    ($kernel:expr, |$simd:ident| $work:expr) => {{
+        use $crate::colour::simd::dispatch::AnySimd;
+        match AnySimd::from($kernel) {
+            #[cfg(target_arch = "x86_64")]
+            AnySimd::Avx512($simd) => $work,
+            #[cfg(target_arch = "x86_64")]
+            AnySimd::Avx2($simd) => $work,
+            #[cfg(target_arch = "aarch64")]
+            AnySimd::Neon($simd) => $work,
+            AnySimd::Portable($simd) => $work,
+        }
+    }};
+}
+pub(in crate::colour) use with_simd;

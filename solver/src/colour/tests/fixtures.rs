@@ -1,0 +1,44 @@
+//! What the tests share.
+
+use std::sync::atomic::AtomicBool;
+
+use nqueens_common::BoardSize;
+
+use crate::colour::budget::wanted_memory;
+use crate::colour::cells::column_sets::{Demand, Halves};
+use crate::colour::cells::quarter::{Columns, Parity};
+use crate::colour::cells::side::Side;
+use crate::colour::cells::table::{BAND, Cell, Table};
+use crate::colour::cells::tile::Tile;
+use crate::colour::joins::joiner::{Join, Joiner};
+use crate::colour::row_sets::RowSetCounter;
+use crate::colour::simd::dispatch::with_simd;
+use crate::kernel::Kernel;
+
+pub(super) static NEVER: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn board(n: u32) -> BoardSize {
+    BoardSize::new(n).unwrap()
+}
+
+pub(super) fn counter(n: u32, kernel: Kernel) -> RowSetCounter {
+    RowSetCounter::new(board(n), kernel, wanted_memory(board(n)))
+}
+
+pub(super) const CORNER: Cell = Cell { sliced: 0, streamed: 0 };
+
+pub(super) fn halves(columns: u32) -> [Columns; 2] {
+    [Parity::Even, Parity::Odd].map(|parity| parity.pack(columns))
+}
+
+pub(super) fn one_cell(size: BoardSize, rows: u32, sets: &[Columns; 2]) -> Tile<'_> {
+    let sliced = Halves { parity: Parity::Even, sets: &sets[..1], wanted: 1 };
+    Tile { size, rows, sliced, streamed: Halves { parity: Parity::Odd, sets: &sets[1..], wanted: 1 } }
+}
+
+pub(super) fn tabulate(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {
+    let mut joiner = Joiner::new(1 << 16, 0);
+    let mut table = Table::with_capacity(BAND);
+    with_simd!(kernel, |simd| joiner.tabulate(simd, join, sides, Demand::Once, &mut table, &NEVER)).unwrap();
+    table
+}

@@ -1,0 +1,51 @@
+//! Finds the solutions below a prefix, for listing.
+
+use std::sync::atomic::AtomicBool;
+
+use nqueens_common::{BoardSize, Prefix};
+
+use super::path::Path;
+use super::search::{Search, Solutions};
+use crate::cancel::Cancelled;
+use crate::kernel::Kernel;
+
+impl Solutions for Vec<Path> {
+    const PATHS: bool = true;
+
+    fn record(&mut self, paths: &[u32]) -> Result<(), Cancelled> {
+        self.extend(paths.iter().copied().map(Path));
+        Ok(())
+    }
+}
+
+/// Ends the search as soon as it is shown a solution.
+#[derive(Default)]
+struct AnySolution;
+
+impl Solutions for AnySolution {
+    const PATHS: bool = false;
+
+    fn record(&mut self, _paths: &[u32]) -> Result<(), Cancelled> {
+        Err(Cancelled)
+    }
+}
+
+/// Finds the solutions below one prefix after another.
+pub(crate) struct PathFinder(Search);
+
+impl PathFinder {
+    pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
+        Self(Search::new(kernel, size))
+    }
+
+    pub(crate) fn has_solution(&mut self, prefix: Prefix) -> bool {
+        self.0.run::<AnySolution>(&[prefix], &AtomicBool::new(false)).is_err()
+    }
+
+    /// All the ways to complete `prefix`, in order. It has at most [`PATH_ROWS`](super::path::PATH_ROWS) empty rows.
+    pub(crate) fn paths(&mut self, prefix: Prefix) -> Vec<Path> {
+        let mut paths: Vec<_> = self.0.run(&[prefix], &AtomicBool::new(false)).expect("nothing sets the flag");
+        paths.sort_unstable();
+        paths
+    }
+}
