@@ -9,6 +9,6 @@ pub struct Cancelled;
 
 /// Fails if the flag is set.
 #[inline(always)]
-pub(crate) fn check(cancel: &AtomicBool) -> Result<(), Cancelled> {
+pub(crate) fn check_cancel(cancel: &AtomicBool) -> Result<(), Cancelled> {
     if cancel.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
 }

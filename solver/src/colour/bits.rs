@@ -90,7 +90,7 @@ impl<S: Simd> Bits<S> {
 
     /// The OR of its registers.
     #[inline(always)]
-    pub(super) fn fold(self) -> S::Register {
+    pub(super) fn or_parts(self) -> S::Register {
         let mut any = self.0[0];
         for part in 1..Self::PARTS {
             any = any.or(self.0[part]);
@@ -100,8 +100,8 @@ impl<S: Simd> Bits<S> {
 
     /// Whether the two have a bit in common.
     #[inline(always)]
-    pub(super) fn meets(self, other: Self) -> bool {
-        !self.and(other).fold().is_zero()
+    pub(super) fn intersects(self, other: Self) -> bool {
+        !self.and(other).or_parts().is_zero()
     }
 
     /// A bit for each word that is not zero.

@@ -8,13 +8,13 @@ use super::joins::joiner::Joiner;
 
 /// Covers all that does not grow with the budget: column sets, stems, decoders, the survivors of a block.
 const OVERHEAD: usize = 6 << 20;
-const LEAST: usize = 16 << 20;
+const MIN_MEMORY: usize = 16 << 20;
 
 /// A cell in each colour's table.
-const BYTES_A_CELL: usize = 4;
+const BYTES_PER_CELL: usize = 4;
 
 /// Larger tables gain little, and would keep the flag that cancels a count waiting.
-const MOST_CELLS: usize = 48 << 20;
+const MAX_CELLS: usize = 48 << 20;
 
 /// How much is worked on at a time. Any sizes give the same counts.
 #[derive(Clone, Copy, Debug)]
@@ -24,22 +24,22 @@ pub(super) struct Budget {
     /// The words in a batch of one quarter's codes: at least 2.
     pub(super) batch_words: usize,
     /// The memory for lists that are kept from one row set to another.
-    pub(super) shelf_bytes: usize,
+    pub(super) cache_bytes: usize,
 }
 
 impl Budget {
     /// The largest budget that helps.
     fn wanted(size: BoardSize) -> Self {
-        let width = Parity::Even.lines(size);
+        let width = Parity::Even.column_count(size);
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
         // Lists grow about four times with each column. The longest come in several batches, at little cost.
         let batch_words = 1 << ((2 * width).clamp(14, 27) - 2);
-        let shelf_bytes = match size.get() {
+        let cache_bytes = match size.get() {
             n @ 0..=20 => 384 << n,
             21..=25 => 256 << 20,
             _ => 0,
         };
-        Self { cells: (sets * sets.next_multiple_of(BAND)).min(MOST_CELLS), batch_words, shelf_bytes }
+        Self { cells: (sets * sets.next_multiple_of(BAND)).min(MAX_CELLS), batch_words, cache_bytes }
     }
 
     /// The best use of `memory` bytes, or of [`least_memory`] if that is more.
@@ -48,29 +48,29 @@ impl Budget {
         if memory >= wanted.bytes() {
             return wanted;
         }
-        let mut free = memory.max(LEAST) - OVERHEAD;
-        let cells = wanted.cells.min(free / 4 / BYTES_A_CELL);
-        free -= cells * BYTES_A_CELL;
-        let batch_words = wanted.batch_words.min(free / Joiner::BYTES_A_WORD);
-        Self { cells, batch_words, shelf_bytes: wanted.shelf_bytes.min(free - batch_words * Joiner::BYTES_A_WORD) }
+        let mut free = memory.max(MIN_MEMORY) - OVERHEAD;
+        let cells = wanted.cells.min(free / 4 / BYTES_PER_CELL);
+        free -= cells * BYTES_PER_CELL;
+        let batch_words = wanted.batch_words.min(free / Joiner::BYTES_PER_WORD);
+        Self { cells, batch_words, cache_bytes: wanted.cache_bytes.min(free - batch_words * Joiner::BYTES_PER_WORD) }
     }
 
     fn bytes(self) -> usize {
-        OVERHEAD + self.cells * BYTES_A_CELL + self.batch_words * Joiner::BYTES_A_WORD + self.shelf_bytes
+        OVERHEAD + self.cells * BYTES_PER_CELL + self.batch_words * Joiner::BYTES_PER_WORD + self.cache_bytes
     }
 
     /// How many of the `sliced` and `streamed` sets to put in a tile, for tiles that are few, equal and squarish.
     pub(super) fn tile(self, sliced: usize, streamed: usize) -> [usize; 2] {
         let equal_share = |total: usize, most: usize| total.div_ceil(total.div_ceil(most));
-        let most_bands = (self.cells.isqrt().max(self.cells / sliced) / BAND).max(1);
-        let streamed = equal_share(streamed.div_ceil(BAND), most_bands) * BAND;
+        let max_bands = (self.cells.isqrt().max(self.cells / sliced) / BAND).max(1);
+        let streamed = equal_share(streamed.div_ceil(BAND), max_bands) * BAND;
         [equal_share(sliced, self.cells / streamed), streamed]
     }
 }
 
 /// The fewest bytes that a counter works in.
 pub(crate) fn least_memory(size: BoardSize) -> usize {
-    wanted_memory(size).min(LEAST)
+    wanted_memory(size).min(MIN_MEMORY)
 }
 
 /// The bytes beyond which a counter gets no faster.

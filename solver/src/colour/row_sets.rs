@@ -8,7 +8,7 @@ use nqueens_common::{BoardSize, Count, RowSet};
 
 use super::budget::Budget;
 use super::cells::bound;
-use super::cells::column_sets::{ColumnSets, Demand};
+use super::cells::column_sets::{ColumnSets, Reuse};
 use super::cells::quarter::Parity;
 use super::cells::table::Table;
 use super::cells::tile::Tile;
@@ -17,12 +17,12 @@ use super::joins::joiner::{Join, Joiner};
 use super::simd::dispatch::with_simd;
 use super::simd::ops::Simd;
 use super::spot_check::SpotChecker;
-use crate::cancel::check;
+use crate::cancel::check_cancel;
 use crate::error::CountError;
 use crate::kernel::Kernel;
 
 /// On larger boards the lists do not all fit, and only neighbouring row sets are likely to share one.
-const LARGEST_BOARD_SHELVED_WHOLE: u32 = 20;
+const LARGEST_BOARD_CACHED_WHOLE: u32 = 20;
 
 /// Counts row sets of one board, within a memory budget.
 pub(crate) struct RowSetCounter {
@@ -52,7 +52,7 @@ impl RowSetCounter {
             budget,
             choose_join: faster_join,
             column_sets: ColumnSets::new(size),
-            joiner: Joiner::new(budget.batch_words, budget.shelf_bytes),
+            joiner: Joiner::new(budget.batch_words, budget.cache_bytes),
             tables: [(); 2].map(|()| Table::with_capacity(budget.cells)),
             spot_checker: SpotChecker::new(kernel),
             #[cfg(test)]
@@ -62,12 +62,12 @@ impl RowSetCounter {
 
     /// The sum of the values of `row_sets`, unless `cancel` is set first or a spot check fails.
     pub(crate) fn count(&mut self, row_sets: Range<u64>, cancel: &AtomicBool) -> Result<Count, CountError> {
-        if self.size.get() > LARGEST_BOARD_SHELVED_WHOLE {
-            self.joiner.clear_shelves();
+        if self.size.get() > LARGEST_BOARD_CACHED_WHOLE {
+            self.joiner.clear_caches();
         }
         let mut total = 0;
         for rows in row_sets.map(|rows| rows as u32) {
-            check(cancel).map_err(CountError::cancelled)?;
+            check_cancel(cancel).map_err(CountError::cancelled)?;
             let images = RowSet::new(self.size, rows).weight();
             if images > 0 {
                 total += Count::from(images) * with_simd!(self.kernel, |simd| self.count_one(simd, rows, cancel))?;
@@ -79,24 +79,24 @@ impl RowSetCounter {
     fn count_one(&mut self, simd: impl Simd, rows: u32, cancel: &AtomicBool) -> Result<Count, CountError> {
         let size = self.size;
         let weights = Weights::new(size, rows);
-        let demand = if self.budget.shelf_bytes > 0 { Demand::Again } else { Demand::Once };
-        let candidates = self.column_sets.candidates(rows, weights, demand);
-        let ([evens, odds], demand) = (candidates.halves(), candidates.demand);
+        let reuse = if self.budget.cache_bytes > 0 { Reuse::Likely } else { Reuse::Unlikely };
+        let candidates = self.column_sets.candidates(rows, weights, reuse);
+        let ([evens, odds], reuse) = (candidates.halves(), candidates.reuse);
         if evens.wanted == 0 || odds.wanted == 0 {
             return Ok(0);
         }
         // A tree does not repay its making if little is streamed through it.
         let (sliced, streamed) = if 8 * odds.sets.len() < evens.sets.len() { (odds, evens) } else { (evens, odds) };
-        let [sliced_a_tile, streamed_a_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
+        let [sliced_per_tile, streamed_per_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
         let mut total = 0;
-        for sliced in sliced.chunks(sliced_a_tile) {
-            for streamed in streamed.chunks(streamed_a_tile) {
+        for sliced in sliced.chunks(sliced_per_tile) {
+            for streamed in streamed.chunks(streamed_per_tile) {
                 let tile = Tile { size, rows, sliced, streamed };
                 let start = Instant::now();
                 for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {
                     let join = (self.choose_join)(size, tile.rows(colour));
                     self.joiner
-                        .tabulate(simd, join, &tile.sides(colour), demand, table, cancel)
+                        .fill_table(simd, join, &tile.sides(colour), reuse, table, cancel)
                         .map_err(CountError::cancelled)?;
                 }
                 #[cfg(test)]

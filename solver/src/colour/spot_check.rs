@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::cells::quarter::Parity;
 use super::cells::table::{Cell, SATURATED, Table};
 use super::cells::tile::Tile;
-use crate::cancel::check;
+use crate::cancel::check_cancel;
 use crate::error::{CountError, Miscount};
 use crate::kernel::Kernel;
 
@@ -19,11 +19,11 @@ const SHARE: f64 = 0.005;
 const CELLS_PER_TABLE: usize = 4;
 
 /// How many random cells to look at in search of one that is not 0. A table may have none.
-const MOST_DRAWS: usize = 1024;
+const MAX_DRAWS: usize = 1024;
 
 /// The most seconds that an overrun is charged. A check reads the clock far more often than this, so the rest of a
 /// longer overrun is time in which the thread did not run. Charging it would stop the checks of a short count.
-const MOST_DEBT: f64 = 100e-6;
+const MAX_DEBT: f64 = 100e-6;
 
 /// The checks take turns at these. Most cells of a sparse table are 0, so uniform draws alone would test little.
 const TURNS: [(Parity, Among); 4] = [
@@ -83,11 +83,11 @@ impl SpotChecker {
             let (start, table) = (Instant::now(), &tables[colour as usize]);
             let cell = self.draw(tile, table, among);
             let (subboard, credit) = (tile.subboard(colour, cell), self.credit);
-            let go_on = || check(cancel).is_ok() && start.elapsed().as_secs_f64() < credit;
+            let go_on = || check_cancel(cancel).is_ok() && start.elapsed().as_secs_f64() < credit;
             let recount = subboard.count(tile.size.get(), go_on);
-            self.credit = (credit - start.elapsed().as_secs_f64()).max(-MOST_DEBT);
+            self.credit = (credit - start.elapsed().as_secs_f64()).max(-MAX_DEBT);
             let Some(expected) = recount else {
-                check(cancel).map_err(CountError::cancelled)?;
+                check_cancel(cancel).map_err(CountError::cancelled)?;
                 // One cell near the bound can cost more than its whole table. Doubling reaches any cost in few tries.
                 self.savings_goal = 2.0 * credit;
                 break;
@@ -118,7 +118,7 @@ impl SpotChecker {
         let mut any = || Cell { sliced: self.random.usize(..sliced), streamed: self.random.usize(..streamed) };
         let draws = match among {
             Among::All => 0,
-            Among::NonZero => MOST_DRAWS.min(sliced * streamed),
+            Among::NonZero => MAX_DRAWS.min(sliced * streamed),
         };
         (0..draws).map(|_| any()).find(|&cell| table.get(cell) != 0).unwrap_or_else(any)
     }

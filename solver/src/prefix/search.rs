@@ -8,7 +8,7 @@ use super::pass::Pass;
 use super::path::Path;
 use super::stack::{BATCH, Node, Stack};
 use super::vector::dispatch;
-use crate::cancel::{Cancelled, check};
+use crate::cancel::{Cancelled, check_cancel};
 use crate::kernel::Kernel;
 
 /// The bytes that a count needs.
@@ -94,7 +94,7 @@ impl Search {
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
         while self.stacks[rows].len >= limit {
-            check(cancel)?;
+            check_cancel(cancel)?;
             if rows > 1 {
                 self.expand_batch(rows, solutions, cancel)?;
             } else {

@@ -20,9 +20,9 @@ struct Half {
 
 /// Whether other row sets are likely to want the same list.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Demand {
-    Once,
-    Again,
+pub(crate) enum Reuse {
+    Unlikely,
+    Likely,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ impl<'a> Halves<'a> {
 pub(crate) struct Candidates {
     sets: [Vec<Columns>; 2],
     wanted: [usize; 2],
-    pub(crate) demand: Demand,
+    pub(crate) reuse: Reuse,
 }
 
 impl Candidates {
@@ -73,7 +73,7 @@ impl ColumnSets {
             let all = parity.all(size);
             let mut sets: Vec<_> = (0..=all).filter_map(|set| Some((Reverse(rank(size, parity, set)?), set))).collect();
             sets.sort_unstable();
-            let mut by_size = vec![Vec::new(); parity.lines(size) + 1];
+            let mut by_size = vec![Vec::new(); parity.column_count(size) + 1];
             for (_, set) in sets {
                 let spreads = [set, set ^ all].map(|set| spread(size, parity, set));
                 by_size[set.count_ones() as usize].push(Half { set, spreads });
@@ -85,15 +85,15 @@ impl ColumnSets {
 
     /// The halves to count on, where the even queens stand on `rows`.
     ///
-    /// If lists are in `demand`, and unless the bound rules out much, the halves are rounded up in number. That
+    /// If lists are in `reuse`, and unless the bound rules out much, the halves are rounded up in number. That
     /// adds a few of weight 0, and lets many more row sets share a list.
-    pub(crate) fn candidates(&self, rows: u32, weights: Weights, demand: Demand) -> Candidates {
+    pub(crate) fn candidates(&self, rows: u32, weights: Weights, reuse: Reuse) -> Candidates {
         let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);
-        let weighty = PARITIES.map(|parity| {
+        let weighted = PARITIES.map(|parity| {
             let all = all[parity as usize];
             &all[..all.partition_point(|half| weights.standing(parity, half.set) != Standing::Out)]
         });
-        let mut allowed = weighty.map(<[Half]>::to_vec);
+        let mut allowed = weighted.map(<[Half]>::to_vec);
         for (colour, rows) in [rows, rows ^ self.size.mask()].into_iter().enumerate() {
             let least = least_spread(rows);
             for parity in (0..2).filter(|_| least > 0) {
@@ -102,16 +102,16 @@ impl ColumnSets {
             }
         }
         let sets = |halves: &[Half]| halves.iter().map(|half| half.set).collect();
-        if demand == Demand::Again && 2 * allowed[0].len() * allowed[1].len() > weighty[0].len() * weighty[1].len() {
+        if reuse == Reuse::Likely && 2 * allowed[0].len() * allowed[1].len() > weighted[0].len() * weighted[1].len() {
             let rounded = |at: usize| {
                 all[at]
                     .len()
-                    .min(weighty[at].len().next_multiple_of(all[at].len().div_ceil(8).next_power_of_two().min(BAND)))
+                    .min(weighted[at].len().next_multiple_of(all[at].len().div_ceil(8).next_power_of_two().min(BAND)))
             };
             let sets = [0, 1].map(|at| sets(&all[at][..rounded(at)]));
-            return Candidates { sets, wanted: weighty.map(<[Half]>::len), demand };
+            return Candidates { sets, wanted: weighted.map(<[Half]>::len), reuse };
         }
         let wanted = allowed.each_ref().map(Vec::len);
-        Candidates { sets: allowed.map(|halves| sets(&halves)), wanted, demand: Demand::Once }
+        Candidates { sets: allowed.map(|halves| sets(&halves)), wanted, reuse: Reuse::Unlikely }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) type Diagonals = u64;
 pub(crate) const MAX_COLUMNS: usize = 16;
 
 /// The rows that fit one word.
-pub(crate) const ROWS_A_WORD: usize = 8;
+pub(crate) const ROWS_PER_WORD: usize = 8;
 
 /// Whether a row, a column or a square is even or odd. That of a square is its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,23 +25,23 @@ pub(crate) enum Parity {
 
 impl Parity {
     /// How many of a board's columns have this parity.
-    pub(crate) fn lines(self, size: BoardSize) -> usize {
+    pub(crate) fn column_count(self, size: BoardSize) -> usize {
         (size.get() as usize + 1 - self as usize) / 2
     }
 
     /// All the columns of this parity.
     pub(crate) fn all(self, size: BoardSize) -> Columns {
-        ((1u32 << self.lines(size)) - 1) as Columns
+        ((1u32 << self.column_count(size)) - 1) as Columns
     }
 
-    /// The members of `lines` that have this parity, packed.
-    pub(crate) fn pack(self, lines: u32) -> Columns {
-        (0..MAX_COLUMNS).fold(0, |packed, j| packed | ((lines >> (2 * j + self as usize) & 1) as Columns) << j)
+    /// The members of `members` that have this parity, packed.
+    pub(crate) fn pack(self, members: u32) -> Columns {
+        (0..MAX_COLUMNS).fold(0, |packed, j| packed | ((members >> (2 * j + self as usize) & 1) as Columns) << j)
     }
 
     /// The board's columns that `set` stands for: the inverse of [`Parity::pack`].
     pub(crate) fn unpack(self, set: Columns) -> u32 {
-        ones(set.into()).fold(0, |lines, j| lines | 1 << (2 * j + self as usize))
+        ones(set.into()).fold(0, |members, j| members | 1 << (2 * j + self as usize))
     }
 }
 
@@ -99,7 +99,7 @@ impl Quarter {
     }
 
     #[inline(always)]
-    pub(crate) fn width(&self) -> usize {
+    pub(crate) fn column_count(&self) -> usize {
         self.columns.count_ones() as usize
     }
 
@@ -116,6 +116,6 @@ impl Quarter {
     /// The words in each of its codes.
     #[inline(always)]
     pub(crate) fn code_width(&self) -> usize {
-        1 + usize::from(self.rows.len() > ROWS_A_WORD)
+        1 + usize::from(self.rows.len() > ROWS_PER_WORD)
     }
 }

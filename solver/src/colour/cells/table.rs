@@ -16,7 +16,7 @@ pub(crate) struct Table {
     sliced_sets: usize,
 }
 
-/// The places of two column sets in their sides.
+/// The indexes of two column sets in their sides.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
     pub(crate) sliced: usize,
@@ -91,15 +91,15 @@ impl Table {
         cells.filter(|&cell| self.get(cell) == SATURATED).collect()
     }
 
-    /// For each streamed set of a band, the sum of the two tables' products at `places`. It is below 2^32 * 2^14.
-    pub(crate) fn products(&self, simd: impl Simd, other: &Self, band: usize, places: &[usize]) -> [u64; BAND] {
+    /// For each streamed set of a band, the sum of the two tables' products at `indexes`. It is below 2^32 * 2^14.
+    pub(crate) fn products(&self, simd: impl Simd, other: &Self, band: usize, indexes: &[usize]) -> [u64; BAND] {
         let (ours, theirs) = (self.band(band), other.band(band));
         let [low, high] = simd.enter(
             #[inline(always)]
             || {
                 let (mut low, mut high) = ([0; WORDS], [0; WORDS]);
-                for &place in places {
-                    let (a, b) = (&ours[place], &theirs[place]);
+                for &index in indexes {
+                    let (a, b) = (&ours[index], &theirs[index]);
                     for word in 0..WORDS {
                         low[word] += u64::from((a.0[word] & SATURATED) * (b.0[word] & SATURATED));
                         high[word] += u64::from((a.0[word] >> 16) * (b.0[word] >> 16));

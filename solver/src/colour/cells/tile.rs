@@ -10,7 +10,7 @@ use super::quarter::{Parity, Quarter};
 use super::side::Side;
 use super::table::{BAND, Cell, SATURATED, Table};
 use super::weights::{Standing, Weights};
-use crate::cancel::{Cancelled, check};
+use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::simd::ops::Simd;
 
 /// Each of some halves of column sets with each of some of the other parity, as the even queens use them.
@@ -53,24 +53,24 @@ impl Tile<'_> {
         tables: &mut [Table; 2],
         cancel: &AtomicBool,
     ) -> Result<Count, Cancelled> {
-        // A clear half's share of the weight is 1 or 2, so most cells are in one of two plain sums of products.
-        let (mut clear, mut tied) = ([Vec::new(), Vec::new()], Vec::new());
-        for (place, &set) in self.sliced.sets.iter().enumerate() {
+        // A above half's share of the weight is 1 or 2, so most cells are in one of two plain sums of products.
+        let (mut above, mut tied) = ([Vec::new(), Vec::new()], Vec::new());
+        for (index, &set) in self.sliced.sets.iter().enumerate() {
             match weights.standing(self.sliced.parity, set) {
                 Standing::Out => {}
-                Standing::Tied => tied.push(place),
-                Standing::Clear { images } => clear[images as usize - 1].push(place),
+                Standing::Tied => tied.push(index),
+                Standing::Above { images } => above[images as usize - 1].push(index),
             }
         }
         let mut total = 0;
         for (band, sets) in self.streamed.sets.chunks(BAND).enumerate() {
-            check(cancel)?;
+            check_cancel(cancel)?;
             for colour in 0..2 {
                 for cell in tables[colour].saturated(simd, band) {
                     total += self.take(cell, weights, tables, cancel)?;
                 }
             }
-            let [once, twice] = clear.each_ref().map(|places| tables[0].products(simd, &tables[1], band, places));
+            let [once, twice] = above.each_ref().map(|indexes| tables[0].products(simd, &tables[1], band, indexes));
             for (at, &set) in sets.iter().enumerate() {
                 let weighted = |&sliced: &usize| {
                     let cell = Cell { sliced, streamed: band * BAND + at };
@@ -78,8 +78,8 @@ impl Tile<'_> {
                 };
                 total += Count::from(match weights.standing(self.streamed.parity, set) {
                     Standing::Out => 0,
-                    Standing::Tied => clear.iter().flatten().chain(&tied).map(weighted).sum(),
-                    Standing::Clear { images } => {
+                    Standing::Tied => above.iter().flatten().chain(&tied).map(weighted).sum(),
+                    Standing::Above { images } => {
                         2 * u64::from(images) * (once[at] + 2 * twice[at]) + tied.iter().map(weighted).sum::<u64>()
                     }
                 });
@@ -107,7 +107,7 @@ impl Tile<'_> {
         for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(tables) {
             product *= match table.take(cell) {
                 SATURATED => {
-                    let go_on = || check(cancel).is_ok();
+                    let go_on = || check_cancel(cancel).is_ok();
                     Count::from(self.subboard(colour, cell).count(self.size.get(), go_on).ok_or(Cancelled)?)
                 }
                 count => count.into(),

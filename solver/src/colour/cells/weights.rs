@@ -10,7 +10,7 @@ use super::quarter::{Columns, Parity};
 #[derive(Clone, Copy)]
 pub(crate) struct Weights {
     size: BoardSize,
-    /// The row set's place in the order. A column set before it has weight 0, level with it 1, and after it 2.
+    /// The row set's index in the order. A column set before it has weight 0, level with it 1, and after it 2.
     order: Order,
 }
 
@@ -36,7 +36,7 @@ pub(crate) enum Standing {
     /// It takes the other half to tell.
     Tied,
     /// If the other half is clear too, the weight is twice the product of their `images`, each 1 or 2.
-    Clear { images: u32 },
+    Above { images: u32 },
 }
 
 impl Weights {
@@ -49,7 +49,7 @@ impl Weights {
         match rank.cmp(&self.order.first()) {
             Ordering::Less => Standing::Out,
             Ordering::Equal => Standing::Tied,
-            Ordering::Greater => Standing::Clear { images: images(self.size, parity, set) },
+            Ordering::Greater => Standing::Above { images: images(self.size, parity, set) },
         }
     }
 
@@ -77,15 +77,15 @@ fn order(size: BoardSize, [even, odd]: [Columns; 2]) -> Order {
     if size.get() % 2 == 1 {
         return Order::new(odd, even).min(Order::new(mirror(size, Parity::Odd, odd), mirror(size, Parity::Even, even)));
     }
-    let (u, v) = (fold(size, odd), fold(size, mirror(size, Parity::Even, even)));
+    let (u, v) = (min_with_complement(size, odd), min_with_complement(size, mirror(size, Parity::Even, even)));
     Order::new(u.min(v), u.max(v))
 }
 
 /// A key for one half: the higher it is, the more row sets give it weight. It is `None` if none does.
 pub(crate) fn rank(size: BoardSize, parity: Parity, set: Columns) -> Option<Columns> {
     let rank = match (size.get() % 2, parity) {
-        (0, Parity::Even) => fold(size, mirror(size, parity, set)),
-        (0, Parity::Odd) => fold(size, set),
+        (0, Parity::Even) => min_with_complement(size, mirror(size, parity, set)),
+        (0, Parity::Odd) => min_with_complement(size, set),
         (_, Parity::Even) => Columns::MAX,
         (_, Parity::Odd) => set.min(mirror(size, parity, set)),
     };
@@ -93,7 +93,7 @@ pub(crate) fn rank(size: BoardSize, parity: Parity, set: Columns) -> Option<Colu
 }
 
 /// On an even board, the lesser of a half and its complement.
-fn fold(size: BoardSize, set: Columns) -> Columns {
+fn min_with_complement(size: BoardSize, set: Columns) -> Columns {
     set.min(set ^ Parity::Odd.all(size))
 }
 
@@ -108,5 +108,5 @@ fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {
         bytes
     };
     let reversed = Columns::from_be_bytes(set.to_le_bytes().map(|byte| REVERSED[usize::from(byte)]));
-    (u32::from(reversed) << parity.lines(size) >> Columns::BITS) as Columns
+    (u32::from(reversed) << parity.column_count(size) >> Columns::BITS) as Columns
 }

@@ -10,8 +10,8 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::batch::Batch;
-use super::survivors::{DEAD_WORD, Survivors};
+use super::input::JoinInput;
+use super::survivors::{PADDING_WORD, Survivors};
 use super::walk::{Visitor, walk};
 use crate::cancel::Cancelled;
 use crate::colour::bits::{Bits, Line, WORDS};
@@ -22,13 +22,13 @@ use crate::colour::lists::sieve::{SLACK, Sieve};
 use crate::colour::simd::ops::{Register, Simd};
 
 /// The table lines that one walk of the tree adds to. They should stay in the second-level cache.
-const LINES_A_WALK: usize = 4096;
+const LINES_PER_WALK: usize = 4096;
 
 /// The steps of four codes between looks at what the counters carry out.
-const CARRIES: usize = 32;
+const CARRY_LINES: usize = 32;
 
-/// The place of the column set of each placement of a block, by its bit and then its word.
-type Places = [[u16; WORDS]; BLOCK / WORDS];
+/// The index of the column set of each placement of a block, by its bit and then its word.
+type BlockIndexes = [[u16; WORDS]; BLOCK / WORDS];
 
 /// Streamed codes in order of their column sets.
 #[derive(Clone, Copy)]
@@ -38,72 +38,76 @@ struct Runs<'a> {
     bounds: &'a [u32],
 }
 
-/// Adds the pairs of `batch` to `table`.
-pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &mut Table) -> Result<(), Cancelled> {
-    let (tree, stream, streamed_sets) = (batch.tree, batch.stream, batch.streamed.wanted);
-    let most_bands = (LINES_A_WALK / batch.sliced.sets.len()).max(4);
-    let runs_a_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(most_bands * BAND)).next_multiple_of(BAND);
-    let sieve = Sieve::new(&batch.streamed.quarter);
+/// Adds the pairs of `input` to `table`.
+pub(super) fn join<S: Simd>(
+    input: &mut JoinInput<'_, S>,
+    buffer: &mut [u32],
+    table: &mut Table,
+) -> Result<(), Cancelled> {
+    let (tree, stream, streamed_sets) = (input.tree, input.stream, input.streamed.wanted);
+    let max_bands = (LINES_PER_WALK / input.sliced.sets.len()).max(4);
+    let runs_per_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(max_bands * BAND)).next_multiple_of(BAND);
+    let sieve = Sieve::new(&input.streamed.quarter);
     let mut join = DenseJoin {
-        batch,
+        input,
         sieve,
         table,
         first_band: 0,
         counts: Counts::default(),
-        carries: [Line::default(); CARRIES],
+        carries: [Line::default(); CARRY_LINES],
     };
-    for first in (0..streamed_sets).step_by(runs_a_walk) {
-        let bounds = &stream.bounds[first..=streamed_sets.min(first + runs_a_walk)];
+    for first in (0..streamed_sets).step_by(runs_per_walk) {
+        let bounds = &stream.bounds[first..=streamed_sets.min(first + runs_per_walk)];
         let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
         let bounds: Vec<_> = bounds.iter().map(|bound| bound - bounds[0]).collect();
         join.first_band = first / BAND;
-        walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, room)?;
+        walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, buffer)?;
     }
     Ok(())
 }
 
 struct DenseJoin<'a, 'b, S> {
-    batch: &'a mut Batch<'b, S>,
+    input: &'a mut JoinInput<'b, S>,
     sieve: Sieve,
     table: &'a mut Table,
     first_band: usize,
     counts: Counts,
-    carries: [Line; CARRIES],
+    carries: [Line; CARRY_LINES],
 }
 
 impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
     type Stream<'a> = Runs<'a>;
 
-    fn room_for(runs: Runs<'_>) -> Option<usize> {
+    fn buffer_for(runs: Runs<'_>) -> Option<usize> {
         (!runs.words.is_empty()).then_some(runs.bounds.len() + runs.words.len() + SLACK)
     }
 
-    fn filter<'a>(&mut self, runs: Runs<'_>, diagonal: usize, room: &'a mut [u32]) -> (Runs<'a>, &'a mut [u32]) {
-        let (bounds, room) = room.split_at_mut(runs.bounds.len());
-        let kept = self.sieve.filter(self.batch.simd, diagonal, runs.words, room);
-        self.sieve.translate(self.batch.simd, runs.bounds, bounds);
-        let (words, room) = room.split_at_mut(kept);
-        (Runs { words, bounds }, room)
+    fn filter<'a>(&mut self, runs: Runs<'_>, diagonal: usize, buffer: &'a mut [u32]) -> (Runs<'a>, &'a mut [u32]) {
+        let (bounds, buffer) = buffer.split_at_mut(runs.bounds.len());
+        let kept = self.sieve.filter(self.input.simd, diagonal, runs.words, buffer);
+        self.sieve.translate(self.input.simd, runs.bounds, bounds);
+        let (words, buffer) = buffer.split_at_mut(kept);
+        (Runs { words, bounds }, buffer)
     }
 
     fn join(&mut self, runs: Runs<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
-        self.batch.open(block.clone(), avoided)?;
-        let simd = self.batch.simd;
-        let (mut places, len) = (Places::default(), block.len());
-        places.as_flattened_mut()[..len].copy_from_slice(&self.batch.tree.places[block]);
+        self.input.load_block(block.clone(), avoided)?;
+        let simd = self.input.simd;
+        let (mut indexes, len) = (BlockIndexes::default(), block.len());
+        indexes.as_flattened_mut()[..len].copy_from_slice(&self.input.tree.indexes[block]);
         for first in (0..runs.bounds.len() - 1).step_by(BAND) {
             let bounds = &runs.bounds[first..runs.bounds.len().min(first + BAND + 1)];
             let (runs, band) = (Runs { words: runs.words, bounds }, self.first_band + first / BAND);
-            match self.batch.streamed.quarter.rows().len() {
-                0..=4 => self.count_band::<1, 2>(runs, band, &places),
-                5..=6 => self.count_band::<1, 3>(runs, band, &places),
-                7..=8 => self.count_band::<1, 4>(runs, band, &places),
-                9..=10 => self.count_band::<2, 5>(runs, band, &places),
-                _ => self.count_band::<2, 6>(runs, band, &places),
+            match self.input.streamed.quarter.rows().len() {
+                0..=4 => self.count_band::<1, 2>(runs, band, &indexes),
+                5..=6 => self.count_band::<1, 3>(runs, band, &indexes),
+                7..=8 => self.count_band::<1, 4>(runs, band, &indexes),
+                9..=10 => self.count_band::<2, 5>(runs, band, &indexes),
+                _ => self.count_band::<2, 6>(runs, band, &indexes),
             }
             simd.enter(
                 #[inline(always)]
-                || self.counts.add_to(simd, self.table.band_mut(band), &places, len),
+                || self.counts.add_to(simd, self.table.band_mut(band), &indexes, len),
             );
         }
         Ok(())
@@ -112,8 +116,13 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
 
 impl<S: Simd> DenseJoin<'_, '_, S> {
     /// Fills `counts` from up to 32 runs, whose codes take `WIDTH` words and fill `BYTES` bytes.
-    fn count_band<const WIDTH: usize, const BYTES: usize>(&mut self, runs: Runs<'_>, band: usize, places: &Places) {
-        let (simd, survivors) = (self.batch.simd, &*self.batch.survivors);
+    fn count_band<const WIDTH: usize, const BYTES: usize>(
+        &mut self,
+        runs: Runs<'_>,
+        band: usize,
+        indexes: &BlockIndexes,
+    ) {
+        let (simd, survivors) = (self.input.simd, &*self.input.survivors);
         let (counts, carries, table) = (&mut self.counts, &mut self.carries, &mut *self.table);
         simd.enter(
             #[inline(always)]
@@ -123,9 +132,9 @@ impl<S: Simd> DenseJoin<'_, '_, S> {
                     let len = (bounds[1] - bounds[0]) as usize / WIDTH;
                     // Up to three codes come first, so that the rest come in fours.
                     let mut planes = count_few::<S, WIDTH, BYTES>(simd, survivors, codes, len % 4);
-                    for fours in codes[len % 4..len].as_chunks().0.chunks(CARRIES) {
+                    for fours in codes[len % 4..len].as_chunks().0.chunks(CARRY_LINES) {
                         if count_fours::<S, WIDTH, BYTES>(simd, survivors, fours, &mut planes, carries) {
-                            add_carries(simd, &carries[..fours.len()], places, band * BAND + run, table);
+                            add_carries(simd, &carries[..fours.len()], indexes, band * BAND + run, table);
                         }
                     }
                     counts.set(simd, run, planes);
@@ -150,7 +159,7 @@ fn count_few<S: Simd, const WIDTH: usize, const BYTES: usize>(
     let mut few = [none; 3];
     for (at, few) in few.iter_mut().enumerate() {
         let mut words = codes.get(at).copied().unwrap_or([0; WIDTH]);
-        words[0] = select_unpredictable(at < len, words[0], DEAD_WORD);
+        words[0] = select_unpredictable(at < len, words[0], PADDING_WORD);
         *few = survivors.of::<S, 0, BYTES>(simd, &words);
     }
     let [ones, twos] = few[0].full_add(few[1], few[2]);
@@ -164,7 +173,7 @@ fn count_fours<S: Simd, const WIDTH: usize, const BYTES: usize>(
     survivors: &Survivors,
     codes: &[[[u32; WIDTH]; 4]],
     [ones, twos, fours, eights]: &mut [Bits<S>; 4],
-    carries: &mut [Line; CARRIES],
+    carries: &mut [Line; CARRY_LINES],
 ) -> bool {
     let mut any_carry = simd.splat(0);
     for ([a, b, c, d], carry) in codes.iter().zip(carries) {
@@ -175,14 +184,14 @@ fn count_fours<S: Simd, const WIDTH: usize, const BYTES: usize>(
         [*fours, eight] = fours.half_add(four);
         [*eights, sixteen] = eights.half_add(eight);
         sixteen.store(carry);
-        any_carry = any_carry.or(sixteen.fold());
+        any_carry = any_carry.or(sixteen.or_parts());
     }
     !any_carry.is_zero()
 }
 
 /// Adds 16 to the cell of each bit of `carries`.
 #[inline(always)]
-fn add_carries<S: Simd>(simd: S, carries: &[Line], places: &Places, streamed: usize, table: &mut Table) {
+fn add_carries<S: Simd>(simd: S, carries: &[Line], indexes: &BlockIndexes, streamed: usize, table: &mut Table) {
     // No counter carries twice within sixteen codes.
     for carries in carries.chunks(4) {
         let mut merged = Bits::splat(simd, 0);
@@ -194,7 +203,7 @@ fn add_carries<S: Simd>(simd: S, carries: &[Line], places: &Places, streamed: us
         while words != 0 {
             let word = words.trailing_zeros() as usize % WORDS;
             let bits = &mut line.0[word];
-            table.add(Cell { sliced: places[bits.trailing_zeros() as usize % 32][word].into(), streamed }, 16);
+            table.add(Cell { sliced: indexes[bits.trailing_zeros() as usize % 32][word].into(), streamed }, 16);
             *bits &= bits.wrapping_sub(1);
             words ^= u32::from(*bits == 0) << word;
         }
@@ -225,9 +234,9 @@ impl Counts {
         }
     }
 
-    /// Adds the counts of the first `len` placements to the lines of `band` that `places` gives them.
+    /// Adds the counts of the first `len` placements to the lines of `band` that `indexes` gives them.
     #[inline(always)]
-    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], places: &Places, len: usize) {
+    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], indexes: &BlockIndexes, len: usize) {
         let low_nibbles = Bits::splat(simd, 0x000f_000f);
         for (residue, pieces) in self.0.iter().enumerate() {
             for (piece, lines) in pieces.iter().enumerate() {
@@ -238,7 +247,7 @@ impl Counts {
                             break;
                         }
                         let counts = Bits::load(simd, &halves[nibble / 4]).shift_right(4 * (nibble as u32 % 4));
-                        let cells = &mut band[usize::from(places[4 * nibble + residue][word % WORDS])];
+                        let cells = &mut band[usize::from(indexes[4 * nibble + residue][word % WORDS])];
                         Bits::load(simd, cells).saturating_add_halves(counts.and(low_nibbles)).store(cells);
                     }
                 }

@@ -4,38 +4,42 @@
 
 use std::ops::Range;
 
-use super::batch::Batch;
+use super::input::JoinInput;
 use super::survivors::Survivors;
-use super::walk::{ROOM, Visitor, walk};
+use super::walk::{BUFFER_PER_WORD, Visitor, walk};
 use crate::cancel::Cancelled;
 use crate::colour::bits::{Line, WORDS};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::{Cell, Table};
 use crate::colour::lists::block::placement_at;
 use crate::colour::lists::code::code;
-use crate::colour::lists::set_index::Places;
+use crate::colour::lists::set_index::SetIndexer;
 use crate::colour::lists::sieve::{SLACK, Sieve};
 use crate::colour::simd::ops::Simd;
 
 /// The most hits that wait to have their survivors picked out.
-const HITS: usize = 128;
+const MAX_HITS: usize = 128;
 
-/// Adds the pairs of `batch` to `table`.
-pub(super) fn join<S: Simd>(batch: &mut Batch<'_, S>, room: &mut [u32], table: &mut Table) -> Result<(), Cancelled> {
-    let (tree, stream) = (batch.tree, batch.stream);
-    let (sieve, places) = (Sieve::new(&batch.streamed.quarter), Places::new(batch.streamed));
-    let mut join = SparseJoin { batch, sieve, places, table, hits: Hits::new() };
-    for words in stream.words.chunks((room.len() / ROOM).next_multiple_of(2)) {
-        walk(&mut join, &tree.nodes, words, 0, room)?;
+/// Adds the pairs of `input` to `table`.
+pub(super) fn join<S: Simd>(
+    input: &mut JoinInput<'_, S>,
+    buffer: &mut [u32],
+    table: &mut Table,
+) -> Result<(), Cancelled> {
+    let (tree, stream) = (input.tree, input.stream);
+    let (sieve, indexer) = (Sieve::new(&input.streamed.quarter), SetIndexer::new(input.streamed));
+    let mut join = SparseJoin { input, sieve, indexer, table, hits: Hits::new() };
+    for words in stream.words.chunks((buffer.len() / BUFFER_PER_WORD).next_multiple_of(2)) {
+        walk(&mut join, &tree.nodes, words, 0, buffer)?;
     }
     Ok(())
 }
 
 struct SparseJoin<'a, 'b, S> {
-    batch: &'a mut Batch<'b, S>,
+    input: &'a mut JoinInput<'b, S>,
     sieve: Sieve,
     /// Of the streamed codes.
-    places: Places,
+    indexer: SetIndexer,
     table: &'a mut Table,
     hits: Hits,
 }
@@ -43,20 +47,20 @@ struct SparseJoin<'a, 'b, S> {
 impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
     type Stream<'a> = &'a [u32];
 
-    fn room_for(words: &[u32]) -> Option<usize> {
+    fn buffer_for(words: &[u32]) -> Option<usize> {
         (!words.is_empty()).then_some(words.len() + SLACK)
     }
 
-    fn filter<'a>(&mut self, words: &[u32], diagonal: usize, room: &'a mut [u32]) -> (&'a [u32], &'a mut [u32]) {
-        let kept = self.sieve.filter(self.batch.simd, diagonal, words, room);
-        let (kept, room) = room.split_at_mut(kept);
-        (kept, room)
+    fn filter<'a>(&mut self, words: &[u32], diagonal: usize, buffer: &'a mut [u32]) -> (&'a [u32], &'a mut [u32]) {
+        let kept = self.sieve.filter(self.input.simd, diagonal, words, buffer);
+        let (kept, buffer) = buffer.split_at_mut(kept);
+        (kept, buffer)
     }
 
     fn join(&mut self, words: &[u32], block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
-        self.batch.open(block.clone(), avoided)?;
-        let block = &self.batch.tree.places[block];
-        match self.batch.streamed.quarter.rows().len() {
+        self.input.load_block(block.clone(), avoided)?;
+        let block = &self.input.tree.indexes[block];
+        match self.input.streamed.quarter.rows().len() {
             0..=6 => self.scan::<1, 2, 3>(words, block),
             7..=8 => self.scan::<1, 3, 4>(words, block),
             _ => self.scan::<2, 3, 6>(words, block),
@@ -68,19 +72,19 @@ impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
 impl<S: Simd> SparseJoin<'_, '_, S> {
     /// Joins codes of `WIDTH` words and `BYTES` bytes, of which the last `FRESH` are looked up for every code.
     fn scan<const WIDTH: usize, const FRESH: usize, const BYTES: usize>(&mut self, words: &[u32], block: &[u16]) {
-        let (simd, survivors) = (self.batch.simd, &*self.batch.survivors);
-        let (hits, places, table) = (&mut self.hits, &self.places, &mut *self.table);
+        let (simd, survivors) = (self.input.simd, &*self.input.survivors);
+        let (hits, indexer, table) = (&mut self.hits, &self.indexer, &mut *self.table);
         let mut stream = words.as_chunks::<WIDTH>().0;
         simd.enter(
             #[inline(always)]
             move || {
                 while !stream.is_empty() {
                     let count = hits.find::<S, WIDTH, FRESH, BYTES>(simd, survivors, &mut stream);
-                    for hit in 0..count.min(HITS) {
+                    for hit in 0..count.min(MAX_HITS) {
                         let survivors = survivors.of::<S, 0, BYTES>(simd, &hits.codes[hit]);
                         survivors.store(&mut hits.lines[hit]);
                         hits.pending[hit] = (hit as u32) << 16 | survivors.occupied_words();
-                        hits.places[hit] = places.of::<WIDTH>(code(&hits.codes[hit]));
+                        hits.indexes[hit] = indexer.of::<WIDTH>(code(&hits.codes[hit]));
                     }
                     hits.record(count, block, table);
                 }
@@ -91,18 +95,23 @@ impl<S: Simd> SparseJoin<'_, '_, S> {
 
 /// Streamed codes that have survivors in the block.
 struct Hits {
-    codes: [[u32; 2]; HITS],
-    /// The places of their column sets.
-    places: [u16; HITS],
+    codes: [[u32; 2]; MAX_HITS],
+    /// The indexes of their column sets.
+    indexes: [u16; MAX_HITS],
     /// The survivors that are still to be recorded.
-    lines: [Line; HITS],
+    lines: [Line; MAX_HITS],
     /// The hits that have any: the hit's number in the high half, and a bit for each such word in the low.
-    pending: [u32; HITS],
+    pending: [u32; MAX_HITS],
 }
 
 impl Hits {
     fn new() -> Self {
-        Self { codes: [[0; 2]; HITS], places: [0; HITS], lines: [Line::default(); HITS], pending: [0; HITS] }
+        Self {
+            codes: [[0; 2]; MAX_HITS],
+            indexes: [0; MAX_HITS],
+            lines: [Line::default(); MAX_HITS],
+            pending: [0; MAX_HITS],
+        }
     }
 
     /// Takes codes from `stream` until there are enough hits, and returns how many there are.
@@ -114,7 +123,7 @@ impl Hits {
         stream: &mut &[[u32; WIDTH]],
     ) -> usize {
         let mut count = 0;
-        while count + 64 <= HITS
+        while count + 64 <= MAX_HITS
             && let Some(first) = stream.first()
         {
             let shared = survivors.of::<S, FRESH, BYTES>(simd, first);
@@ -125,11 +134,11 @@ impl Hits {
             }
             let mut hits = 0u64;
             for words in group {
-                hits = 2 * hits + u64::from(survivors.of::<S, 0, FRESH>(simd, words).meets(shared));
+                hits = 2 * hits + u64::from(survivors.of::<S, 0, FRESH>(simd, words).intersects(shared));
             }
             while hits != 0 {
                 let hit = &group[group.len() - 1 - hits.trailing_zeros() as usize];
-                self.codes[count % HITS][..WIDTH].copy_from_slice(hit);
+                self.codes[count % MAX_HITS][..WIDTH].copy_from_slice(hit);
                 count += 1;
                 hits &= hits - 1;
             }
@@ -141,18 +150,18 @@ impl Hits {
     /// Adds the survivors of the first `count` hits to `table`. Each round takes one of every hit, to spare branches.
     #[inline(always)]
     fn record(&mut self, mut count: usize, block: &[u16], table: &mut Table) {
-        let mut cells = [[0; 2]; HITS];
+        let mut cells = [[0; 2]; MAX_HITS];
         while count > 0 {
             let round = &mut cells[..count];
             count = 0;
             for (at, cell) in round.iter_mut().enumerate() {
                 let pending = self.pending[at];
-                let (hit, word) = ((pending >> 16) as usize % HITS, pending.trailing_zeros() as usize % WORDS);
+                let (hit, word) = ((pending >> 16) as usize % MAX_HITS, pending.trailing_zeros() as usize % WORDS);
                 let bits = &mut self.lines[hit].0[word];
-                *cell = [block[placement_at(word, bits.trailing_zeros() as usize)], self.places[hit]];
+                *cell = [block[placement_at(word, bits.trailing_zeros() as usize)], self.indexes[hit]];
                 *bits &= bits.wrapping_sub(1);
                 let pending = pending ^ u32::from(*bits == 0) << word;
-                self.pending[count % HITS] = pending;
+                self.pending[count % MAX_HITS] = pending;
                 count += usize::from(pending as u16 != 0);
             }
             // In a loop of their own, the table's cache misses overlap.

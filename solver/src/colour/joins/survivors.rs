@@ -7,7 +7,7 @@ use crate::colour::lists::code::MAX_BYTES;
 use crate::colour::simd::ops::Simd;
 
 /// No placement survives a code that starts with this word, to pad with: it has two queens in one column.
-pub(super) const DEAD_WORD: u32 = 0xff;
+pub(super) const PADDING_WORD: u32 = 0xff;
 
 /// For each byte of a streamed code, and so for each two of its queens: the placements of a block that they spare.
 pub(super) struct Survivors {
@@ -22,7 +22,7 @@ impl Survivors {
 
     /// Fills the entries for the codes of `streamed` that avoid the diagonals in `avoided`.
     #[inline(always)]
-    pub(super) fn tabulate<S: Simd>(&mut self, simd: S, streamed: &Quarter, avoided: Diagonals) {
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, streamed: &Quarter, avoided: Diagonals) {
         let block = &self.block;
         let mut rows = streamed.rows().iter().rev();
         let mut spared = [[Line::default(); MAX_COLUMNS]; 2];
@@ -47,7 +47,7 @@ impl Survivors {
                 }
             }
         }
-        self.tables[0][DEAD_WORD as usize] = Line::default();
+        self.tables[0][PADDING_WORD as usize] = Line::default();
     }
 
     /// The placements that survive the queens in bytes `FROM..TO` of the code in `words`.

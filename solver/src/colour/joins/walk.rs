@@ -6,24 +6,24 @@ use crate::cancel::Cancelled;
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::lists::tree::Node;
 
-/// The room that the filtered copies of a stream take, as a multiple of its length.
-pub(super) const ROOM: usize = 3;
+/// The buffer that the filtered copies of a stream take, as a multiple of its length.
+pub(super) const BUFFER_PER_WORD: usize = 3;
 
 /// What a join does with the stream on its way through a tree.
 pub(super) trait Visitor {
     /// Some of the streamed placements.
     type Stream<'a>: Copy;
 
-    /// Writes the part of `stream` that avoids `diagonal` to `room`, and returns it with the room that is left.
+    /// Writes the part of `stream` that avoids `diagonal` to `buffer`, and returns it with the buffer that is left.
     fn filter<'a>(
         &mut self,
         stream: Self::Stream<'_>,
         diagonal: usize,
-        room: &'a mut [u32],
+        buffer: &'a mut [u32],
     ) -> (Self::Stream<'a>, &'a mut [u32]);
 
     /// The words that [`Visitor::filter`] needs for `stream`, or `None` if the stream is empty.
-    fn room_for(stream: Self::Stream<'_>) -> Option<usize>;
+    fn buffer_for(stream: Self::Stream<'_>) -> Option<usize>;
 
     /// Tests `stream`, which avoids the diagonals in `avoided`, against the sliced placements in `block`.
     fn join(&mut self, stream: Self::Stream<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled>;
@@ -35,21 +35,21 @@ pub(super) fn walk<V: Visitor>(
     mut nodes: &[Node],
     stream: V::Stream<'_>,
     avoided: Diagonals,
-    room: &mut [u32],
+    buffer: &mut [u32],
 ) -> Result<(), Cancelled> {
-    let Some(needed) = V::room_for(stream) else { return Ok(()) };
+    let Some(needed) = V::buffer_for(stream) else { return Ok(()) };
     while let Some(&node) = nodes.split_off_first() {
         match node {
             Node::Leaf { start, len } => {
                 visitor.join(stream, start as usize..start as usize + usize::from(len), avoided)?
             }
-            // A filter only saves time: without room for it, the leaves below get the whole stream.
-            Node::Branch { .. } if room.len() < needed => {}
+            // A filter only saves time: without buffer for it, the leaves below get the whole stream.
+            Node::Branch { .. } if buffer.len() < needed => {}
             Node::Branch { diagonal, descendants } => {
                 let below;
                 (below, nodes) = nodes.split_at(descendants as usize);
-                let (kept, room) = visitor.filter(stream, diagonal.into(), room);
-                walk(visitor, below, kept, avoided | 1 << diagonal, room)?;
+                let (kept, buffer) = visitor.filter(stream, diagonal.into(), buffer);
+                walk(visitor, below, kept, avoided | 1 << diagonal, buffer)?;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Bit slices: 512 placements of one quarter, turned so that one AND tests them all against a queen of the other.
 
 use crate::colour::bits::{Bits, Line, WORDS};
-use crate::colour::cells::quarter::{Quarter, ROWS_A_WORD, Row};
+use crate::colour::cells::quarter::{Quarter, ROWS_PER_WORD, Row};
 use crate::colour::simd::ops::{Register, Simd};
 
 /// The placements in a block.
@@ -34,7 +34,7 @@ impl Block {
             *bits = ((1u64 << ((count + WORDS - 1 - word) / WORDS)) - 1) as u32;
         }
         self.users = [Line::default(); 64];
-        for (word, rows) in quarter.rows().rchunks(ROWS_A_WORD).enumerate() {
+        for (word, rows) in quarter.rows().rchunks(ROWS_PER_WORD).enumerate() {
             let mut planes = [Line::default(); 32];
             if quarter.code_width() == 1 {
                 let (whole, rest) = words.as_chunks();
@@ -45,7 +45,7 @@ impl Block {
             }
             transpose_bits(simd, &mut planes);
             for (&row, planes) in rows.iter().rev().zip(planes.as_chunks().0) {
-                self.add_row(simd, row, quarter.width(), planes);
+                self.add_row(simd, row, quarter.column_count(), planes);
             }
         }
     }

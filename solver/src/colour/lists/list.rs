@@ -3,11 +3,11 @@
 use std::sync::atomic::AtomicBool;
 
 use super::code::code;
-use super::set_index::Places;
+use super::set_index::SetIndexer;
 use super::sieve::SLACK;
 use super::tree::{self, Node};
-use crate::cancel::{Cancelled, check};
-use crate::colour::cells::column_sets::Demand;
+use crate::cancel::{Cancelled, check_cancel};
+use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Quarter;
 use crate::colour::cells::side::Side;
 use crate::colour::simd::ops::Simd;
@@ -18,14 +18,14 @@ pub(crate) struct List {
     pub(crate) words: Vec<u32>,
     /// As a tree: its nodes.
     pub(crate) nodes: Vec<Node>,
-    /// As a tree: the place of each code's column set.
-    pub(crate) places: Vec<u16>,
+    /// As a tree: the index of each code's column set.
+    pub(crate) indexes: Vec<u16>,
     /// In runs: the word where each run starts, and where the last ends.
     pub(crate) bounds: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Order {
+pub(crate) enum Arrangement {
     /// In the blocks of a tree, to be sliced.
     Tree,
     /// In a run for each column set, for the dense join's stream.
@@ -40,8 +40,8 @@ pub(crate) struct Request<'a> {
     pub(crate) side: &'a Side,
     /// The quarter that the list is to be joined with.
     pub(crate) partner: &'a Quarter,
-    pub(crate) order: Order,
-    pub(crate) demand: Demand,
+    pub(crate) arrangement: Arrangement,
+    pub(crate) reuse: Reuse,
 }
 
 impl List {
@@ -53,46 +53,46 @@ impl List {
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
         let side = request.side;
-        self.places.clear();
+        self.indexes.clear();
         self.nodes.clear();
         self.bounds.clear();
-        if request.order == Order::Increasing {
+        if request.arrangement == Arrangement::Increasing {
             return Ok(());
         }
         scratch.resize(scratch.len().max(self.words.len() + SLACK), 0);
-        if request.order == Order::Tree {
+        if request.arrangement == Arrangement::Tree {
             tree::grow(simd, [&side.quarter, request.partner], &mut self.words, scratch, &mut self.nodes, cancel)?;
         }
         match side.quarter.code_width() {
-            1 => self.find_places::<1>(side),
-            _ => self.find_places::<2>(side),
+            1 => self.find_indexes::<1>(side),
+            _ => self.find_indexes::<2>(side),
         }
-        check(cancel)?;
-        match (request.order, side.quarter.code_width()) {
-            (Order::Runs, 1) => self.sort::<1>(side, scratch),
-            (Order::Runs, _) => self.sort::<2>(side, scratch),
+        check_cancel(cancel)?;
+        match (request.arrangement, side.quarter.code_width()) {
+            (Arrangement::Runs, 1) => self.sort::<1>(side, scratch),
+            (Arrangement::Runs, _) => self.sort::<2>(side, scratch),
             _ => {}
         }
         Ok(())
     }
 
-    fn find_places<const WIDTH: usize>(&mut self, side: &Side) {
-        let places = Places::new(side);
-        self.places.extend(self.words.as_chunks::<WIDTH>().0.iter().map(|words| places.of::<WIDTH>(code(words))));
+    fn find_indexes<const WIDTH: usize>(&mut self, side: &Side) {
+        let indexer = SetIndexer::new(side);
+        self.indexes.extend(self.words.as_chunks::<WIDTH>().0.iter().map(|words| indexer.of::<WIDTH>(code(words))));
     }
 
-    /// A counting sort by `places`, which it uses up.
+    /// A counting sort by `indexes`, which it uses up.
     fn sort<const WIDTH: usize>(&mut self, side: &Side, scratch: &mut [u32]) {
         self.bounds.resize(side.sets.len() + 2, 0);
         let (bounds, sorted) = (&mut self.bounds[..], &mut scratch[..self.words.len()]);
-        for &place in &self.places {
-            bounds[usize::from(place) + 2] += WIDTH as u32;
+        for &index in &self.indexes {
+            bounds[usize::from(index) + 2] += WIDTH as u32;
         }
         for run in 2..bounds.len() {
             bounds[run] += bounds[run - 1];
         }
-        for (words, place) in self.words.as_chunks::<WIDTH>().0.iter().zip(self.places.drain(..)) {
-            let end = &mut bounds[usize::from(place) + 1];
+        for (words, index) in self.words.as_chunks::<WIDTH>().0.iter().zip(self.indexes.drain(..)) {
+            let end = &mut bounds[usize::from(index) + 1];
             sorted[*end as usize..][..WIDTH].copy_from_slice(words);
             *end += WIDTH as u32;
         }
@@ -101,6 +101,6 @@ impl List {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&*self.words) + size_of_val(&*self.nodes) + size_of_val(&*self.places) + size_of_val(&*self.bounds)
+        size_of_val(&*self.words) + size_of_val(&*self.nodes) + size_of_val(&*self.indexes) + size_of_val(&*self.bounds)
     }
 }

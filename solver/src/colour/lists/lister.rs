@@ -1,34 +1,34 @@
-//! Hands out a quarter's lists: from the shelf, or newly made.
+//! Hands out a quarter's lists: from the cache, or newly made.
 
 use std::sync::atomic::AtomicBool;
 
 use super::block::BLOCK;
+use super::cache::ListCache;
 use super::list::{List, Request};
 use super::placements::Placements;
-use super::shelf::Shelf;
 use crate::cancel::Cancelled;
-use crate::colour::cells::column_sets::Demand;
+use crate::colour::cells::column_sets::Reuse;
 use crate::colour::simd::ops::Simd;
 
 /// Makes the lists for one side of the joins.
 pub(crate) struct Lister {
     batch: List,
     batch_words: usize,
-    shelf: Shelf,
+    cache: ListCache,
 }
 
 impl Lister {
     /// What each word of a batch costs, with the tree and the marks of a sieve rounded up to a byte.
-    pub(crate) const BYTES_A_WORD: usize = size_of::<u32>() + size_of::<u16>() + 1;
+    pub(crate) const BYTES_PER_WORD: usize = size_of::<u32>() + size_of::<u16>() + 1;
 
-    pub(crate) fn new(batch_words: usize, shelf_bytes: usize) -> Self {
-        let (words, places) = (Vec::with_capacity(batch_words), Vec::with_capacity(batch_words));
-        let batch = List { words, places, nodes: Vec::with_capacity(2 * batch_words / BLOCK), bounds: Vec::new() };
-        Self { batch, batch_words, shelf: Shelf::new(shelf_bytes) }
+    pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
+        let (words, indexes) = (Vec::with_capacity(batch_words), Vec::with_capacity(batch_words));
+        let batch = List { words, indexes, nodes: Vec::with_capacity(2 * batch_words / BLOCK), bounds: Vec::new() };
+        Self { batch, batch_words, cache: ListCache::new(cache_bytes) }
     }
 
-    pub(crate) fn clear_shelf(&mut self) {
-        self.shelf.clear();
+    pub(crate) fn clear_cache(&mut self) {
+        self.cache.clear();
     }
 
     /// Hands `work` the placements, a batch at a time. `scratch` is passed on, and grows to the size of a batch.
@@ -40,20 +40,20 @@ impl Lister {
         cancel: &AtomicBool,
         mut work: impl FnMut(&List, &mut Vec<u32>) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
-        if let Some(list) = self.shelf.get(request) {
+        if let Some(list) = self.cache.get(request) {
             return work(list, scratch);
         }
         let mut placements = Placements::new(request.side);
-        let mut demand = request.demand;
+        let mut reuse = request.reuse;
         while !placements.is_done() {
             self.batch.words.clear();
             placements.fill(simd, &mut self.batch.words, self.batch_words, cancel)?;
             self.batch.arrange(simd, request, scratch, cancel)?;
-            if demand == Demand::Again && placements.is_done() {
-                self.shelf.put(request, &self.batch);
+            if reuse == Reuse::Likely && placements.is_done() {
+                self.cache.put(request, &self.batch);
             }
             // Only a whole list is any use later.
-            demand = Demand::Once;
+            reuse = Reuse::Unlikely;
             work(&self.batch, scratch)?;
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! The lists of a quarter's placements: how they are made, arranged and kept.
 
 pub(super) mod block;
+mod cache;
 pub(super) mod code;
 pub(super) mod list;
 pub(super) mod lister;
 mod placements;
 pub(super) mod set_index;
-mod shelf;
 pub(super) mod sieve;
 pub(super) mod tree;

@@ -7,13 +7,13 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use super::code::Decoder;
-use crate::cancel::{Cancelled, check};
+use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::bits::ones;
-use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_A_WORD, Row};
+use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_PER_WORD, Row};
 use crate::colour::cells::side::Side;
 use crate::colour::simd::ops::{Register, Simd};
 
-const PARENTS_A_STEP: usize = 128;
+const PARENTS_PER_STEP: usize = 128;
 
 /// What some queens leave for a later row: their columns in the high half, and those they attack in the low.
 type Obstacles = u32;
@@ -48,7 +48,7 @@ struct Level {
 impl<'a> Placements<'a> {
     pub(super) fn new(side: &'a Side) -> Self {
         let quarter = &side.quarter;
-        let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_A_WORD));
+        let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_PER_WORD));
         let obstacles_before = |(placed, next): (usize, &Row)| {
             Decoder::new(&rows[..placed], |row, column| {
                 1 << (16 + column) | Obstacles::from(next.attacked(row.diagonals(column)))
@@ -72,7 +72,7 @@ impl<'a> Placements<'a> {
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
         while batch.len() + self.width <= limit && !self.is_done() {
-            check(cancel)?;
+            check_cancel(cancel)?;
             let Some(depth) = self.levels.iter().rposition(|level| !level.pending.is_empty()) else {
                 self.stem = self.stems.pop().expect("the search is not done");
                 self.levels[0].pending = 0..1;
@@ -80,7 +80,7 @@ impl<'a> Placements<'a> {
             };
             match &mut self.levels[depth..] {
                 [parents, children, ..] => {
-                    let (parents, obstacles) = (parents.take(PARENTS_A_STEP), &self.obstacles[depth]);
+                    let (parents, obstacles) = (parents.take(PARENTS_PER_STEP), &self.obstacles[depth]);
                     let from_stem = self.stem.obstacles(self.rows[depth]);
                     let extensions = &self.extensions[..];
                     let free = move |parent: u32| {
@@ -151,15 +151,18 @@ impl Level {
     /// Replaces this level with the children of `parents`: one in each of a parent's `free` columns.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, parents: &[u32], free: impl Fn(u32) -> u32) {
-        const MOST: usize = PARENTS_A_STEP * MAX_COLUMNS;
-        self.words.resize(MOST + MAX_COLUMNS, 0);
-        let children = &mut self.words[..MOST + MAX_COLUMNS];
+        const MAX_CHILDREN: usize = PARENTS_PER_STEP * MAX_COLUMNS;
+        self.words.resize(MAX_CHILDREN + MAX_COLUMNS, 0);
+        let children = &mut self.words[..MAX_CHILDREN + MAX_COLUMNS];
         let mut count = 0;
         for &parent in parents {
             let (free, shifted) = (free(parent), simd.splat(parent).shift_left(4));
             for first in (0..MAX_COLUMNS).step_by(S::LANES) {
                 let lanes = free >> first & ((1 << S::LANES) - 1);
-                simd.members(lanes).or(shifted).or(simd.splat(first as u32)).store(&mut children[count % MOST..]);
+                simd.members(lanes)
+                    .or(shifted)
+                    .or(simd.splat(first as u32))
+                    .store(&mut children[count % MAX_CHILDREN..]);
                 count += lanes.count_ones() as usize;
             }
         }

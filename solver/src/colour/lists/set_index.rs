@@ -5,16 +5,16 @@ use crate::colour::cells::quarter::Columns;
 use crate::colour::cells::side::Side;
 
 /// Finds where a placement's columns are in its side's `sets`.
-pub(crate) struct Places {
+pub(crate) struct SetIndexer {
     columns: Decoder<Columns, MAX_BYTES>,
     by_columns: Vec<u16>,
 }
 
-impl Places {
+impl SetIndexer {
     pub(crate) fn new(side: &Side) -> Self {
         let mut by_columns = vec![0; usize::from(side.quarter.columns()) + 1];
-        for (place, &set) in side.sets.iter().enumerate() {
-            by_columns[usize::from(set)] = place as u16;
+        for (index, &set) in side.sets.iter().enumerate() {
+            by_columns[usize::from(set)] = index as u16;
         }
         Self { columns: Decoder::new(side.quarter.rows(), |_, column| 1 << column), by_columns }
     }

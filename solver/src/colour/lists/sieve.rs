@@ -36,7 +36,7 @@ impl Sieve {
     pub(crate) fn new(quarter: &Quarter) -> Self {
         let mut diagonals = [Crossings::default(); 64];
         for (nibble, row) in quarter.rows().iter().rev().enumerate() {
-            for column in 0..quarter.width() {
+            for column in 0..quarter.column_count() {
                 for diagonal in row.diagonals_at(column) {
                     diagonals[diagonal].columns |= (column as Code) << (4 * nibble);
                     diagonals[diagonal].rows |= 1 << (4 * nibble);
@@ -95,7 +95,7 @@ impl Crossings {
         simd.enter(
             #[inline(always)]
             move || {
-                let test = Test::<S, WIDTH>::new(simd, self);
+                let test = DiagonalTest::<S, WIDTH>::new(simd, self);
                 let (groups, rest) = words.as_chunks();
                 let mut count = 0;
                 for (group, mark) in groups.iter().zip(&mut *marks) {
@@ -115,7 +115,7 @@ impl Crossings {
         simd.enter(
             #[inline(always)]
             move || {
-                let test = Test::<S, WIDTH>::new(simd, self);
+                let test = DiagonalTest::<S, WIDTH>::new(simd, self);
                 let (mut users, mut others) = (0, 0);
                 let whole = words.len() / S::LANES * S::LANES;
                 for at in (0..whole).step_by(S::LANES) {
@@ -143,12 +143,12 @@ impl Crossings {
 
 /// [`Crossings`] in registers, for codes of `WIDTH` words.
 #[derive(Clone, Copy)]
-struct Test<S: Simd, const WIDTH: usize> {
+struct DiagonalTest<S: Simd, const WIDTH: usize> {
     columns: S::Register,
     rows: S::Register,
 }
 
-impl<S: Simd, const WIDTH: usize> Test<S, WIDTH> {
+impl<S: Simd, const WIDTH: usize> DiagonalTest<S, WIDTH> {
     #[inline(always)]
     fn new(simd: S, Crossings { columns, rows }: Crossings) -> Self {
         let repeat = |code: Code| [[code as u32, (code >> (32 * (WIDTH - 1))) as u32]; MAX_LANES / 2];

@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::block::{BLOCK, Block};
 use super::sieve::Sieve;
-use crate::cancel::{Cancelled, check};
+use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Diagonals, Quarter};
 use crate::colour::simd::ops::Simd;
 
@@ -36,8 +36,8 @@ pub(crate) fn grow(
     cancel: &AtomicBool,
 ) -> Result<(), Cancelled> {
     let streamed = Sieve::new(streamed);
-    let traffic = std::array::from_fn(|diagonal| streamed.crossings(diagonal) as usize);
-    Grower { simd, sliced, sieve: Sieve::new(sliced), traffic, sample: Block::empty(), scratch, nodes, cancel }
+    let stream_usage = std::array::from_fn(|diagonal| streamed.crossings(diagonal) as usize);
+    Grower { simd, sliced, sieve: Sieve::new(sliced), stream_usage, sample: Block::empty(), scratch, nodes, cancel }
         .split(words, 0, 0)
 }
 
@@ -46,7 +46,7 @@ struct Grower<'a, S> {
     sliced: &'a Quarter,
     sieve: Sieve,
     /// In proportion to how much of the stream uses each diagonal.
-    traffic: [usize; 64],
+    stream_usage: [usize; 64],
     sample: Block,
     scratch: &'a mut [u32],
     nodes: &'a mut Vec<Node>,
@@ -61,7 +61,7 @@ impl<S: Simd> Grower<'_, S> {
         while words.len() > block
             && let Some(diagonal) = self.best_diagonal(words, tried)
         {
-            check(self.cancel)?;
+            check_cancel(self.cancel)?;
             tried |= 1 << diagonal;
             let users = self.sieve.partition(self.simd, diagonal, words, self.scratch);
             // Users that would leave a block part empty stay with the others, unless that saves no block.
@@ -98,11 +98,13 @@ impl<S: Simd> Grower<'_, S> {
             || {
                 self.sample.fill(simd, self.sliced, &sample[..BLOCK * width]);
                 let (mut best, mut most) = (None, 0);
-                for diagonal in (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.traffic[diagonal] > 0) {
+                for diagonal in
+                    (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.stream_usage[diagonal] > 0)
+                {
                     let users = self.sample.users[diagonal].count_ones() as usize;
                     // The users break ties between diagonals that fill as many blocks.
                     let blocks = users * count / BLOCK / BLOCK;
-                    let saving = blocks * self.traffic[diagonal] * (2 * BLOCK) + users * blocks.min(1);
+                    let saving = blocks * self.stream_usage[diagonal] * (2 * BLOCK) + users * blocks.min(1);
                     if saving > most {
                         (best, most) = (Some(diagonal), saving);
                     }

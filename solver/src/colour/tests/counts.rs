@@ -6,7 +6,7 @@ use nqueens_common::{BoardSize, Count, RowSet, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fixtures::{CORNER, NEVER, board, counter, halves, one_cell, tabulate};
+use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell};
 use super::oracle::Oracle;
 use crate::colour::budget::{Budget, least_memory, wanted_memory};
 use crate::colour::cells::backtrack::Subboard;
@@ -99,13 +99,13 @@ proptest! {
 
     #[test]
     fn tiles_and_batches_change_no_value(n in 12..=18u32, seed: u32, cells in BAND..4000, batch_words in 20..1500usize) {
-        assert_matches_oracle(n, row_set(n, seed), Budget { cells, batch_words, shelf_bytes: 0 });
+        assert_matches_oracle(n, row_set(n, seed), Budget { cells, batch_words, cache_bytes: 0 });
     }
 
     #[test]
-    fn a_shelf_that_keeps_overflowing_changes_no_value(n in 12..=16u32, seed: u32, shelf_bytes in 1..200_000usize) {
+    fn a_cache_that_keeps_overflowing_changes_no_value(n in 12..=16u32, seed: u32, cache_bytes in 1..200_000usize) {
         let first = u64::from(row_set(n, seed)) & !0xff;
-        let budget = Budget { shelf_bytes, ..Budget::within(board(n), usize::MAX) };
+        let budget = Budget { cache_bytes, ..Budget::within(board(n), usize::MAX) };
         let count = RowSetCounter::with_budget(board(n), Kernel::best(), budget).count(first..first + 256, &NEVER);
         prop_assert_eq!(count, Ok((first..first + 256).map(|rows| Oracle::new(n).value(rows as u32)).sum()));
     }
@@ -128,7 +128,7 @@ proptest! {
             queens[long] = random.usize(10..=12);
         }
         let mut choose = |parity: Parity| {
-            let lines = random.choose_multiple(0..parity.lines(size), queens[parity as usize]);
+            let lines = random.choose_multiple(0..parity.column_count(size), queens[parity as usize]);
             lines.iter().map(|line| 1 << (2 * line + parity as usize)).sum::<u32>()
         };
         let [rows, columns] = [(); 2].map(|()| choose(Parity::Even) | choose(Parity::Odd));
@@ -137,7 +137,7 @@ proptest! {
         let expected = Subboard { colour: 0, rows, columns }.count(n, || true).unwrap();
         for kernel in Kernel::available() {
             for join in [Join::Dense, Join::Sparse] {
-                prop_assert_eq!(u64::from(tabulate(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
+                prop_assert_eq!(u64::from(fill_table(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
             }
         }
     }
@@ -151,7 +151,7 @@ fn a_cell_beyond_16_bits_is_exact() {
     let weights = Weights::new(board(32), 0);
     for kernel in Kernel::available() {
         for join in [Join::Dense, Join::Sparse] {
-            let mut tables = [tabulate(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
+            let mut tables = [fill_table(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
             tables[1].reset(1, 1);
             tables[1].add(CORNER, 1);
             let value = with_simd!(kernel, |simd| tile.value(simd, weights, &mut tables, &NEVER));
@@ -199,10 +199,10 @@ fn every_kernel_agrees_on_a_dense_join_of_two_word_codes() {
     for (rows, columns) in [(0x4590_0655, 0x5844_4159), (0x8a60_09aa, 0xa488_82a6)] {
         let sets = halves(columns);
         let sides = one_cell(board(32), rows, &sets).sides(Parity::Even);
-        let expected = tabulate(Kernel::PORTABLE, Join::Sparse, &sides).get(CORNER);
+        let expected = fill_table(Kernel::PORTABLE, Join::Sparse, &sides).get(CORNER);
         assert!((1..SATURATED).contains(&expected), "{expected} would hide a mistake");
         for kernel in Kernel::available() {
-            assert_eq!(tabulate(kernel, Join::Dense, &sides).get(CORNER), expected, "{kernel:?}");
+            assert_eq!(fill_table(kernel, Join::Dense, &sides).get(CORNER), expected, "{kernel:?}");
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::BoardSize;
 
 use crate::colour::budget::wanted_memory;
-use crate::colour::cells::column_sets::{Demand, Halves};
+use crate::colour::cells::column_sets::{Halves, Reuse};
 use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::side::Side;
 use crate::colour::cells::table::{BAND, Cell, Table};
@@ -36,9 +36,9 @@ pub(super) fn one_cell(size: BoardSize, rows: u32, sets: &[Columns; 2]) -> Tile<
     Tile { size, rows, sliced, streamed: Halves { parity: Parity::Odd, sets: &sets[1..], wanted: 1 } }
 }
 
-pub(super) fn tabulate(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {
+pub(super) fn fill_table(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {
     let mut joiner = Joiner::new(1 << 16, 0);
     let mut table = Table::with_capacity(BAND);
-    with_simd!(kernel, |simd| joiner.tabulate(simd, join, sides, Demand::Once, &mut table, &NEVER)).unwrap();
+    with_simd!(kernel, |simd| joiner.fill_table(simd, join, sides, Reuse::Unlikely, &mut table, &NEVER)).unwrap();
     table
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nqueens_common::{Task, published};
 
-use super::fixtures::{CORNER, NEVER, board, counter, halves, one_cell, tabulate};
+use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell};
 use crate::colour::cells::column_sets::Halves;
 use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
@@ -26,7 +26,7 @@ fn rich_checker(kernel: Kernel) -> SpotChecker {
 }
 
 fn tables(kernel: Kernel, tile: Tile) -> [Table; 2] {
-    [Parity::Even, Parity::Odd].map(|colour| tabulate(kernel, Join::Dense, &tile.sides(colour)))
+    [Parity::Even, Parity::Odd].map(|colour| fill_table(kernel, Join::Dense, &tile.sides(colour)))
 }
 
 /// A counter for N = 12 whose tables go through `bug`.

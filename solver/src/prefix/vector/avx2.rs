@@ -2,14 +2,14 @@
 
 use std::arch::x86_64::*;
 
-use super::ops::{Vector, members};
+use super::ops::{Vector, members_of_sets};
 use crate::prefix::pass::Pass;
 
 /// Aligned so that no shuffle straddles two cache lines.
 #[repr(align(32))]
 struct Shuffles([[u32; 8]; 256]);
 
-static SHUFFLES: Shuffles = Shuffles(members());
+static SHUFFLES: Shuffles = Shuffles(members_of_sets());
 
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 pub(super) fn run<const PATHS: bool>(pass: Pass<PATHS>) {

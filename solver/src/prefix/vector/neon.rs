@@ -2,14 +2,14 @@
 
 use std::arch::aarch64::*;
 
-use super::ops::{Vector, members};
+use super::ops::{Vector, members_of_sets};
 use crate::prefix::pass::Pass;
 
 static SHUFFLES: [[u32; 4]; 16] = byte_shuffles();
 
 /// NEON shuffles bytes: lane `i` is bytes `4i` to `4i + 3`.
 const fn byte_shuffles() -> [[u32; 4]; 16] {
-    let mut table = members();
+    let mut table = members_of_sets();
     let slots = table.as_flattened_mut();
     let mut slot = 0;
     while slot < slots.len() {

@@ -41,7 +41,7 @@ pub(crate) trait Vector: Copy {
 
 /// For each set of lanes, its members in order: the shuffle that compresses a vector.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) const fn members<const LANES: usize, const SETS: usize>() -> [[u32; LANES]; SETS] {
+pub(super) const fn members_of_sets<const LANES: usize, const SETS: usize>() -> [[u32; LANES]; SETS] {
     let mut table = [[0; LANES]; SETS];
     let mut set = 0;
     while set < SETS {

@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
 use super::survivors::Survivors;
-use crate::cancel::{Cancelled, check};
+use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::side::Side;
 use crate::colour::lists::list::List;
 use crate::colour::simd::ops::Simd;
 
 /// A batch of each quarter's placements, ready to be joined.
-pub(super) struct Batch<'a, S> {
+pub(super) struct JoinInput<'a, S> {
     pub(super) simd: S,
     pub(super) sliced: &'a Side,
     pub(super) streamed: &'a Side,
@@ -21,18 +21,18 @@ pub(super) struct Batch<'a, S> {
     pub(super) cancel: &'a AtomicBool,
 }
 
-impl<S: Simd> Batch<'_, S> {
+impl<S: Simd> JoinInput<'_, S> {
     /// Sets `survivors` up for the sliced placements in `block`, and a stream that avoids `avoided`.
-    pub(super) fn open(&mut self, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
+    pub(super) fn load_block(&mut self, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
         let (simd, sliced) = (self.simd, &self.sliced.quarter);
         let words = &self.tree.words[block.start * sliced.code_width()..block.end * sliced.code_width()];
         simd.enter(
             #[inline(always)]
             || {
                 self.survivors.block.fill(simd, sliced, words);
-                self.survivors.tabulate(simd, &self.streamed.quarter, avoided);
+                self.survivors.prepare(simd, &self.streamed.quarter, avoided);
             },
         );
-        check(self.cancel)
+        check_cancel(self.cancel)
     }
 }
