@@ -76,7 +76,7 @@ impl Board {
         Self { size, columns }
     }
 
-    /// Every row has at least one of `queens`.
+    /// Checks `queens`, of which every row must have at least one.
     fn from_queens(size: BoardSize, queens: &[Square]) -> Result<Self, BoardError> {
         let mut columns = [0; MAX];
         for (index, &queen) in queens.iter().enumerate() {
@@ -103,6 +103,8 @@ impl Board {
     }
 
     /// Whether no rotation or reflection of this board comes before it.
+    ///
+    /// The eight images are the board and its transpose (`rows`), each as it is, upside down, mirrored, or both.
     pub(crate) fn is_first_of_class(&self) -> bool {
         let columns = self.columns();
         let mut rows = [0; MAX];

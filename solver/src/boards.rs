@@ -1,7 +1,7 @@
 //! The solutions themselves, in lexicographic order of their columns.
 //!
-//! The first rows are searched in order, one board at a time. The prefix kernel finds all the ways to fill the last
-//! rows below each, in no order, and those few are sorted.
+//! Plain backtracking places the first rows, in order. Below each such prefix, the prefix method's kernel finds all the
+//! ways to fill the last rows, in no order, and those few are sorted.
 
 use std::iter::FusedIterator;
 use std::ops::RangeInclusive;
@@ -14,7 +14,7 @@ use crate::kernel::Kernel;
 use crate::prefix::finder::PathFinder;
 use crate::prefix::path::{PATH_ROWS, Path};
 
-/// With so many rows empty, the kernel first looks whether a branch has any solution. On large boards most have
+/// With this many rows empty, the kernel first checks whether a branch has any solution. On large boards most have
 /// none, and one long search shows that far sooner than many short ones.
 const SCOUTED_ROWS: RangeInclusive<usize> = 14..=17;
 
@@ -33,9 +33,9 @@ pub struct Boards {
     size: BoardSize,
     selection: Selection,
     finder: PathFinder,
-    /// The rows above those that `finder` fills.
+    /// The number of rows above those that `finder` fills.
     first_rows: usize,
-    /// The boards on the way down the first rows, each with the squares of its next row that are still to try.
+    /// The backtracking stack: each partial board, with the columns of its next row that are still to try.
     branches: Vec<(Prefix, u32)>,
     /// The queens of the first rows, as masks and as columns.
     prefix: Prefix,
@@ -66,7 +66,7 @@ impl Boards {
         let first_rows = (size.get() as usize).saturating_sub(PATH_ROWS);
         let first_columns = match selection {
             Selection::All => size.mask(),
-            // Any other board comes after its mirror image.
+            // A board whose first queen is right of the centre comes after its mirror image.
             Selection::FirstOfEachClass => size.mask() >> (size.get() / 2),
         };
         let prefix = Prefix::EMPTY;
@@ -141,7 +141,7 @@ mod tests {
         BoardSize::new(n).unwrap()
     }
 
-    /// Valid, ascending and as many as there are: so every solution, once.
+    /// Boards that are valid, strictly ascending and as many as the published total are every solution, once.
     #[test]
     fn every_kernel_lists_every_solution_in_order() {
         for kernel in Kernel::available() {

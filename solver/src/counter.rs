@@ -11,7 +11,7 @@ use crate::error::CountError;
 use crate::kernel::Kernel;
 use crate::prefix::search;
 
-/// One thread's workbench. Keep it from task to task: it reuses its memory, and what tasks have in common.
+/// Counts tasks on one thread. Keep it from task to task: it reuses its memory, and the lists that tasks share.
 pub struct Counter {
     kernel: Kernel,
     memory: usize,

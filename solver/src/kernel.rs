@@ -36,7 +36,7 @@ impl Kernel {
     }
 }
 
-/// Tests every feature that the entry points of a kernel enable.
+/// Whether the CPU has every feature that the kernel's `#[target_feature]` functions enable or imply.
 fn is_supported(name: KernelName) -> bool {
     match name {
         #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,4 @@
-//! The solutions that a turn of the board leaves alone, which give the number of unique solutions.
+//! Counts the solutions that a rotation leaves unchanged, which give the number of unique solutions.
 
 use std::num::NonZero;
 use std::sync::Mutex;
@@ -6,7 +6,7 @@ use std::thread;
 
 use nqueens_common::{BoardSize, Count};
 
-/// How many solutions of a board look the same after a turn.
+/// How many solutions of a board look the same after a rotation.
 ///
 /// ```
 /// use nqueens_solver::{BoardSize, Symmetric};
@@ -18,9 +18,9 @@ use nqueens_common::{BoardSize, Count};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symmetric {
-    /// Those that a half turn leaves alone. They include those of a quarter turn.
+    /// The solutions that a half turn leaves unchanged. They include those of `quarter_turn`.
     pub half_turn: Count,
-    /// Those that a quarter turn leaves alone.
+    /// The solutions that a quarter turn leaves unchanged.
     pub quarter_turn: Count,
 }
 
@@ -46,13 +46,14 @@ impl Symmetric {
 
     /// The number of classes under rotation and reflection, given the number of `all` solutions.
     ///
-    /// By Burnside's lemma, it is the mean number of solutions that each of the 8 symmetries leaves alone.
+    /// By Burnside's lemma, it is the mean number of solutions that each of the 8 symmetries leaves unchanged.
     ///
     /// # Errors
     ///
     /// If that mean is not a whole number, which shows that `all` is wrong.
     pub fn unique(self, all: Count) -> Result<Count, ImpossibleTotal> {
-        // A reflection leaves no solution alone, so these come in mirror pairs, except the only one of N = 0 or 1.
+        // A reflection fixes no solution, except the only one of N = 0 or 1. Those are the boards where `half_turn` is
+        // 1: on all others, its solutions come in mirror pairs.
         let reflection = Count::from(self.half_turn == 1);
         [all, self.half_turn, self.quarter_turn, self.quarter_turn, 4 * reflection]
             .into_iter()
@@ -77,7 +78,7 @@ struct Pairs {
 }
 
 impl Pairs {
-    /// No pair yet: only the queen that an odd board must have in its centre.
+    /// The starting board: empty, except for the queen that an odd board must have in its centre.
     fn centre(size: BoardSize) -> Self {
         let last = size.get().saturating_sub(1);
         let centre = (size.get() % 2) << (last / 2);
@@ -85,6 +86,7 @@ impl Pairs {
         Self { last, open: size.mask() & !centre, rising: 1 << last, falling: 1 << last }
     }
 
+    /// The open columns that no queen attacks in `row`. Each shift brings the diagonal through column `c` to bit `c`.
     fn free_columns(self, row: u32) -> impl Iterator<Item = u32> {
         set_bits(self.open & !(self.rising >> row | self.falling >> (self.last - row)) as u32)
     }
@@ -132,7 +134,8 @@ impl Pairs {
         }
     }
 
-    /// The ways to fill the board four queens at a time. The empty rows are then the same as the open columns.
+    /// The ways to fill the board four queens at a time, each a quarter turn from the last. That keeps the set of empty
+    /// rows equal to the set of open columns.
     fn quarter_turn(self) -> u64 {
         if self.open == 0 {
             return 1;
@@ -147,6 +150,7 @@ impl Pairs {
 fn set_bits(mut set: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = NonZero::new(set)?.trailing_zeros();
+        // Clears the lowest set bit: 0b1010 & 0b1001 = 0b1000.
         set &= set - 1;
         Some(lowest)
     })

@@ -17,7 +17,7 @@ impl Line {
     }
 }
 
-/// 512 bits in registers. Wide instruction sets leave the last slots unused, and the compiler drops those.
+/// 512 bits in registers. Wide instruction sets need fewer than four, and the compiler drops the unused ones.
 #[derive(Clone, Copy)]
 pub(super) struct Bits<S: Simd>([S::Register; 4]);
 
@@ -34,6 +34,7 @@ macro_rules! bitwise {
 }
 
 impl<S: Simd> Bits<S> {
+    /// The registers in use.
     pub(super) const PARTS: usize = WORDS / S::LANES;
 
     #[inline(always)]
@@ -98,13 +99,13 @@ impl<S: Simd> Bits<S> {
         any
     }
 
-    /// Whether the two have a bit in common.
+    /// Whether the two have a set bit in common.
     #[inline(always)]
     pub(super) fn intersects(self, other: Self) -> bool {
         !self.and(other).or_parts().is_zero()
     }
 
-    /// A bit for each word that is not zero.
+    /// A mask in which bit `i` is set if word `i` is not zero.
     #[inline(always)]
     pub(super) fn occupied_words(self) -> u32 {
         let mut zero = 0;
@@ -115,11 +116,12 @@ impl<S: Simd> Bits<S> {
     }
 }
 
-/// The positions of the ones in `bits`, lowest first.
+/// The positions of the set bits, lowest first: 0b1010 gives 1 and 3.
 #[inline(always)]
 pub(super) fn ones(mut bits: u32) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        // Clears the lowest set bit: 0b1010 & 0b1001 = 0b1000. Zero wraps, and stays zero.
         bits &= bits.wrapping_sub(1);
         lowest
     })

@@ -6,22 +6,23 @@ use super::cells::quarter::Parity;
 use super::cells::table::BAND;
 use super::joins::joiner::Joiner;
 
-/// Covers all that does not grow with the budget: column sets, stems, decoders, the survivors of a block.
+/// The bytes for all that does not grow with the budget: column sets, stems, decoders and a block's look-up tables.
 const OVERHEAD: usize = 6 << 20;
+/// The smallest budget. It leaves 10 MiB for tiles and batches, which is enough for any N.
 const MIN_MEMORY: usize = 16 << 20;
 
-/// A cell in each colour's table.
+/// Two bytes in each colour's table.
 const BYTES_PER_CELL: usize = 4;
 
-/// Larger tables gain little, and would keep the flag that cancels a count waiting.
+/// Larger tables gain little, and clearing them would delay the response to the cancel flag.
 const MAX_CELLS: usize = 48 << 20;
 
 /// How much is worked on at a time. Any sizes give the same counts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Budget {
-    /// The cells in a table: at least one band's width.
+    /// The most cells in a table: at least [`BAND`].
     pub(super) cells: usize,
-    /// The words in a batch of one quarter's codes: at least 2.
+    /// The most words in a batch of one quarter's codes: at least 2.
     pub(super) batch_words: usize,
     /// The memory for lists that are kept from one row set to another.
     pub(super) cache_bytes: usize,
@@ -31,9 +32,12 @@ impl Budget {
     /// The largest budget that helps.
     fn wanted(size: BoardSize) -> Self {
         let width = Parity::Even.column_count(size);
+        // The most sets on a side of a table: `width` choose `width / 2`.
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
-        // Lists grow about four times with each column. The longest come in several batches, at little cost.
+        // Lists grow about fourfold with each column. Beyond 2^25 words they come in several batches, at little cost.
         let batch_words = 1 << ((2 * width).clamp(14, 27) - 2);
+        // Enough for a whole run's lists up to N = 20, and for a unit's up to 25. Above that, listing is too small a
+        // share of the time for a cache to help.
         let cache_bytes = match size.get() {
             n @ 0..=20 => 384 << n,
             21..=25 => 256 << 20,
@@ -48,6 +52,7 @@ impl Budget {
         if memory >= wanted.bytes() {
             return wanted;
         }
+        // The tables get up to a quarter. Batches come next and the cache last, since a count can do without it.
         let mut free = memory.max(MIN_MEMORY) - OVERHEAD;
         let cells = wanted.cells.min(free / 4 / BYTES_PER_CELL);
         free -= cells * BYTES_PER_CELL;
@@ -59,7 +64,8 @@ impl Budget {
         OVERHEAD + self.cells * BYTES_PER_CELL + self.batch_words * Joiner::BYTES_PER_WORD + self.cache_bytes
     }
 
-    /// How many of the `sliced` and `streamed` sets to put in a tile, for tiles that are few, equal and squarish.
+    /// How many of the `sliced` and `streamed` sets to put in a tile. Tiles are few, equal and nearly square, because
+    /// each tile lists the placements of both its sides again.
     pub(super) fn tile(self, sliced: usize, streamed: usize) -> [usize; 2] {
         let equal_share = |total: usize, most: usize| total.div_ceil(total.div_ceil(most));
         let max_bands = (self.cells.isqrt().max(self.cells / sliced) / BAND).max(1);

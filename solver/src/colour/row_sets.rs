@@ -21,7 +21,8 @@ use crate::cancel::check_cancel;
 use crate::error::CountError;
 use crate::kernel::Kernel;
 
-/// On larger boards the lists do not all fit, and only neighbouring row sets are likely to share one.
+/// Up to this N, lists stay cached for the whole run. On larger boards they do not all fit, and only neighbouring row
+/// sets are likely to share one, so the cache is cleared for each unit.
 const LARGEST_BOARD_CACHED_WHOLE: u32 = 20;
 
 /// Counts row sets of one board, within a memory budget.
@@ -76,6 +77,7 @@ impl RowSetCounter {
         Ok(total)
     }
 
+    /// The value of one row set, before it is multiplied by the number of its reflections.
     fn count_one(&mut self, simd: impl Simd, rows: u32, cancel: &AtomicBool) -> Result<Count, CountError> {
         let size = self.size;
         let weights = Weights::new(size, rows);
@@ -85,7 +87,8 @@ impl RowSetCounter {
         if evens.wanted == 0 || odds.wanted == 0 {
             return Ok(0);
         }
-        // A tree does not repay its making if little is streamed through it.
+        // Slicing the even columns usually gives the deeper tree, which saves more tests. But if they have over eight
+        // times as many sets as the odd ones, too little would be streamed through that tree to repay building it.
         let (sliced, streamed) = if 8 * odds.sets.len() < evens.sets.len() { (odds, evens) } else { (evens, odds) };
         let [sliced_per_tile, streamed_per_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
         let mut total = 0;
@@ -110,7 +113,8 @@ impl RowSetCounter {
     }
 }
 
-/// The join for a colour on `rows`. Near the bound, fewer than one test in ten finds a survivor.
+/// The faster join for a colour on `rows`. From a crowding of about 0.74 on, fewer than one test in ten finds a
+/// survivor, so picking survivors out costs less than counting them in bulk. Both joins give the same counts.
 pub(super) fn faster_join(size: BoardSize, rows: u32) -> Join {
     if bound::crowding(size, rows) < 0.74 { Join::Dense } else { Join::Sparse }
 }

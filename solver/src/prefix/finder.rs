@@ -18,7 +18,7 @@ impl Solutions for Vec<Path> {
     }
 }
 
-/// Ends the search as soon as it is shown a solution.
+/// Ends the search at its first solution, by the error that otherwise means a cancelled count.
 #[derive(Default)]
 struct AnySolution;
 

@@ -10,10 +10,10 @@
 use super::stack::{Node, Stack};
 use super::vector::ops::Vector;
 
-/// Stands for so many empty rows that looking through them all costs more than it prunes.
+/// Stands for five or more empty rows, where testing them all costs more than it prunes.
 const MANY_ROWS: u32 = u32::MAX;
 
-/// How many of those are tested for a free square.
+/// How many of [`MANY_ROWS`] are tested for a free square. A fourth would drop only 4% of the steps.
 const TESTED_ROWS: u32 = 3;
 
 /// One pass over the top of a stack. `PATHS` says whether the children get paths.
@@ -47,7 +47,7 @@ impl<const PATHS: bool> Pass<'_, PATHS> {
 
     #[inline(always)]
     fn with_rows<V: Vector, const ROWS: u32>(self) {
-        // Nearly all passes take one of the first three squares. As constants, these cost no inner loop.
+        // Nearly all passes take one of the first three squares. A constant `choice` unrolls the loop in `branch`.
         match self.choice {
             0 => self.with_choice::<V, ROWS>(0),
             1 => self.with_choice::<V, ROWS>(1),
@@ -62,7 +62,7 @@ impl<const PATHS: bool> Pass<'_, PATHS> {
         let (mut at, end) = (first, parents.len);
         let (mut kept, mut pushed) = (first, children.len);
         parents.pad();
-        // Each vector is stored a turn late, when the long wait for its lanes and their shuffle is over.
+        // Each vector is stored one iteration late, which hides the latency of its lane mask and its shuffle.
         let [mut child, mut parent] = branch::<V, ROWS>(parents.load(at), choice, path_step);
         loop {
             at += V::LANES;
@@ -79,7 +79,10 @@ impl<const PATHS: bool> Pass<'_, PATHS> {
     }
 }
 
-/// The children that are worth searching, and the parents that have more.
+/// Puts a queen on free square number `choice` of each board. Returns the children that are worth searching, and the
+/// parents that have a further free square.
+///
+/// For free squares 0b1_0110 and `choice` 1, `untried` is 0b1_0100, `later` is 0b1_0000 and `queen` is 0b100.
 #[inline(always)]
 fn branch<V: Vector, const ROWS: u32>(parent: Node<V>, choice: u32, path_step: u32) -> [Selection<V>; 2] {
     let mut untried = parent.open.and_not(parent.left.or(parent.right));
@@ -100,8 +103,9 @@ fn branch<V: Vector, const ROWS: u32>(parent: Node<V>, choice: u32, path_step: u
 /// The lanes whose boards, with `ROWS` empty rows, may yet be completed. For one row the answer is exact.
 #[inline(always)]
 fn viable_lanes<V: Vector, const ROWS: u32>(Node { open, mut left, mut right, .. }: Node<V>) -> u32 {
-    // Zero if any tested row has no free square.
+    // The minimum of the rows' masks of free squares is zero exactly if one of them is.
     let mut least_free = open.and_not(left.or(right));
+    // The open columns that are attacked in every row so far.
     let mut unreachable = open.and(left.or(right));
     for _ in 1..if ROWS == MANY_ROWS { TESTED_ROWS } else { ROWS } {
         (left, right) = (left.shift_left(), right.shift_right());

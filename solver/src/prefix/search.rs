@@ -11,7 +11,7 @@ use super::vector::dispatch;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::kernel::Kernel;
 
-/// The bytes that a count needs.
+/// The bytes that a count needs: up to 33 stacks of 21 KiB, rounded up.
 pub(crate) const MEMORY: usize = 1 << 20;
 
 /// The weighted number of solutions that begin with `prefixes`.
@@ -33,7 +33,7 @@ pub(crate) fn count(
 
 /// What a search keeps of the solutions that it finds: their number, or their paths.
 pub(super) trait Solutions: Default {
-    /// If not, the paths that it is shown mean nothing.
+    /// Whether the search must track paths. If not, only the length of the slice given to `record` has meaning.
     const PATHS: bool;
 
     /// An error ends the search.
@@ -52,7 +52,7 @@ impl Solutions for Count {
 pub(super) struct Search {
     kernel: Kernel,
     size: BoardSize,
-    /// By the number of empty rows. Every board in them has a free square in its next row.
+    /// Indexed by the number of empty rows. Every board in them has a free square in its next row.
     stacks: Vec<Stack>,
 }
 
@@ -98,7 +98,7 @@ impl Search {
             if rows > 1 {
                 self.expand_batch(rows, solutions, cancel)?;
             } else {
-                // A last row with a free square has exactly one.
+                // A board with one empty row has one open column, so a free square there is exactly one solution.
                 solutions.record(self.stacks[rows].paths())?;
                 self.stacks[rows].len = 0;
             }

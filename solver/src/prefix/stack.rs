@@ -5,11 +5,11 @@ use super::vector::ops::{MAX_LANES, Vector};
 /// The most boards in one pass. A batch and its children should fit the first-level cache.
 pub(super) const BATCH: usize = 512;
 
-/// A stack is emptied a batch at a time, so it holds less than one batch when a pass adds up to another.
+/// A stack is worked on as soon as it holds a batch. So it has less than one when a pass adds at most one more.
 const CAPACITY: usize = 2 * BATCH;
 
-/// Whole vectors are stored past the top. The rest keeps the fields from lying a multiple of 4 KiB apart, where a
-/// load would wait for stores to the other fields.
+/// The length of each array. One spare vector takes the stores that reach past the top. The other 20 keep the arrays
+/// from lying nearly a multiple of 4 KiB apart, where the CPU makes a load from one wait for stores to another.
 const SLOTS: usize = CAPACITY + 21 * MAX_LANES;
 
 /// One board, or one in each lane of a vector.
@@ -17,9 +17,9 @@ const SLOTS: usize = CAPACITY + 21 * MAX_LANES;
 pub(super) struct Node<V> {
     /// The columns with no queen: one for each empty row.
     pub(super) open: V,
-    /// As in [`nqueens_common::Prefix`].
+    /// The squares of the next row that are attacked along one kind of diagonal, as in [`nqueens_common::Prefix`].
     pub(super) left: V,
-    /// As in [`nqueens_common::Prefix`].
+    /// The same for the other kind.
     pub(super) right: V,
     /// The choices that led here, in searches that keep them: see [`super::path`].
     pub(super) path: V,
@@ -57,6 +57,7 @@ impl Stack {
         self.open[self.len..][..MAX_LANES].fill(0);
     }
 
+    /// Reads a vector of boards. One assertion, here and in `store`, replaces a bounds check for each array.
     #[inline(always)]
     pub(super) fn load<V: Vector>(&self, at: usize) -> Node<V> {
         assert!(at <= CAPACITY);
@@ -68,10 +69,12 @@ impl Stack {
         }
     }
 
-    /// Writes the boards in `lanes` from `at` on, and rubbish in the rest of a vector. Returns where they end.
+    /// Writes the boards in the mask `lanes` from `at` on, and returns where they end. The rest of a whole vector is
+    /// overwritten with unspecified values.
     #[inline(always)]
     pub(super) fn store<V: Vector, const PATHS: bool>(&mut self, at: usize, nodes: Node<V>, lanes: u32) -> usize {
         assert!(at <= CAPACITY);
+        debug_assert!(lanes >> V::LANES == 0, "`compress` would drop the extra bits");
         nodes.open.compress(lanes).store(&mut self.open[at..]);
         nodes.left.compress(lanes).store(&mut self.left[at..]);
         nodes.right.compress(lanes).store(&mut self.right[at..]);

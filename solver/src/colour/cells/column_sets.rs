@@ -11,29 +11,32 @@ use super::weights::{Standing, Weights, rank};
 
 const PARITIES: [Parity; 2] = [Parity::Even, Parity::Odd];
 
-/// The even queens' columns of one parity, with the spread of those and of the odd queens' columns.
+/// The even queens' columns of one parity.
 #[derive(Clone, Copy)]
 struct Half {
     set: Columns,
+    /// The [`spread`] of `set`, and of its complement, which the odd queens use.
     spreads: [u32; 2],
 }
 
-/// Whether other row sets are likely to want the same list.
+/// Whether other row sets will need the same list, so that it is worth caching.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reuse {
     Unlikely,
     Likely,
 }
 
+/// Some halves of column sets, all of one parity and size.
 #[derive(Clone, Copy)]
 pub(crate) struct Halves<'a> {
     pub(crate) parity: Parity,
     pub(crate) sets: &'a [Columns],
-    /// How many of the first `sets` have weight.
+    /// How many of the first `sets` have weight. The others only make a list fit more row sets.
     pub(crate) wanted: usize,
 }
 
 impl<'a> Halves<'a> {
+    /// Cuts the sets into chunks of `len`, leaving out the chunks that have no wanted set.
     pub(crate) fn chunks(self, len: usize) -> impl Iterator<Item = Halves<'a>> {
         let firsts = (0..self.wanted).step_by(len);
         self.sets.chunks(len).zip(firsts).map(move |(sets, first)| Self {
@@ -85,14 +88,16 @@ impl ColumnSets {
 
     /// The halves to count on, where the even queens stand on `rows`.
     ///
-    /// If lists are in `reuse`, and unless the bound rules out much, the halves are rounded up in number. That
-    /// adds a few of weight 0, and lets many more row sets share a list.
+    /// If reuse is likely and the bound rules out less than half of the cells, the bound is ignored and the number of
+    /// halves is rounded up. That adds a few of weight 0, and lets many more row sets share a list.
     pub(crate) fn candidates(&self, rows: u32, weights: Weights, reuse: Reuse) -> Candidates {
+        // An even queen's row and column have the same parity, so each half is as large as that half of `rows`.
         let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);
         let weighted = PARITIES.map(|parity| {
             let all = all[parity as usize];
             &all[..all.partition_point(|half| weights.standing(parity, half.set) != Standing::Out)]
         });
+        // Drop each half that fails the bound even together with the widest half of the other parity.
         let mut allowed = weighted.map(<[Half]>::to_vec);
         for (colour, rows) in [rows, rows ^ self.size.mask()].into_iter().enumerate() {
             let least = least_spread(rows);
@@ -103,6 +108,8 @@ impl ColumnSets {
         }
         let sets = |halves: &[Half]| halves.iter().map(|half| half.set).collect();
         if reuse == Reuse::Likely && 2 * allowed[0].len() * allowed[1].len() > weighted[0].len() * weighted[1].len() {
+            // Rounds up to a multiple of about an eighth of the halves, or of a band if that is less. So a quarter has
+            // few different lists, and none is much longer than needed.
             let rounded = |at: usize| {
                 all[at]
                     .len()

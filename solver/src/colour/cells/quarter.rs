@@ -4,19 +4,19 @@ use nqueens_common::BoardSize;
 
 use crate::colour::bits::ones;
 
-/// A set of the columns of one parity: bit `j` is column `2j` or `2j + 1`.
+/// A set of the columns of one parity: bit `j` is column `2j` or `2j + 1`. Within a quarter, "column" means `j`.
 pub(crate) type Columns = u16;
 
-/// A set of one colour's diagonals: the rising ones in the low half, the falling ones in the high half.
+/// A set of one colour's diagonals: the rising ones in the low 32 bits, the falling ones in the high 32.
 pub(crate) type Diagonals = u64;
 
 /// The most columns of one parity.
 pub(crate) const MAX_COLUMNS: usize = 16;
 
-/// The rows that fit one word.
+/// The rows that fit one 32-bit word of a code, at four bits each.
 pub(crate) const ROWS_PER_WORD: usize = 8;
 
-/// Whether a row, a column or a square is even or odd. That of a square is its colour.
+/// Whether a row, a column or a square is even or odd. A square's parity, that of row + column, is its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Parity {
     Even,
@@ -34,7 +34,7 @@ impl Parity {
         ((1u32 << self.column_count(size)) - 1) as Columns
     }
 
-    /// The members of `members` that have this parity, packed.
+    /// The rows or columns in `members` that have this parity, packed: the odd ones of {0, 3, 4, 7} give 0b1010.
     pub(crate) fn pack(self, members: u32) -> Columns {
         (0..MAX_COLUMNS).fold(0, |packed, j| packed | ((members >> (2 * j + self as usize) & 1) as Columns) << j)
     }
@@ -45,7 +45,9 @@ impl Parity {
     }
 }
 
-/// The squares of one row in a quarter. From one column to the next, both diagonals go up by one.
+/// One row of a quarter, as the numbers of the two diagonals through its column 0.
+///
+/// A colour has every second diagonal of the board, so column `j` is on diagonals `rising + j` and `falling + j`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
     rising: u8,
@@ -56,6 +58,8 @@ impl Row {
     /// The two diagonals through `column`.
     #[inline(always)]
     pub(crate) fn diagonals_at(self, column: usize) -> [usize; 2] {
+        // `% 64` never wraps: it removes the bounds checks where a diagonal indexes an array.
+        debug_assert!(usize::from(self.rising) + column < 32 && usize::from(self.falling) + column < 64);
         [(usize::from(self.rising) + column) % 64, (usize::from(self.falling) + column) % 64]
     }
 
@@ -65,7 +69,9 @@ impl Row {
         1 << rising | 1 << falling
     }
 
-    /// The columns whose squares lie on one of `diagonals`, with stray bits above the quarter's last column.
+    /// The columns whose squares lie on one of `diagonals`. Bits above the quarter's last column mean nothing.
+    ///
+    /// Each shift brings the diagonal through column `j` down to bit `j`: with `rising` 3, diagonal 5 hits column 2.
     #[inline(always)]
     pub(crate) fn attacked(self, diagonals: Diagonals) -> Columns {
         (diagonals >> self.rising | diagonals >> self.falling) as Columns
@@ -85,6 +91,7 @@ impl Quarter {
     /// The quarter of `colour` in the columns of `parity`, where the queens of that colour stand on `rows`.
     pub(crate) fn new(size: BoardSize, rows: u32, colour: Parity, parity: Parity) -> Self {
         let (n, first) = (size.get() as usize, parity as usize);
+        // A square has `colour` if its row's parity is `parity ^ colour`. 0x5555_5555 is the even rows.
         let row_set = rows & 0x5555_5555 << (first ^ colour as usize);
         let mut rows: Vec<_> = ones(row_set).collect();
         rows.sort_by_key(|&row| (2 * row + 1).abs_diff(n));
@@ -108,7 +115,7 @@ impl Quarter {
         &self.rows
     }
 
-    /// What tells it from the board's other quarters: its rows, a bit each, and the parity of its columns.
+    /// What distinguishes it from the board's other quarters: its row set and the parity of its columns.
     pub(crate) fn identity(&self) -> (u32, Parity) {
         (self.row_set, self.parity)
     }

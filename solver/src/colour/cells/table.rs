@@ -3,20 +3,20 @@
 use crate::colour::bits::{Line, WORDS};
 use crate::colour::simd::ops::{Register, Simd};
 
-/// The cells in a [`Line`].
+/// The streamed sets in a band: as many as a [`Line`] has 16-bit cells.
 pub(crate) const BAND: usize = 2 * WORDS;
 
-/// The value that a cell sticks at. Such a cell is counted again, in full width, when it is read.
+/// The value at which a cell stops growing. Such a cell is counted again, in 64 bits, when it is read.
 pub(crate) const SATURATED: u32 = u16::MAX as u32;
 
-/// Cells of 16 bits, in bands of 32 streamed sets. A band has a line for each sliced set, so the dense join works in
-/// one stretch of memory at a time.
+/// Cells of 16 bits, in *bands* of 32 streamed sets. A band has a line for each sliced set, so the dense join, which
+/// fills one band at a time, works in contiguous memory.
 pub(crate) struct Table {
     lines: Vec<Line>,
     sliced_sets: usize,
 }
 
-/// The indexes of two column sets in their sides.
+/// A position in a table: the index of a column set on each side.
 #[derive(Clone, Copy)]
 pub(crate) struct Cell {
     pub(crate) sliced: usize,
@@ -43,9 +43,11 @@ impl Table {
         &mut self.lines[band * self.sliced_sets..][..self.sliced_sets]
     }
 
-    /// The line of a cell, its word in that line, and its lowest bit in that word.
+    /// The line of a cell, its word in that line, and its lowest bit in that word. Streamed set 37 is the sixth of band
+    /// 1, so it is in word 2, from bit 16.
     #[inline(always)]
     fn locate(&self, cell: Cell) -> (usize, usize, usize) {
+        debug_assert!(cell.sliced < self.sliced_sets, "the cell would land in the next band");
         (cell.streamed / BAND * self.sliced_sets + cell.sliced, cell.streamed % BAND / 2, cell.streamed % 2 * 16)
     }
 
@@ -71,6 +73,7 @@ impl Table {
     /// The saturated cells of a band.
     pub(crate) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
         let lines = self.band(band);
+        // Saturation is rare. If no cell has its top bit set, which one OR of the band shows, none is saturated.
         let all_below_half = simd.enter(
             #[inline(always)]
             || {
@@ -91,7 +94,8 @@ impl Table {
         cells.filter(|&cell| self.get(cell) == SATURATED).collect()
     }
 
-    /// For each streamed set of a band, the sum of the two tables' products at `indexes`. It is below 2^32 * 2^14.
+    /// For each streamed set of a band, the sum of the two tables' products over the sliced sets at `indexes`. A
+    /// product is below 2^32 and a side has under 2^14 sets, so the sum fits.
     pub(crate) fn products(&self, simd: impl Simd, other: &Self, band: usize, indexes: &[usize]) -> [u64; BAND] {
         let (ours, theirs) = (self.band(band), other.band(band));
         let [low, high] = simd.enter(

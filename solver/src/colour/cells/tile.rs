@@ -13,7 +13,8 @@ use super::weights::{Standing, Weights};
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::simd::ops::Simd;
 
-/// Each of some halves of column sets with each of some of the other parity, as the even queens use them.
+/// The column sets made of one `sliced` half and one `streamed` half. `rows` and the halves are those of the even
+/// queens; the odd queens have their complements.
 #[derive(Clone, Copy)]
 pub(crate) struct Tile<'a> {
     pub(crate) size: BoardSize,
@@ -45,7 +46,7 @@ impl Tile<'_> {
         })
     }
 
-    /// The weighted sum of the products of the two colours' `tables`, which it uses up.
+    /// The weighted sum of the products of the two colours' `tables`. It clears their saturated cells.
     pub(crate) fn value(
         self,
         simd: impl Simd,
@@ -53,7 +54,8 @@ impl Tile<'_> {
         tables: &mut [Table; 2],
         cancel: &AtomicBool,
     ) -> Result<Count, Cancelled> {
-        // A above half's share of the weight is 1 or 2, so most cells are in one of two plain sums of products.
+        // Where both halves are `Above`, a cell's weight is a product of one factor from each. So the sliced sets are
+        // grouped by their factor, 1 or 2, and each group takes one vectorised sum. Only ties are weighed singly.
         let (mut above, mut tied) = ([Vec::new(), Vec::new()], Vec::new());
         for (index, &set) in self.sliced.sets.iter().enumerate() {
             match weights.standing(self.sliced.parity, set) {
@@ -95,7 +97,7 @@ impl Tile<'_> {
         weights.of(halves)
     }
 
-    /// Clears a cell in both tables, and returns its weighted product.
+    /// Clears a cell in both tables, and returns its weighted product. A saturated count is redone by backtracking.
     fn take(
         self,
         cell: Cell,

@@ -1,4 +1,5 @@
-//! How often a column set counts, given that transposing a solution swaps its row set with its column set.
+//! The weight of a column set. Transposing a solution swaps its row set with its column set, so only one of the two
+//! needs counting, at double weight.
 
 use std::cmp::Ordering;
 
@@ -10,11 +11,12 @@ use super::quarter::{Columns, Parity};
 #[derive(Clone, Copy)]
 pub(crate) struct Weights {
     size: BoardSize,
-    /// The row set's index in the order. A column set before it has weight 0, level with it 1, and after it 2.
+    /// That of the row set. A column set has weight 0, 1 or 2 as its own order is below, equal to or above this.
     order: Order,
 }
 
-/// A pair of halves in one number, the first in the high bits, so that pairs compare without a branch.
+/// order(S) of `docs/algorithm.md`: a pair of halves. The first is in the high bits, so that comparing the numbers
+/// compares the pairs, without a branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Order(u32);
 
@@ -28,14 +30,14 @@ impl Order {
     }
 }
 
-/// What one half of a column set says of the whole set's weight.
+/// What one half of a column set tells about the whole set's weight.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     /// The weight is 0, whatever the other half.
     Out,
-    /// It takes the other half to tell.
+    /// The weight depends on the other half.
     Tied,
-    /// If the other half is clear too, the weight is twice the product of their `images`, each 1 or 2.
+    /// If the other half is `Above` too, the weight is twice the product of their `images`, each 1 or 2.
     Above { images: u32 },
 }
 
@@ -56,13 +58,14 @@ impl Weights {
     /// The weight of the column set with these even and odd halves.
     #[inline]
     pub(crate) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
+        // An `Ordering` is -1, 0 or 1 as an integer, so adding 1 gives the weight.
         (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * images(self.size, Parity::Even, even)
     }
 }
 
-/// How many column sets each one with this half stands for: 0, 1 or 2.
+/// How many column sets each one with this half is counted for: 0, 1 or 2.
 ///
-/// Mirroring an odd board keeps the colours and the rows, so the lesser of two mirror images stands for both. The even
+/// Mirroring an odd board keeps the colours and the rows, so the lesser of two mirror images counts for both. The even
 /// half decides, because halving the sliced side saves the most.
 fn images(size: BoardSize, parity: Parity, set: Columns) -> u32 {
     if size.get().is_multiple_of(2) || parity == Parity::Odd {
@@ -97,6 +100,7 @@ fn min_with_complement(size: BoardSize, set: Columns) -> Columns {
     set.min(set ^ Parity::Odd.all(size))
 }
 
+/// The mirror image of a half: of five columns, 0b00011 becomes 0b11000. On an even board it has the other parity.
 fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {
     /// x86-64 has no instruction that reverses bits.
     static REVERSED: [u8; 256] = {
@@ -108,5 +112,6 @@ fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {
         bytes
     };
     let reversed = Columns::from_be_bytes(set.to_le_bytes().map(|byte| REVERSED[usize::from(byte)]));
+    // Reversing all 16 bits leaves the columns at the top, so shift them back down.
     (u32::from(reversed) << parity.column_count(size) >> Columns::BITS) as Columns
 }

@@ -1,11 +1,14 @@
-//! The dense join, for a colour where many pairs survive: it counts them without looking at any.
+//! The dense join, for a colour where many pairs survive: it counts them in bulk, without visiting each one.
 //!
 //! ```text
-//! for each block, and each band of 32 runs of the stream (a run is one column set):
-//!     for each run: add its survivors up in 512 four-bit counters, kept as four bit planes
-//!     transpose, so that each placement of the block has its 32 counts in a line
+//! for each block, and each band of 32 runs of the stream (a run is the codes of one column set):
+//!     for each run: count its survivors in 512 four-bit counters, one for each placement of the block
+//!     transpose, so that each placement has its 32 counts in one line
 //!     add that line to the table, at the placement's column set
 //! ```
+//!
+//! The counters are four *bit planes* of 512 bits: ones, twos, fours and eights. A placement whose count is 5 has its
+//! bit set in ones and in fours. Adders made of AND, OR and XOR then advance all 512 counters at once.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -21,13 +24,14 @@ use crate::colour::lists::block::{BLOCK, placement_at};
 use crate::colour::lists::sieve::{SLACK, Sieve};
 use crate::colour::simd::ops::{Register, Simd};
 
-/// The table lines that one walk of the tree adds to. They should stay in the second-level cache.
+/// The table lines that one walk of the tree adds to. They take 256 KiB, to stay in the second-level cache.
 const LINES_PER_WALK: usize = 4096;
 
-/// The steps of four codes between looks at what the counters carry out.
+/// How many steps of four codes store their carries before those are checked. A check in every step would put a branch
+/// in the inner loop, and the compiler would then spill the counters to memory.
 const CARRY_LINES: usize = 32;
 
-/// The index of the column set of each placement of a block, by its bit and then its word.
+/// The index of the column set of each placement of a block, as `[bit][word]`: see [`placement_at`].
 type BlockIndexes = [[u16; WORDS]; BLOCK / WORDS];
 
 /// Streamed codes in order of their column sets.
@@ -45,6 +49,7 @@ pub(super) fn join<S: Simd>(
     table: &mut Table,
 ) -> Result<(), Cancelled> {
     let (tree, stream, streamed_sets) = (input.tree, input.stream, input.streamed.wanted);
+    // Each walk slices every block again, so it covers at least four bands, even if their lines leave the cache.
     let max_bands = (LINES_PER_WALK / input.sliced.sets.len()).max(4);
     let runs_per_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(max_bands * BAND)).next_multiple_of(BAND);
     let sieve = Sieve::new(&input.streamed.quarter);
@@ -147,7 +152,9 @@ impl<S: Simd> DenseJoin<'_, '_, S> {
     }
 }
 
-/// For each placement of the block, how many of the first `len` codes it survives, in bit planes. `len` is below 4.
+/// Starts the counters with the survivors of the first `len` codes, where `len` is below 4.
+///
+/// It always adds three codes, padded with one that nothing survives, since a branch on `len` is unpredictable.
 #[inline(always)]
 fn count_few<S: Simd, const WIDTH: usize, const BYTES: usize>(
     simd: S,
@@ -166,7 +173,8 @@ fn count_few<S: Simd, const WIDTH: usize, const BYTES: usize>(
     [ones, twos, none, none]
 }
 
-/// Adds the survivors of each four codes to `planes`, and stores what they carry out. It says whether they carry any.
+/// Adds the survivors of `codes` to the bit planes, four codes at a time. Each step's overflow from the eights goes to
+/// a line of `carries`. Returns whether there was any.
 #[inline(always)]
 fn count_fours<S: Simd, const WIDTH: usize, const BYTES: usize>(
     simd: S,
@@ -189,21 +197,25 @@ fn count_fours<S: Simd, const WIDTH: usize, const BYTES: usize>(
     !any_carry.is_zero()
 }
 
-/// Adds 16 to the cell of each bit of `carries`.
+/// Adds 16 to a placement's cell for each time that its counter overflowed.
 #[inline(always)]
 fn add_carries<S: Simd>(simd: S, carries: &[Line], indexes: &BlockIndexes, streamed: usize, table: &mut Table) {
-    // No counter carries twice within sixteen codes.
+    // Four steps are sixteen codes, in which no counter overflows twice. So their carries can be merged by OR.
     for carries in carries.chunks(4) {
         let mut merged = Bits::splat(simd, 0);
         for carry in carries {
+            debug_assert!(!merged.intersects(Bits::load(simd, carry)));
             merged = merged.or(Bits::load(simd, carry));
         }
         let (mut line, mut words) = (Line::default(), merged.occupied_words());
         merged.store(&mut line);
         while words != 0 {
+            // `% WORDS` and `% 32` never wrap: they remove bounds checks.
+            debug_assert!(words >> WORDS == 0 && line.0[words.trailing_zeros() as usize] != 0);
             let word = words.trailing_zeros() as usize % WORDS;
             let bits = &mut line.0[word];
             table.add(Cell { sliced: indexes[bits.trailing_zeros() as usize % 32][word].into(), streamed }, 16);
+            // Clear that bit, and the word's bit in `words` if it was the last. One flat loop has fewer branches.
             *bits &= bits.wrapping_sub(1);
             words ^= u32::from(*bits == 0) << word;
         }
@@ -212,14 +224,18 @@ fn add_carries<S: Simd>(simd: S, carries: &[Line], indexes: &BlockIndexes, strea
 
 /// Four-bit counts for 512 placements and 32 runs, half-way through their transposition.
 ///
-/// `self.0[i][piece][j]` holds, for runs `j`, `8 + j`, `16 + j` and `24 + j`, the counts of 32 placements: those in
-/// the block's 128 bits numbered `piece` whose bit number is `i` modulo 4.
+/// A *piece* is 128 bits of a line. Take the placement at bit `4n + i` of word `4p + w`, and run `8q + j`. Its count is
+/// in line `self.0[i][p][j]`, at nibble `n` of word `4q + w`.
 #[derive(Default)]
 struct Counts([[[Line; 8]; 4]; 4]);
 
 impl Counts {
+    /// Stores the counts of one run. Two rounds of swaps transpose each 4 by 4 bits of the planes, so that a count's
+    /// four bits become one nibble: register `a` gets the counts at bits 0, 4, 8, ..., `b` those at 1, 5, 9, ...
     #[inline(always)]
     fn set<S: Simd>(&mut self, simd: S, run: usize, planes: [Bits<S>; 4]) {
+        // `% 4` below never wraps: it removes a bounds check.
+        debug_assert!(run < BAND);
         let (alternate_bits, alternate_pairs) = (simd.splat(0x5555_5555), simd.splat(0x3333_3333));
         for part in 0..Bits::<S>::PARTS {
             let [a, b] = planes[0].part(part).swap_bits(planes[1].part(part), 1, alternate_bits);
@@ -235,6 +251,9 @@ impl Counts {
     }
 
     /// Adds the counts of the first `len` placements to the lines of `band` that `indexes` gives them.
+    ///
+    /// After [`transpose_halves`], each 16-bit half of a line belongs to one run, and holds the counts of four
+    /// placements. A shift and a mask pick out one placement's 32 counts, laid out as the table's cells are.
     #[inline(always)]
     fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], indexes: &BlockIndexes, len: usize) {
         let low_nibbles = Bits::splat(simd, 0x000f_000f);
@@ -242,11 +261,14 @@ impl Counts {
             for (piece, lines) in pieces.iter().enumerate() {
                 for (word, halves) in (4 * piece..).zip(transpose_halves(simd, lines).as_chunks::<2>().0) {
                     for nibble in 0..8 {
-                        // Absent placements would all add their zeros to one line, each waiting for the last.
+                        // Skip the empty end of a block. Its zeros would all go to one line, each add waiting for the
+                        // last.
                         if placement_at(0, 4 * nibble + residue) >= len {
                             break;
                         }
                         let counts = Bits::load(simd, &halves[nibble / 4]).shift_right(4 * (nibble as u32 % 4));
+                        // `% WORDS` never wraps: it removes a bounds check.
+                        debug_assert!(word < WORDS);
                         let cells = &mut band[usize::from(indexes[4 * nibble + residue][word % WORDS])];
                         Bits::load(simd, cells).saturating_add_halves(counts.and(low_nibbles)).store(cells);
                     }
@@ -256,7 +278,8 @@ impl Counts {
     }
 }
 
-/// Within each 128 bits, swaps the line's number with the 16-bit half's.
+/// Transposes the 8 by 8 matrix of 16-bit halves in each piece: half `j` of line `i` trades places with half `i` of
+/// line `j`. Three rounds of interleaving line `k` with line `k + 4` do that.
 #[inline(always)]
 fn transpose_halves<S: Simd>(simd: S, lines: &[Line; 8]) -> [Line; 8] {
     let mut transposed = [Line::default(); 8];

@@ -22,7 +22,7 @@ pub(super) struct JoinInput<'a, S> {
 }
 
 impl<S: Simd> JoinInput<'_, S> {
-    /// Sets `survivors` up for the sliced placements in `block`, and a stream that avoids `avoided`.
+    /// Slices the placements in `block`, and prepares `survivors` for a stream that avoids the diagonals in `avoided`.
     pub(super) fn load_block(&mut self, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
         let (simd, sliced) = (self.simd, &self.sliced.quarter);
         let words = &self.tree.words[block.start * sliced.code_width()..block.end * sliced.code_width()];

@@ -17,7 +17,8 @@ use crate::colour::lists::lister::Lister;
 use crate::colour::lists::sieve::SLACK;
 use crate::colour::simd::ops::Simd;
 
-/// The most words of a stream that go through a tree at once, where there is a choice.
+/// The buffer for filtered streams is sized for at most this many words, to bound its memory. The sparse join cuts a
+/// longer stream into pieces, and the dense join skips any filter that does not fit.
 const WORDS_PER_WALK: usize = 4 << 20;
 
 /// How to count the pairs that survive.
@@ -35,6 +36,7 @@ pub(crate) struct Joiner {
 }
 
 impl Joiner {
+    /// The memory for each word of a batch: a list on each side, and the scratch space.
     pub(crate) const BYTES_PER_WORD: usize = 2 * Lister::BYTES_PER_WORD + size_of::<u32>();
 
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
@@ -49,7 +51,7 @@ impl Joiner {
         self.listers.iter_mut().for_each(Lister::clear_cache);
     }
 
-    /// Fills `table` with the count of each of the first side's column sets with each of the second's.
+    /// Fills `table` with a count for each pair of a sliced and a streamed column set.
     pub(crate) fn fill_table(
         &mut self,
         simd: impl Simd,

@@ -6,10 +6,11 @@ use crate::colour::lists::block::Block;
 use crate::colour::lists::code::MAX_BYTES;
 use crate::colour::simd::ops::Simd;
 
-/// No placement survives a code that starts with this word, to pad with: it has two queens in one column.
+/// A first word for padding, which no placement survives. No real code has it: it puts two queens in column 15.
 pub(super) const PADDING_WORD: u32 = 0xff;
 
-/// For each byte of a streamed code, and so for each two of its queens: the placements of a block that they spare.
+/// For each byte of a streamed code, which is two of its queens: the block's placements that *survive* them, by sharing
+/// no diagonal with them. A whole code's survivors are the AND of its bytes' entries.
 pub(super) struct Survivors {
     tables: [[Line; 256]; MAX_BYTES],
     pub(super) block: Block,
@@ -27,12 +28,14 @@ impl Survivors {
         let mut rows = streamed.rows().iter().rev();
         let mut spared = [[Line::default(); MAX_COLUMNS]; 2];
         for entries in &mut self.tables {
-            // A nibble without a row is 0, and spares everything.
+            // The possible values of the byte's two nibbles. One without a row is always 0, and attacks nothing.
             let mut open = [1; 2];
             for (spared, open) in spared.iter_mut().zip(&mut open) {
                 spared[0] = block.present;
                 let Some(row) = rows.next() else { continue };
                 *open = u32::from(streamed.columns() & !row.attacked(avoided));
+                // The `%` here and in the next loop never wrap: they remove bounds checks.
+                debug_assert!(*open >> MAX_COLUMNS == 0);
                 for column in ones(*open) {
                     let [rising, falling] = row.diagonals_at(column);
                     let hit = Bits::load(simd, &block.users[rising]).or(Bits::load(simd, &block.users[falling]));
@@ -55,6 +58,7 @@ impl Survivors {
     pub(super) fn of<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S, words: &[u32]) -> Bits<S> {
         let mut survivors = Bits::splat(simd, !0);
         for pair in FROM..TO {
+            // `% 256` picks out one byte.
             let byte = (words[pair / 4] >> (8 * (pair % 4))) as usize % 256;
             survivors = survivors.and(Bits::load(simd, &self.tables[pair][byte]));
         }

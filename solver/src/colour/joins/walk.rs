@@ -6,7 +6,8 @@ use crate::cancel::Cancelled;
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::lists::tree::Node;
 
-/// The buffer that the filtered copies of a stream take, as a multiple of its length.
+/// The buffer's length as a multiple of the stream's. It holds a filtered copy for each branch on the way down the
+/// tree. Each copy is shorter than the last, so a few times the stream holds many of them.
 pub(super) const BUFFER_PER_WORD: usize = 3;
 
 /// What a join does with the stream on its way through a tree.
@@ -14,7 +15,7 @@ pub(super) trait Visitor {
     /// Some of the streamed placements.
     type Stream<'a>: Copy;
 
-    /// Writes the part of `stream` that avoids `diagonal` to `buffer`, and returns it with the buffer that is left.
+    /// Writes the part of `stream` that avoids `diagonal` to `buffer`, and returns it with the rest of the buffer.
     fn filter<'a>(
         &mut self,
         stream: Self::Stream<'_>,
@@ -29,7 +30,7 @@ pub(super) trait Visitor {
     fn join(&mut self, stream: Self::Stream<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled>;
 }
 
-/// Takes `stream` to every leaf of `nodes` that it may have partners in.
+/// Joins `stream` with every leaf of `nodes`, leaving out at each branch the placements that use its diagonal.
 pub(super) fn walk<V: Visitor>(
     visitor: &mut V,
     mut nodes: &[Node],
@@ -43,7 +44,7 @@ pub(super) fn walk<V: Visitor>(
             Node::Leaf { start, len } => {
                 visitor.join(stream, start as usize..start as usize + usize::from(len), avoided)?
             }
-            // A filter only saves time: without buffer for it, the leaves below get the whole stream.
+            // A filter only saves time: if its output does not fit, the leaves below get the unfiltered stream.
             Node::Branch { .. } if buffer.len() < needed => {}
             Node::Branch { diagonal, descendants } => {
                 let below;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::list::{Arrangement, List, Request};
 use crate::colour::cells::quarter::{Columns, Parity};
 
-/// Whole lists, each with its column sets. When it is full, it starts afresh.
+/// Whole lists, each with its column sets. A full cache is emptied, rather than evicting lists one by one.
 pub(super) struct ListCache {
     lists: HashMap<Key, (Vec<Columns>, List)>,
     bytes: usize,
@@ -15,7 +15,7 @@ pub(super) struct ListCache {
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     quarter: (u32, Parity),
-    /// How many. It is 0 for a list in runs, which also serves any shorter request.
+    /// The number of column sets. It is 0 for a list in runs, whose first runs also serve a request for fewer sets.
     sets: u16,
     arrangement: Arrangement,
 }

@@ -1,7 +1,8 @@
-//! How a quarter's placements are written down: a nibble for each queen's column, with the last row in the lowest.
+//! A *code* is a quarter's placement as a number: a nibble (four bits) for each queen's column, with the last row in
+//! the lowest. Three queens in columns 2, 0 and 5 are 0x205.
 //!
-//! A list is a run of bare 32-bit words, because vector registers load and store it. A code takes one word if the
-//! quarter has up to eight rows, and two if it has more.
+//! Lists hold codes as bare 32-bit words, so that vector registers can load and store them. A code takes one word if
+//! the quarter has up to eight rows, and two if it has more.
 
 use std::ops::BitOr;
 
@@ -9,7 +10,7 @@ use crate::colour::cells::quarter::{MAX_COLUMNS, Row};
 
 pub(crate) type Code = u64;
 
-/// Twelve rows: no quarter with more passes the bound, on any board.
+/// The most bytes in a code. They hold twelve rows: no quarter with more passes the bound, on any board.
 pub(crate) const MAX_BYTES: usize = 6;
 
 /// The code in `words`, of which there are one or two.
@@ -18,11 +19,11 @@ pub(crate) fn code(words: &[u32]) -> Code {
     Code::from(words[0]) | Code::from(words.get(1).copied().unwrap_or(0)) << 32
 }
 
-/// Gives the union of something over the queens of a code, by one look-up for each two of them.
+/// Gives the OR of some value over the queens of a code, by one table look-up for each byte, which is two queens.
 pub(crate) struct Decoder<T, const BYTES: usize>([[T; 256]; BYTES]);
 
 impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES> {
-    /// For codes that place `rows`, where a queen contributes `of_square(row, column)`.
+    /// For codes of queens on `rows`, where a queen contributes `of_square(row, column)`.
     pub(crate) fn new(rows: &[Row], of_square: impl Fn(Row, usize) -> T) -> Self {
         assert!(rows.len() <= 2 * BYTES, "the bound rules out longer quarters");
         let mut bytes = [[T::default(); 256]; BYTES];
@@ -36,7 +37,7 @@ impl<T: Copy + Default + BitOr<Output = T>, const BYTES: usize> Decoder<T, BYTES
         Self(bytes)
     }
 
-    /// For a code of `WIDTH` words.
+    /// The OR over the queens of a code of `WIDTH` words. `% 256` picks out one byte.
     #[inline(always)]
     pub(crate) fn decode<const WIDTH: usize>(&self, code: Code) -> T {
         (0..BYTES.min(4 * WIDTH))

@@ -16,14 +16,15 @@ use crate::colour::simd::ops::Simd;
 #[derive(Clone, Default)]
 pub(crate) struct List {
     pub(crate) words: Vec<u32>,
-    /// As a tree: its nodes.
+    /// If arranged as a tree: its nodes.
     pub(crate) nodes: Vec<Node>,
-    /// As a tree: the index of each code's column set.
+    /// If arranged as a tree: the index of each code's column set.
     pub(crate) indexes: Vec<u16>,
-    /// In runs: the word where each run starts, and where the last ends.
+    /// If arranged in runs: the word where each run starts, and where the last ends.
     pub(crate) bounds: Vec<u32>,
 }
 
+/// The order of the codes in a list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Arrangement {
     /// In the blocks of a tree, to be sliced.
@@ -81,7 +82,10 @@ impl List {
         self.indexes.extend(self.words.as_chunks::<WIDTH>().0.iter().map(|words| indexer.of::<WIDTH>(code(words))));
     }
 
-    /// A counting sort by `indexes`, which it uses up.
+    /// Arranges the codes in runs, by a counting sort on `indexes`, which it empties.
+    ///
+    /// The length of run `i` is counted in `bounds[i + 2]`, so that after the running sum `bounds[i + 1]` is its start.
+    /// Filling the run moves that to its end. Lengths 2 and 3 go `[0, 0, 2, 3]`, `[0, 0, 2, 5]`, `[0, 2, 5, 5]`.
     fn sort<const WIDTH: usize>(&mut self, side: &Side, scratch: &mut [u32]) {
         self.bounds.resize(side.sets.len() + 2, 0);
         let (bounds, sorted) = (&mut self.bounds[..], &mut scratch[..self.words.len()]);

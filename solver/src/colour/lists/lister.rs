@@ -18,7 +18,7 @@ pub(crate) struct Lister {
 }
 
 impl Lister {
-    /// What each word of a batch costs, with the tree and the marks of a sieve rounded up to a byte.
+    /// The memory for each word of a batch: the word, its set's index, and a byte to cover tree nodes and sieve marks.
     pub(crate) const BYTES_PER_WORD: usize = size_of::<u32>() + size_of::<u16>() + 1;
 
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
@@ -52,7 +52,7 @@ impl Lister {
             if reuse == Reuse::Likely && placements.is_done() {
                 self.cache.put(request, &self.batch);
             }
-            // Only a whole list is any use later.
+            // Only a list that fits one batch is cached.
             reuse = Reuse::Unlikely;
             work(&self.batch, scratch)?;
         }

@@ -1,7 +1,8 @@
 //! Lists a quarter's placements, in batches of any size.
 //!
-//! It is a depth-first search that takes many parents a step, so the codes come out in increasing order. The rows
-//! that do not fit a code's first word are its *stem*, and the search runs once for each stem.
+//! The search is depth first, so the codes come out in increasing order, but each step extends many partial placements
+//! at once. It works on one word, the last eight rows. A placement of any earlier rows is a *stem*, and the search runs
+//! once for each stem.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
@@ -13,9 +14,10 @@ use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_PER_WO
 use crate::colour::cells::side::Side;
 use crate::colour::simd::ops::{Register, Simd};
 
+/// The partial placements that one step extends: enough to spread its overhead, while their children fit 8 KiB.
 const PARENTS_PER_STEP: usize = 128;
 
-/// What some queens leave for a later row: their columns in the high half, and those they attack in the low.
+/// What earlier queens mean for a row: their columns in the high 16 bits, and the columns they attack in the low 16.
 type Obstacles = u32;
 
 /// The placements of a quarter on the column sets of its side.
@@ -24,10 +26,10 @@ pub(super) struct Placements<'a> {
     rows: &'a [Row],
     width: usize,
     extensions: Vec<Columns>,
-    /// Those that are still to be searched, last first.
+    /// The stems that are still to be searched, last first.
     stems: Vec<Stem>,
     stem: Stem,
-    /// For each row, the obstacles from the rows between the stem and it.
+    /// For each of `rows`, decodes a placement of the earlier ones into its obstacles.
     obstacles: Vec<Decoder<Obstacles, 4>>,
     /// Level `i` holds placements of the first `i` rows.
     levels: Vec<Level>,
@@ -42,6 +44,7 @@ struct Stem {
 
 struct Level {
     words: Vec<u32>,
+    /// The `words` that have not been extended or handed out yet.
     pending: Range<usize>,
 }
 
@@ -63,7 +66,7 @@ impl<'a> Placements<'a> {
         Self { rows, width: quarter.code_width(), extensions, stems, stem: Stem::default(), obstacles, levels }
     }
 
-    /// Adds placements to `batch` until it is within a code of `limit` words, or there are no more.
+    /// Adds placements to `batch` until another would take it over `limit` words, or there are no more.
     pub(super) fn fill(
         &mut self,
         simd: impl Simd,
@@ -107,7 +110,8 @@ impl<'a> Placements<'a> {
     }
 }
 
-/// For every set of columns, those that it can gain on the way to one of `sets`.
+/// For every set of columns, the columns that can be added to it so that it stays a subset of one of the side's sets.
+/// If the only set is {0, 2}, then {} can gain 0 or 2, {0} can gain 2, and {1} nothing.
 fn extensions(side: &Side) -> Vec<Columns> {
     let mut extensions = vec![0; usize::from(side.quarter.columns()) + 1];
     let mut queue = vec![0; extensions.len() + 1];
@@ -119,6 +123,7 @@ fn extensions(side: &Side) -> Vec<Columns> {
         for column in ones(set.into()) {
             let subset = set ^ 1 << column;
             let known = &mut extensions[usize::from(subset)];
+            // Always written, but kept only if the subset is new. That avoids a branch.
             queue[end] = subset;
             end += usize::from(*known == 0);
             *known |= 1 << column;
@@ -149,6 +154,9 @@ impl Level {
     }
 
     /// Replaces this level with the children of `parents`: one in each of a parent's `free` columns.
+    ///
+    /// Parent 0x20 with free columns 0b10_0010 gives 0x201 and 0x205. A whole register is stored, and the next store
+    /// overwrites its unused lanes.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, parents: &[u32], free: impl Fn(u32) -> u32) {
         const MAX_CHILDREN: usize = PARENTS_PER_STEP * MAX_COLUMNS;
@@ -159,6 +167,8 @@ impl Level {
             let (free, shifted) = (free(parent), simd.splat(parent).shift_left(4));
             for first in (0..MAX_COLUMNS).step_by(S::LANES) {
                 let lanes = free >> first & ((1 << S::LANES) - 1);
+                // `% MAX_CHILDREN` never wraps, and removes the bounds check. Only the root has 16 free columns.
+                debug_assert!(count < MAX_CHILDREN);
                 simd.members(lanes)
                     .or(shifted)
                     .or(simd.splat(first as u32))

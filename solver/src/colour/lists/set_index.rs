@@ -19,7 +19,7 @@ impl SetIndexer {
         Self { columns: Decoder::new(side.quarter.rows(), |_, column| 1 << column), by_columns }
     }
 
-    /// For a code of `WIDTH` words.
+    /// The index for a code of `WIDTH` words.
     #[inline(always)]
     pub(crate) fn of<const WIDTH: usize>(&self, code: Code) -> u16 {
         self.by_columns[usize::from(self.columns.decode::<WIDTH>(code))]

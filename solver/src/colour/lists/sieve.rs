@@ -4,31 +4,35 @@ use super::code::Code;
 use crate::colour::cells::quarter::Quarter;
 use crate::colour::simd::ops::{MAX_LANES, Register, Simd};
 
-/// The words that are sifted a step.
+/// The words that are filtered in one step: one for each bit of [`Mark::kept`].
 const GROUP: usize = u64::BITS as usize;
 
-/// The room that an output needs beyond its input's length, because whole registers are stored.
+/// The words that an output needs beyond its input's length, because whole registers are stored.
 pub(crate) const SLACK: usize = GROUP;
 
-/// Sifts lists of one quarter's codes.
+/// Filters and partitions lists of one quarter's codes.
 pub(crate) struct Sieve {
     diagonals: [Crossings; 64],
     code_width: usize,
-    /// What became of each group of the last list that was filtered. The last group is never full.
+    /// A mark for each group of the last list that was filtered, and one for its remainder, even if that is empty.
     marks: Vec<Mark>,
 }
 
 /// Where one diagonal crosses a quarter's rows.
 #[derive(Clone, Copy, Default)]
 struct Crossings {
+    /// The column where it crosses each row, in that row's nibble.
     columns: Code,
     /// 1 in the nibble of each row that it crosses.
     rows: Code,
 }
 
+/// What a filter kept of one group.
 #[derive(Clone, Copy, Default)]
 struct Mark {
+    /// The words kept from earlier groups.
     kept_before: u32,
+    /// A bit for each word of this group that was kept.
     kept: u64,
 }
 
@@ -51,7 +55,7 @@ impl Sieve {
         self.diagonals[diagonal].rows.count_ones()
     }
 
-    /// Copies the codes that avoid `diagonal` to `kept`, and returns the words that they take.
+    /// Copies the codes that avoid `diagonal` to `kept`, and returns their length in words.
     pub(crate) fn filter(&mut self, simd: impl Simd, diagonal: usize, words: &[u32], kept: &mut [u32]) -> usize {
         let crossings = self.diagonals[diagonal];
         self.marks.resize(self.marks.len().max(words.len() / GROUP + 1), Mark::default());
@@ -62,6 +66,9 @@ impl Sieve {
     }
 
     /// Translates `positions` in the last list that was filtered to positions in what was kept.
+    ///
+    /// The new position is the number of words kept before the old one. If a first group kept 0b1101, position 3
+    /// becomes the number of ones in 0b101, which is 2.
     pub(crate) fn translate(&self, simd: impl Simd, positions: &[u32], translated: &mut [u32]) {
         let marks = &self.marks[..];
         simd.enter(
@@ -75,7 +82,7 @@ impl Sieve {
         );
     }
 
-    /// Moves the codes that use `diagonal` to the front, and returns the words that they take.
+    /// Moves the codes that use `diagonal` to the front, and returns their length in words.
     pub(crate) fn partition(&self, simd: impl Simd, diagonal: usize, words: &mut [u32], scratch: &mut [u32]) -> usize {
         match self.code_width {
             1 => self.diagonals[diagonal].partition::<_, 1>(simd, words, scratch),
@@ -130,6 +137,7 @@ impl Crossings {
                 last[..words.len() - whole].copy_from_slice(&words[whole..]);
                 let avoiders = test.avoiders(simd.load(&last));
                 for (lane, &word) in last[..words.len() - whole].iter().enumerate() {
+                    // Written to both outputs, of which only one advances. That avoids a branch.
                     (words[users], scratch[others]) = (word, word);
                     others += (avoiders >> lane & 1) as usize;
                     users = whole + lane + 1 - others;
@@ -155,16 +163,27 @@ impl<S: Simd, const WIDTH: usize> DiagonalTest<S, WIDTH> {
         Self { columns: simd.load(repeat(columns).as_flattened()), rows: simd.load(repeat(rows).as_flattened()) }
     }
 
-    /// A bit for each word of a code that avoids the diagonal. Only a nibble that is on it starts a borrow.
+    /// A mask of the lanes whose codes avoid the diagonal.
+    ///
+    /// XOR with `columns` turns the nibble of a queen on the diagonal into 0. Subtracting 1 from each crossed row's
+    /// nibble then sets a top bit that was clear only if some such nibble is 0. With `columns` 0x25 and `rows` 0x11:
+    ///
+    /// ```text
+    /// code   XOR    minus 0x11   new top bits
+    /// 0x27   0x02   0x..f1       0x80           uses the diagonal
+    /// 0x37   0x12   0x01         0x00           avoids it
+    /// ```
     #[inline(always)]
     fn avoiders(self, words: S::Register) -> u32 {
         let distances = words.xor(self.columns);
         let borrows = distances.wrapping_sub(self.rows).and_not(distances);
         let lanes = borrows.and(self.rows.shift_left(3)).zero_lanes();
+        debug_assert!(lanes >> S::LANES == 0, "`compress` would drop the extra bits");
+        // A code of two words needs both: AND each pair of bits, then copy the answer to both. 0b11_01 gives 0b11_00.
         if WIDTH == 1 { lanes } else { (lanes & lanes >> 1 & 0x5555) * 0b11 }
     }
 
-    /// Copies the avoiders of `group` to `kept`, and returns a bit for each of their words.
+    /// Copies the codes of `group` that avoid the diagonal to `kept`, and returns a mask of their words.
     #[inline(always)]
     fn sift(self, simd: S, group: &[u32; GROUP], kept: &mut [u32]) -> u64 {
         let kept = &mut kept[..GROUP];

@@ -1,10 +1,11 @@
-//! Groups the sliced placements into blocks that share diagonals, so that most of the stream can pass each block by.
+//! Groups the sliced placements into blocks that share diagonals. A streamed placement that uses one of those diagonals
+//! clashes with the whole block, so it need not be tested against it.
 //!
 //! ```text
 //! grow(placements):
 //!     while they fill more than a block:
 //!         pick the diagonal that the most pairs clash on
-//!         grow(whole blocks of its users), under a branch for that diagonal
+//!         grow(the placements that use it, in whole blocks), under a branch for that diagonal
 //!         go on with the others
 //!     what is left is a leaf
 //! ```
@@ -45,7 +46,7 @@ struct Grower<'a, S> {
     simd: S,
     sliced: &'a Quarter,
     sieve: Sieve,
-    /// In proportion to how much of the stream uses each diagonal.
+    /// For each diagonal, the streamed rows that it crosses: an estimate of how much of the stream uses it.
     stream_usage: [usize; 64],
     sample: Block,
     scratch: &'a mut [u32],
@@ -64,7 +65,7 @@ impl<S: Simd> Grower<'_, S> {
             check_cancel(self.cancel)?;
             tried |= 1 << diagonal;
             let users = self.sieve.partition(self.simd, diagonal, words, self.scratch);
-            // Users that would leave a block part empty stay with the others, unless that saves no block.
+            // The branch takes all the diagonal's users if that needs no extra block, and otherwise only whole blocks.
             let fits = users.div_ceil(block) + (words.len() - users).div_ceil(block) == words.len().div_ceil(block);
             let taken = if fits { users } else { users / block * block };
             if taken > 0 {
@@ -83,10 +84,12 @@ impl<S: Simd> Grower<'_, S> {
         Ok(())
     }
 
-    /// The diagonal that saves the most tests, to judge by a block of evenly spaced codes.
+    /// The diagonal that saves the most tests, estimated from a sample of 512 evenly spaced codes.
     fn best_diagonal(&mut self, words: &[u32], tried: Diagonals) -> Option<usize> {
         let (simd, width) = (self.simd, self.sliced.code_width());
         let count = words.len() / width;
+        // `% (2 * BLOCK)` below never wraps: it removes a bounds check.
+        debug_assert!(width <= 2);
         let mut sample = [0; 2 * BLOCK];
         for word in 0..width {
             for at in 0..BLOCK {
@@ -102,7 +105,8 @@ impl<S: Simd> Grower<'_, S> {
                     (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.stream_usage[diagonal] > 0)
                 {
                     let users = self.sample.users[diagonal].count_ones() as usize;
-                    // The users break ties between diagonals that fill as many blocks.
+                    // The saving is the whole blocks under the branch times the stream that skips them. It is scaled
+                    // above any number of `users` in the sample, so that those only break ties.
                     let blocks = users * count / BLOCK / BLOCK;
                     let saving = blocks * self.stream_usage[diagonal] * (2 * BLOCK) + users * blocks.min(1);
                     if saving > most {

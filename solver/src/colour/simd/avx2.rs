@@ -42,6 +42,8 @@ impl Simd for Avx2 {
         #[repr(align(32))]
         struct Members([[u32; 8]; 256]);
         static MEMBERS: Members = Members(members_of_sets());
+        // `% 256` never wraps: it removes a bounds check.
+        debug_assert!(lanes < 256);
         self.load(&MEMBERS.0[lanes as usize % 256])
     }
 }

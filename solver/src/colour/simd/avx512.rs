@@ -132,13 +132,15 @@ impl Register for Zmm {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
-        // The zeroing form waits for its destination register on Zen 4 and 5.
+        // The merging form, because on Zen 4 and 5 the zeroing form waits for the old value of its destination.
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm512_mask_compress_epi32(self.0, lanes as u16, self.0) })
     }
 
     #[inline(always)]
     fn full_add(self, b: Self, c: Self) -> [Self; 2] {
+        // Truth tables: bit `4a + 2b + c` is the result for a, b and c. 0x96 has bits 1, 2, 4 and 7, where an odd
+        // number of them are set, and 0xe8 has bits 3, 5, 6 and 7, where two or more are.
         const PARITY: i32 = 0x96;
         const MAJORITY: i32 = 0xe8;
         // SAFETY: a value of this type proves that the CPU has the instructions.

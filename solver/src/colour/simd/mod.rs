@@ -1,6 +1,6 @@
-//! The few vector operations that the colour method is written in, once for each instruction set.
+//! The kernels: each implements the traits of [`ops`] for one instruction set.
 //!
-//! Everything here is `#[inline(always)]`, and becomes vector code inside [`ops::Simd::enter`].
+//! Every operation is `#[inline(always)]`, and becomes vector code inside [`ops::Simd::enter`].
 
 #![allow(unsafe_code)]
 

@@ -40,6 +40,7 @@ impl Simd for Neon {
     #[inline(always)]
     fn members(self, lanes: u32) -> Quad {
         static MEMBERS: [[u32; 4]; 16] = members_of_sets();
+        // `% 16` never wraps, here or in `compress`: it removes a bounds check. Callers mask or assert `lanes`.
         self.load(&MEMBERS[lanes as usize % 16])
     }
 }
@@ -115,6 +116,7 @@ impl Register for Quad {
         }
     }
 
+    /// The pairwise maximum folds four lanes into the low two, which are read as one 64-bit number.
     #[inline(always)]
     fn is_zero(self) -> bool {
         // SAFETY: a value of this type proves that the CPU has the instructions.
@@ -123,6 +125,7 @@ impl Register for Quad {
 
     #[inline(always)]
     fn zero_lanes(self) -> u32 {
+        // NEON has no instruction for a lane mask. Give each zero lane its bit's value, and add the lanes up.
         let bits = Neon(()).load(&[1, 2, 4, 8]);
         // SAFETY: a value of this type proves that the CPU has the instructions.
         unsafe { vaddvq_u32(vandq_u32(vceqzq_u32(self.0), bits.0)) }
@@ -130,6 +133,7 @@ impl Register for Quad {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
+        // NEON shuffles bytes, so each lane number becomes its four byte numbers: lane 2 is 0x0b0a_0908.
         static BYTE_ORDERS: [[u32; 4]; 16] = {
             let mut orders = members_of_sets();
             let mut at = 0;
@@ -146,6 +150,7 @@ impl Register for Quad {
 
     #[inline(always)]
     fn full_add(self, b: Self, c: Self) -> [Self; 2] {
+        // Where `b` and `c` differ the carry is `self`, and elsewhere it is `b`: one bit select.
         let odd = b.xor(c);
         // SAFETY: a value of this type proves that the CPU has the instructions.
         [self.xor(odd), Self(unsafe { vbslq_u32(odd.0, self.0, b.0) })]

@@ -18,7 +18,7 @@ pub(crate) trait Simd: Copy {
     /// Reads the first `LANES` words.
     fn load(self, words: &[u32]) -> Self::Register;
 
-    /// The numbers of the lanes that have a bit in `lanes`, in order. What follows them is unspecified.
+    /// The positions of the set bits of `lanes`, one in each lane: 0b1010 gives 1, 3. The other lanes are unspecified.
     fn members(self, lanes: u32) -> Self::Register;
 }
 
@@ -44,25 +44,29 @@ pub(crate) trait Register: Copy {
     /// Adds 16-bit halves, stopping at `u16::MAX`.
     fn saturating_add_halves(self, other: Self) -> Self;
 
-    /// Within each 128 bits, alternates the 16-bit halves of the two registers: the first eight, then the rest.
+    /// Within each 128 bits, interleaves the 16-bit halves of the two registers: `[a0 b0 .. a3 b3]`, `[a4 b4 .. a7
+    /// b7]`.
     fn zip_halves(self, other: Self) -> [Self; 2];
 
     fn is_zero(self) -> bool;
 
-    /// A bit for each lane that is zero.
+    /// A mask in which bit `i` is set if lane `i` is zero.
     fn zero_lanes(self) -> u32;
 
-    /// Moves the lanes that have a bit in `lanes` to the front. What follows them is unspecified.
+    /// Moves the lanes in the mask `lanes` to the front: 0b1010 turns `[a, b, c, d]` into `[b, d, _, _]`.
     fn compress(self, lanes: u32) -> Self;
 
-    /// Adds three bits in each position, and returns the sums and the carries.
+    /// Adds three bits in each position, and returns the sums and the carries. A carry needs both of `b` and `c`, or
+    /// one of them and `self`.
     #[inline(always)]
     fn full_add(self, b: Self, c: Self) -> [Self; 2] {
         let odd = b.xor(c);
         [self.xor(odd), self.and(odd).or(b.and(c))]
     }
 
-    /// Trades the bits of `other` under `mask` for the bits of `self` that lie `distance` above it.
+    /// Swaps the bits of `other` under `mask` with the bits of `self` that lie `distance` above them: with distance 4
+    /// and mask 0x0f, 0xAB and 0xCD become 0xDB and 0xCA. XOR with the difference of two values turns each into the
+    /// other.
     #[inline(always)]
     fn swap_bits(self, other: Self, distance: u32, mask: Self) -> [Self; 2] {
         let change = self.shift_right(distance).xor(other).and(mask);
@@ -70,7 +74,7 @@ pub(crate) trait Register: Copy {
     }
 }
 
-/// For each set of `LANES` lanes, its members in order: what [`Register::compress`] permutes by.
+/// For each mask of `LANES` lanes, the positions of its set bits: the permutation for [`Register::compress`].
 pub(super) const fn members_of_sets<const LANES: usize, const SETS: usize>() -> [[u32; LANES]; SETS] {
     let mut table = [[0; LANES]; SETS];
     let mut set = 0;

@@ -35,6 +35,8 @@ impl Simd for Portable {
     #[inline(always)]
     fn members(self, lanes: u32) -> Words {
         static MEMBERS: [[u32; 4]; 16] = members_of_sets();
+        // `% 16` never wraps: it removes a bounds check.
+        debug_assert!(lanes < 16);
         self.load(&MEMBERS[lanes as usize % 16])
     }
 }
@@ -46,7 +48,7 @@ impl Words {
         Self([operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])])
     }
 
-    /// Low half first. Shifts would say the same, but the compiler makes no vector code of them.
+    /// The low half of each word comes first. Shifts would give the same, but the compiler does not vectorise them.
     #[inline(always)]
     fn halves(self) -> [u16; 8] {
         // SAFETY: the arrays have the same size, and any bits are valid in both.
@@ -139,6 +141,8 @@ impl Register for Words {
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
         let order = Portable.members(lanes).0;
+        // `% 4` never wraps: it removes a bounds check.
+        debug_assert!(order.iter().all(|&lane| lane < 4));
         Self(array::from_fn(|lane| self.0[order[lane] as usize % 4]))
     }
 }

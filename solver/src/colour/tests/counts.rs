@@ -110,7 +110,7 @@ proptest! {
         prop_assert_eq!(count, Ok((first..first + 256).map(|rows| Oracle::new(n).value(rows as u32)).sum()));
     }
 
-    /// Shared lists have column sets of weight 0 at their ends, which tiles cut off anywhere.
+    /// Shared lists end in column sets of weight 0, and a tile's edge can fall anywhere among those.
     #[test]
     fn tiles_of_shared_lists_change_no_value(n in 14..=17u32, seed: u32, cells in BAND..4000) {
         let first = u64::from(row_set(n, seed)) & !0x3f;
@@ -160,6 +160,7 @@ fn a_cell_beyond_16_bits_is_exact() {
     }
 }
 
+/// The widest case for a colour of thirteen queens in one quarter: rows and columns at the edges of the board.
 #[test]
 fn the_bound_rules_out_quarters_that_no_code_holds() {
     let queens = 2 * MAX_BYTES as u32 + 1;

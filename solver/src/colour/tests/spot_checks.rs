@@ -45,7 +45,7 @@ fn sound_counts_check_cells_of_both_colours() {
             let mut counter = counter(n, kernel);
             counter.spot_checker.earn(AGES);
             assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
-            // Two and three queens fit nowhere, so the bound may leave them no table.
+            // N = 2 and 3 have no solution, so they may need no table.
             assert!(matches!(n, 2 | 3) || !counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
         }
     }

@@ -86,6 +86,7 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
+        // `& 0xff` changes nothing, as `Stack::store` asserts: it removes a bounds check.
         let shuffle = Self::load(&SHUFFLES.0[lanes as usize & 0xff]);
         // SAFETY: only `run` uses this type, with AVX2 enabled.
         unsafe { Self(_mm256_permutevar8x32_epi32(self.0, shuffle.0)) }

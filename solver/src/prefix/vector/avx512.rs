@@ -78,8 +78,8 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
-        // In a register, since compressing to memory is very slow on Zen 4; and merging, since the zeroing form
-        // there waits for the old value of its destination.
+        // On Zen 4, compressing straight to memory is very slow, and the zeroing form waits for the old value of its
+        // destination. So this is the merging form, into a register.
         // SAFETY: only `run` uses this type, with AVX-512 enabled.
         unsafe { Self(_mm512_mask_compress_epi32(self.0, lanes as u16, self.0)) }
     }

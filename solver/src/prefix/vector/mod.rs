@@ -1,7 +1,7 @@
-//! What the search needs of an instruction set.
+//! The kernels: each implements [`ops::Vector`] for one instruction set.
 //!
-//! Each vector type is private to its module, and named only by an entry point that enables its instructions. So
-//! its methods can be safe: they run nowhere else.
+//! Each vector type is private to its module, and used only by an entry point that enables its instructions. So its
+//! methods can be safe: they run nowhere else.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]

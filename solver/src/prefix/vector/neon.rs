@@ -7,7 +7,7 @@ use crate::prefix::pass::Pass;
 
 static SHUFFLES: [[u32; 4]; 16] = byte_shuffles();
 
-/// NEON shuffles bytes: lane `i` is bytes `4i` to `4i + 3`.
+/// NEON shuffles bytes, so each lane number becomes its four byte numbers: lane 2 is 0x0b0a_0908.
 const fn byte_shuffles() -> [[u32; 4]; 16] {
     let mut table = members_of_sets();
     let slots = table.as_flattened_mut();
@@ -86,6 +86,7 @@ impl Vector for Neon {
 
     #[inline(always)]
     fn nonzero_lanes(self) -> u32 {
+        // NEON has no instruction for a lane mask. Give each non-zero lane its bit's value, and add the lanes up.
         let bits = Self::load(&[1, 2, 4, 8]);
         // SAFETY: only `run` uses this type, with NEON enabled.
         unsafe { vaddvq_u32(vandq_u32(vtstq_u32(self.0, self.0), bits.0)) }
@@ -93,6 +94,7 @@ impl Vector for Neon {
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
+        // `& 0xf` changes nothing, as `Stack::store` asserts: it removes a bounds check.
         let shuffle = Self::load(&SHUFFLES[lanes as usize & 0xf]);
         // SAFETY: only `run` uses this type, with NEON enabled.
         unsafe { Self(vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(shuffle.0)))) }

@@ -20,19 +20,20 @@ pub(crate) trait Vector: Copy {
     /// Wraps around.
     fn add(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
-    /// By one bit.
+    /// Shifts each lane by one bit.
     fn shift_right(self) -> Self;
 
     fn nonzero_lanes(self) -> u32;
-    /// Moves `lanes` to the front, in order. The other lanes may hold anything.
+    /// Moves `lanes` to the front, in order: 0b1010 turns `[a, b, c, d]` into `[b, d, _, _]`.
     fn compress(self, lanes: u32) -> Self;
 
-    /// By one bit.
+    /// Shifts each lane by one bit, by adding it to itself.
     #[inline(always)]
     fn shift_left(self) -> Self {
         self.add(self)
     }
 
+    /// `x & (x - 1)` in each lane: 0b1010 & 0b1001 = 0b1000. Adding `u32::MAX` wraps on purpose, to subtract 1.
     #[inline(always)]
     fn without_lowest_bit(self) -> Self {
         self.and(self.add(Self::splat(u32::MAX)))
