@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// An instruction set that there are kernels for. This CPU need not have it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelName {
     /// 512-bit vectors on x86-64.
     Avx512,

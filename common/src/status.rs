@@ -112,7 +112,7 @@ pub enum WorkerState {
     Working,
     /// It has nothing to do.
     Idle,
-    /// Its leases have expired.
+    /// Its leases have expired, or it holds units and has long sent no result.
     Silent,
     /// It said goodbye.
     Left,

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
 use nqueens_common::{Beat, Count, Layout, Orders, Plan};
@@ -45,6 +45,9 @@ pub enum HubError {
     /// The hub's thread has ended.
     #[error("the coordinator has stopped")]
     Stopped,
+    /// The system allows no more threads.
+    #[error("cannot start a thread ({0}); raise the limit on processes or on memory, as with `ulimit -u` or `-v`")]
+    Spawn(String),
 }
 
 /// `None` while the run goes on.
@@ -57,11 +60,22 @@ enum Request {
     Close,
 }
 
+/// About how many bytes of memory a run's results take.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bookkeeping {
+    /// Those that it was resumed from.
+    pub at_start: u64,
+    /// All that it needs.
+    pub at_end: u64,
+}
+
 /// A handle on the hub's thread.
 #[derive(Clone, Debug)]
 pub struct Hub {
     plan: Plan,
     policy: Policy,
+    bookkeeping: Bookkeeping,
     requests: mpsc::Sender<Request>,
     ending: watch::Receiver<Ending>,
 }
@@ -69,20 +83,40 @@ pub struct Hub {
 impl Hub {
     /// Opens the storage, resumes from it, and starts the thread.
     pub async fn start(plan: Plan, policy: Policy, storage: Storage) -> Result<Self, HubError> {
+        Self::resume(plan, policy.lease, Some(policy.verify_percent), storage).await
+    }
+
+    /// As [`Hub::start`], but without `verify_percent` a ledger keeps the one that it has.
+    pub async fn resume(
+        plan: Plan,
+        lease: Duration,
+        verify_percent: Option<f64>,
+        storage: Storage,
+    ) -> Result<Self, HubError> {
         let (requests, inbox) = mpsc::channel(QUEUE);
         let (announce, ending) = watch::channel(None);
         let (opened, opening) = oneshot::channel();
-        let tally = Tally::new(Layout::new(plan.clone()), policy.verify_percent);
-        thread::spawn(move || match Owner::open(tally, policy, storage) {
-            Ok(owner) => {
-                let _ = opened.send(Ok(()));
-                owner.serve(inbox, &announce);
+        let layout = Layout::new(plan.clone());
+        let run = move || match Store::open(storage, layout, verify_percent) {
+            Ok((store, tally)) => {
+                let policy = Policy { lease, verify_percent: tally.verify_percent() };
+                let at_start = tally.result_count() * Tally::BYTES_PER_RESULT;
+                let scheduler = Scheduler::new(tally, policy, Instant::now());
+                let at_end = at_start.max(scheduler.expected_results() * Tally::BYTES_PER_RESULT);
+                let _ = opened.send(Ok((policy, Bookkeeping { at_start, at_end })));
+                Owner { scheduler, store }.serve(inbox, &announce);
             }
             Err(error) => drop(opened.send(Err(Arc::new(error)))),
-        });
-        opening.await.map_err(|_| HubError::Stopped)??;
+        };
+        thread::Builder::new().name("hub".to_owned()).spawn(run).map_err(|error| HubError::Spawn(error.to_string()))?;
+        let (policy, bookkeeping) = opening.await.map_err(|_| HubError::Stopped)??;
         tokio::spawn(tick(requests.downgrade()));
-        Ok(Self { plan, policy, requests, ending })
+        Ok(Self { plan, policy, bookkeeping, requests, ending })
+    }
+
+    /// The memory that the results take.
+    pub fn bookkeeping(&self) -> Bookkeeping {
+        self.bookkeeping
     }
 
     /// What is being counted.
@@ -148,11 +182,6 @@ struct Owner {
 }
 
 impl Owner {
-    fn open(mut tally: Tally, policy: Policy, storage: Storage) -> Result<Self, LedgerError> {
-        let store = Store::open(storage, &mut tally)?;
-        Ok(Self { scheduler: Scheduler::new(tally, policy, Instant::now()), store })
-    }
-
     fn serve(mut self, mut inbox: mpsc::Receiver<Request>, ending: &watch::Sender<Ending>) {
         let failure = self.serve_until_closed(&mut inbox, ending).err();
         // The lock has to be gone before anyone learns of the end, and exits.
@@ -179,12 +208,18 @@ impl Owner {
                     Request::Status(reply) => onlookers.push(reply),
                     Request::Tick => {
                         self.scheduler.tick(now);
-                        self.store.tick(self.scheduler.tally(), now)?;
+                        // Once the count is out, the ledger is the user's to move.
+                        if ending.borrow().is_none() {
+                            self.store.tick(self.scheduler.tally().layout(), now)?;
+                        }
                     }
                     Request::Close => inbox.close(),
                 }
             }
             self.store.append(self.scheduler.take_records())?;
+            if self.scheduler.total().is_some() && ending.borrow().is_none() {
+                self.store.finish()?;
+            }
 
             for notice in self.scheduler.take_notices() {
                 if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
@@ -202,7 +237,7 @@ impl Owner {
         }
         match self.scheduler.total() {
             Some(_) => Ok(()),
-            None => self.store.interrupt(self.scheduler.tally()),
+            None => self.store.interrupt(self.scheduler.tally().layout()),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct LedgerWatch {
 struct Speeds {
     /// CPU seconds stored each second.
     cores: Rate,
-    /// Results stored each second, in the order of the tally's witnesses.
+    /// Results stored each second, in the order of the tally's workers.
     workers: Vec<Rate>,
     looked: Instant,
     grew: Instant,
@@ -34,7 +34,7 @@ struct Speeds {
 impl LedgerWatch {
     /// Opens the ledger at `path`, without taking it from its owner.
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
-        let reader = Reader::open(path)?;
+        let mut reader = Reader::open(path)?;
         let layout = reader.layout().clone();
         let expected_units = layout.expected_units();
         let tally = Tally::new(layout, reader.verify_percent()?);
@@ -44,8 +44,10 @@ impl LedgerWatch {
     /// Reads the results that are new since the last look.
     pub fn look(&mut self) -> Result<Status, LedgerError> {
         let cpu_before = self.tally.cpu();
-        let results_before: Vec<_> = self.tally.witnesses().iter().map(|witness| witness.results).collect();
+        let results_before: Vec<_> = self.tally.workers().iter().map(|tallied| tallied.results).collect();
         self.reader.read_into(&mut self.tally)?;
+        // The run may have been started again, with another.
+        self.tally.require_verification(self.reader.verify_percent()?);
         let speeds = Speeds::update(&mut self.speeds, &self.tally, cpu_before, &results_before, Instant::now());
 
         let tally = &self.tally;
@@ -54,7 +56,7 @@ impl LedgerWatch {
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
         status.map = WorkMap::new(tally.layout()).draw(tally, std::iter::empty());
-        status.workers = tally.witnesses().iter().map(recorded_worker).collect();
+        status.workers = tally.workers().iter().map(recorded_worker).collect();
         if let Some(speeds) = speeds {
             status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / speeds.cores.per_second());
             for (worker, rate) in status.workers.iter_mut().zip(&speeds.workers) {
@@ -82,9 +84,9 @@ impl Speeds {
             return None;
         };
         speeds.cores.update(cpu.as_secs_f64(), memory, now);
-        speeds.workers.resize(tally.witnesses().len(), Rate::new(speeds.looked));
-        for (index, (rate, witness)) in speeds.workers.iter_mut().zip(tally.witnesses()).enumerate() {
-            rate.update((witness.results - results_before.get(index).unwrap_or(&0)) as f64, memory, now);
+        speeds.workers.resize(tally.workers().len(), Rate::new(speeds.looked));
+        for (index, (rate, tallied)) in speeds.workers.iter_mut().zip(tally.workers()).enumerate() {
+            rate.update((tallied.results - results_before.get(index).unwrap_or(&0)) as f64, memory, now);
         }
         speeds.looked = now;
         if !cpu.is_zero() {

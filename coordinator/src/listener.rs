@@ -5,12 +5,19 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::time::{Instant, sleep};
 use tokio_stream::wrappers::TcpListenerStream;
 use tokio_stream::{Stream, StreamExt};
 use tracing::warn;
 
 /// Room for a whole cluster that reconnects at once. The system may allow less.
 const BACKLOG: u32 = 16_384;
+/// How long to wait after the system has failed to accept a connection.
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+/// Keeps a crowd of refused connections from flooding the log.
+const WARNING_PAUSE: Duration = Duration::from_secs(10);
+/// How long a new connection may take over its first request. Each holds a file descriptor that a worker may need.
+pub(crate) const FIRST_REQUEST: Duration = Duration::from_secs(10);
 
 /// A bound port. Bind it before the ledger is touched, so that a port in use changes no file.
 #[derive(Debug)]
@@ -42,14 +49,20 @@ impl Listener {
 
     /// The connections. Left to itself, tonic sets no options on them, and spins when file descriptors run out.
     pub(crate) fn incoming(self) -> impl Stream<Item = io::Result<TcpStream>> {
-        TcpListenerStream::new(self.socket).then(async |accepted| {
-            let accepted = accepted.and_then(leave_room);
-            match &accepted {
-                Ok(stream) => stream.set_nodelay(true)?,
-                Err(error) => {
-                    warn!("cannot accept a connection: {error}");
-                    tokio::time::sleep(Duration::from_millis(500)).await;
-                }
+        let mut warned: Option<Instant> = None;
+        let accepted = TcpListenerStream::new(self.socket).then(async |accepted| {
+            if accepted.is_err() {
+                sleep(RETRY_PAUSE).await;
+            }
+            // A refusal brings no pause, or a crowd in the queue would keep workers waiting behind it.
+            accepted.and_then(leave_room).and_then(|stream| stream.set_nodelay(true).map(|()| stream))
+        });
+        accepted.map(move |accepted| {
+            if let Err(error) = &accepted
+                && warned.is_none_or(|warned| warned.elapsed() >= WARNING_PAUSE)
+            {
+                warn!("cannot accept a connection: {error}");
+                warned = Some(Instant::now());
             }
             accepted
         })

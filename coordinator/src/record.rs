@@ -13,6 +13,6 @@ pub struct Record {
     pub name: WorkerName,
     /// The version of its program.
     pub version: String,
-    /// How often that worker had counted the unit before. Only `count`, which has no other worker, does it again.
+    /// For `count`, which has no other worker to check it: how often it had counted the unit before. Otherwise 0.
     pub attempt: u8,
 }

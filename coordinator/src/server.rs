@@ -1,21 +1,24 @@
 //! The gRPC face of the hub.
 
 use std::error::Error;
+use std::io;
 use std::time::Duration;
 
 use nqueens_common::Identity;
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
 use nqueens_proto::{Token, Welcome, v1};
+use tokio_stream::StreamExt;
+use tonic::service::InterceptorLayer;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{self, Server, ServerTlsConfig};
 use tonic::{Request, Response, Status};
 
 use crate::lookout::Lookout;
+use crate::probation::{self, OnProbation};
 use crate::{Hub, HubError, Listener, Origin, Refusal};
 
 /// Closes the connections of workers that vanished without a word.
 const KEEPALIVE: Duration = Duration::from_secs(60);
-const TLS_HANDSHAKE: Duration = Duration::from_secs(20);
 
 /// A certificate or key that cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -42,21 +45,24 @@ impl GrpcServer {
     /// Speaks TLS instead, with a certificate chain and its key in PEM.
     pub fn with_tls(self, certificate: &[u8], key: &[u8]) -> Result<Self, TlsError> {
         let identity = transport::Identity::from_pem(certificate, key);
-        let server = self.server.tls_config(ServerTlsConfig::new().identity(identity).timeout(TLS_HANDSHAKE));
+        let server = self.server.tls_config(ServerTlsConfig::new().identity(identity));
         // The error itself says only "transport error".
         let server = server.map_err(|error| TlsError(error.source().unwrap_or(&error).to_string()))?;
         Ok(Self { server, ..self })
     }
 
     /// Serves until the future is dropped.
-    pub async fn serve(mut self, listener: Listener, hub: Hub) -> Result<(), transport::Error> {
+    pub async fn serve(self, listener: Listener, hub: Hub) -> Result<(), transport::Error> {
         let (reporter, health) = tonic_health::server::health_reporter();
         reporter.set_serving::<CoordinatorServer<Service>>().await;
         let token = self.token;
         let service = InterceptedService::new(CoordinatorServer::new(Service::new(hub)), move |request| {
             authorise(token.as_ref(), request)
         });
-        self.server.add_service(health).add_service(service).serve_with_incoming(listener.incoming()).await
+        let incoming =
+            listener.incoming().filter_map(Result::ok).map(|stream| io::Result::Ok(OnProbation::new(stream)));
+        let mut server = self.server.layer(InterceptorLayer::new(probation::end));
+        server.add_service(health).add_service(service).serve_with_incoming(incoming).await
     }
 }
 

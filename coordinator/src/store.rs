@@ -4,6 +4,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use nqueens_common::Layout;
 use tracing::info;
 
 use crate::ledger::{Ledger, LedgerError, Reader};
@@ -11,6 +12,8 @@ use crate::{Record, Tally};
 
 /// A run that ends sooner is not worth a file.
 const QUICK: Duration = Duration::from_secs(3);
+/// How often a ledger is checked when no commit does it. Thousands of shards may share one file server.
+const CHECK_PAUSE: Duration = Duration::from_secs(2);
 
 /// Where to keep results.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,73 +22,106 @@ pub enum Storage {
     None,
     /// In this ledger.
     File(PathBuf),
-    /// In this ledger if it exists, or once the run has taken a few seconds.
+    /// In this ledger if it exists or is a shard's, which a merge will need, or once the run has taken a few seconds.
     FileIfSlow(PathBuf),
 }
 
 #[derive(Debug)]
 pub(crate) enum Store {
     None,
-    Deferred { path: PathBuf, due: Instant, records: Vec<Record> },
-    Ledger(Ledger),
+    Deferred { path: PathBuf, verify_percent: Option<f64>, due: Instant, records: Vec<Record> },
+    Ledger { ledger: Ledger, checked: Instant },
 }
 
 impl Store {
-    /// Opens the store, and adds what it holds to `tally`.
-    pub(crate) fn open(storage: Storage, tally: &mut Tally) -> Result<Self, LedgerError> {
-        let path = match storage {
-            Storage::None => return Ok(Self::None),
-            Storage::FileIfSlow(path) if !path.exists() => {
-                return Ok(Self::Deferred { path, due: Instant::now() + QUICK, records: Vec::new() });
+    /// Opens the store, and judges what it holds. Without `verify_percent`, a ledger keeps its own.
+    pub(crate) fn open(
+        storage: Storage,
+        layout: Layout,
+        verify_percent: Option<f64>,
+    ) -> Result<(Self, Tally), LedgerError> {
+        let empty = |layout| Tally::new(layout, verify_percent.unwrap_or(0.0));
+        let (path, is_unasked) = match storage {
+            Storage::None => return Ok((Self::None, empty(layout))),
+            Storage::FileIfSlow(path) if !path.exists() && layout.plan().shard().is_none() => {
+                let due = Instant::now() + QUICK;
+                return Ok((Self::Deferred { path, verify_percent, due, records: Vec::new() }, empty(layout)));
             }
-            Storage::File(path) | Storage::FileIfSlow(path) => path,
+            Storage::FileIfSlow(path) => (path.clone(), !path.exists()),
+            Storage::File(path) => (path, false),
         };
-        let ledger = own(&path, tally)?;
-        Reader::open(&path)?.read_into(tally)?;
-        if tally.results() > 0 {
-            info!("resuming from {} results in {}", tally.results(), path.display());
+        let store = Self::own(&path, &layout, verify_percent)?;
+        let tally = Reader::open(&path)?.judge()?;
+        if tally.result_count() > 0 {
+            info!("resuming from {} results in {}", tally.result_count(), path.display());
         }
-        Ok(Self::Ledger(ledger))
+        if verify_percent.is_none() && tally.verify_percent() > 0.0 {
+            info!("keeping the ledger's --verify {}; give --verify to change it", tally.verify_percent());
+        }
+        if is_unasked {
+            Storage::announce(&path);
+        }
+        Ok((store, tally))
     }
 
     pub(crate) fn append(&mut self, mut new: Vec<Record>) -> Result<(), LedgerError> {
         match self {
-            Self::Ledger(ledger) if !new.is_empty() => ledger.append(&new)?,
+            Self::Ledger { ledger, checked } if !new.is_empty() => {
+                ledger.append(&new)?;
+                *checked = Instant::now();
+            }
             Self::Deferred { records, .. } => records.append(&mut new),
             _ => {}
         }
         Ok(())
     }
 
-    /// Makes a deferred ledger, if its time has come.
-    pub(crate) fn tick(&mut self, tally: &Tally, now: Instant) -> Result<(), LedgerError> {
+    /// Makes a deferred ledger or checks an idle one, if its time has come.
+    pub(crate) fn tick(&mut self, layout: &Layout, now: Instant) -> Result<(), LedgerError> {
         match self {
-            Self::Deferred { due, .. } if now >= *due => self.stop_deferring(tally),
+            Self::Deferred { due, .. } if now >= *due => self.stop_deferring(layout),
+            Self::Ledger { ledger, checked } if now - *checked >= CHECK_PAUSE => {
+                *checked = now;
+                ledger.check()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes sure that the ledger has every result behind the count that is about to be printed.
+    pub(crate) fn finish(&mut self) -> Result<(), LedgerError> {
+        match self {
+            Self::Ledger { ledger, .. } => ledger.check_every_row(),
             _ => Ok(()),
         }
     }
 
     /// Keeps what an unfinished run has counted, however short it was.
-    pub(crate) fn interrupt(&mut self, tally: &Tally) -> Result<(), LedgerError> {
+    pub(crate) fn interrupt(&mut self, layout: &Layout) -> Result<(), LedgerError> {
         match self {
-            Self::Deferred { records, .. } if !records.is_empty() => self.stop_deferring(tally),
+            Self::Deferred { records, .. } if !records.is_empty() => self.stop_deferring(layout),
+            Self::Ledger { ledger, .. } => ledger.check(),
             _ => Ok(()),
         }
     }
 
-    fn stop_deferring(&mut self, tally: &Tally) -> Result<(), LedgerError> {
-        let Self::Deferred { path, records, .. } = mem::replace(self, Self::None) else { return Ok(()) };
-        *self = Self::Ledger(own(&path, tally)?);
+    fn stop_deferring(&mut self, layout: &Layout) -> Result<(), LedgerError> {
+        let Self::Deferred { path, verify_percent, records, .. } = mem::replace(self, Self::None) else {
+            return Ok(());
+        };
+        *self = Self::own(&path, layout, verify_percent)?;
         self.append(records)?;
         Storage::announce(&path);
         Ok(())
     }
-}
 
-fn own(path: &Path, tally: &Tally) -> Result<Ledger, LedgerError> {
-    let mut ledger = Ledger::open(path, tally.layout())?;
-    ledger.require_verification(tally.verify_percent())?;
-    Ok(ledger)
+    fn own(path: &Path, layout: &Layout, verify_percent: Option<f64>) -> Result<Self, LedgerError> {
+        let mut ledger = Ledger::open(path, layout)?;
+        if let Some(percent) = verify_percent {
+            ledger.require_verification(percent)?;
+        }
+        Ok(Self::Ledger { ledger, checked: Instant::now() })
+    }
 }
 
 impl Storage {

@@ -1,9 +1,9 @@
 //! The part of a run's status that follows from its results alone.
 
-use nqueens_common::Count;
 use nqueens_common::status::{Projection, Status, Units, Worker, WorkerState};
+use nqueens_common::{Count, KernelName};
 
-use crate::tally::Witness;
+use crate::tally::TalliedWorker;
 use crate::{Tally, check_total};
 
 /// How many disputed or troubled units a status lists.
@@ -13,15 +13,15 @@ const LEAST_SAMPLE: u64 = 16;
 /// Two standard errors of an estimated number of units.
 const CENSUS_ERROR: f64 = 0.02;
 
-pub(crate) fn recorded_worker(witness: &Witness) -> Worker {
+pub(crate) fn recorded_worker(tallied: &TalliedWorker) -> Worker {
     Worker {
-        id: witness.id.to_string(),
-        name: witness.name.to_string(),
-        kernel: witness.kernel.to_string(),
+        id: tallied.id.to_string(),
+        name: tallied.name.to_string(),
+        kernel: tallied.kernel.to_string(),
         threads: None,
-        state: if witness.fault.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
-        units: witness.results,
-        cpu_seconds: witness.cpu.as_secs_f64(),
+        state: if tallied.fault.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
+        units: tallied.results,
+        cpu_seconds: tallied.cpu.as_secs_f64(),
         units_per_second: None,
     }
 }
@@ -56,7 +56,11 @@ pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>
         projection: if total.is_some() { None } else { project(tally, units.total) },
         waiting_for: match checked {
             Some(Err(failure)) => Some(format!("a recount: {failure}")),
-            _ if disputed > 0 => Some(format!("a third worker, to decide the dispute over {}", unit_count(disputed))),
+            _ if disputed > 0 => Some(format!(
+                "a third worker, to decide the dispute over {}{}",
+                unit_count(disputed),
+                tie_breakers(tally)
+            )),
             _ => None,
         },
         disputes: tally.disputed().iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
@@ -65,6 +69,15 @@ pub(crate) fn summarise(tally: &Tally, expected_units: u64, total: Option<Count>
         map: String::new(),
         throughput: Vec::new(),
     }
+}
+
+/// Names the kernels that could decide the first dispute at once.
+fn tie_breakers(tally: &Tally) -> String {
+    let used: Vec<_> =
+        tally.disputed().iter().take(1).flat_map(|&unit| tally.sources(unit)).map(|(_, kernel)| kernel).collect();
+    let unused: Vec<_> =
+        KernelName::ALL.iter().filter(|kernel| !used.contains(kernel)).map(|kernel| kernel.as_str()).collect();
+    if unused.is_empty() { String::new() } else { format!(", best with --kernel {}", unused.join(" or ")) }
 }
 
 pub(crate) fn unit_count(units: u64) -> String {

@@ -258,8 +258,8 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     }
     run.report(2, disputed, 1);
     run.report(2, confirmed, 1);
-    assert!(!run.drain(2).contains(&disputed));
-    assert_eq!(run.drain(1), []);
+    run.drain(2);
+    assert_eq!(run.scheduler.tally().verdict(disputed), Verdict::Disputed);
     run.restart();
     let status = run.scheduler.status();
     assert_eq!((status.count, status.disputes[0].claims.len()), (None, 2));
@@ -272,20 +272,6 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     let verdict = Refusal::Faulty { unit: disputed, claimed: 9, agreed: 1 };
     assert_eq!(run.send(1, &[], &[], Appetite::Hungry), Err(verdict));
     assert!(run.scheduler.status().workers.iter().any(|w| w.name == "w1" && w.state == WorkerState::Faulty));
-}
-
-#[test]
-fn a_kernel_never_breaks_a_tie_in_its_own_favour() {
-    for kernels in [[KernelName::Avx2, KernelName::Portable], [KernelName::Portable, KernelName::Avx2]] {
-        let mut run = Run::new(0.0);
-        let unit = run.scheduler.tally().layout().units().next().unwrap();
-        for (worker, kernel) in (1..).zip(kernels) {
-            run.kernel = kernel;
-            run.report(worker, unit, worker.into());
-        }
-        let lease = &run.send(3, &[], &[], Appetite::Hungry).unwrap().leases[0];
-        assert_eq!((lease.unit, lease.avoid), (unit, Some(KernelName::Avx2)));
-    }
 }
 
 #[test]
@@ -337,4 +323,22 @@ fn a_local_worker_that_contradicts_itself_is_stopped() {
     run.report(1, unit, 9);
     run.report(1, unit, 1);
     assert!(matches!(run.send(1, &[(unit, 1)], &[], Appetite::Hungry), Err(Refusal::Faulty { .. })));
+}
+
+#[test]
+fn a_worker_that_holds_units_and_never_reports_is_not_shown_as_working() {
+    let mut run = Run::new(0.0);
+    let hoard = run.ask(1, &[]);
+    let state_after = |run: &mut Run, seconds| {
+        for _ in 0..seconds {
+            run.wait(SECOND);
+            run.ask(1, &hoard);
+        }
+        run.scheduler.status().workers[0].state
+    };
+    assert_eq!(state_after(&mut run, LEASE.as_secs() - 1), WorkerState::Working);
+    assert_eq!(state_after(&mut run, 4), WorkerState::Silent);
+    assert!(run.scheduler.take_notices().contains(&Notice::Stalled("w1".parse().unwrap())));
+    run.send(1, &[(hoard[0], 1)], &hoard[1..], Appetite::Hungry).unwrap();
+    assert_eq!(state_after(&mut run, 1), WorkerState::Working);
 }

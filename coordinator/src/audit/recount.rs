@@ -7,7 +7,6 @@ use std::vec;
 use nqueens_common::{Lease, Report, Sample, UnitId};
 
 use super::{Audit, Finding};
-use crate::Verdict;
 
 /// A recount under way. The caller counts its leases, and brings the reports back.
 #[derive(Debug)]
@@ -15,18 +14,18 @@ pub struct Recount<'a> {
     audit: &'a mut Audit,
     waiting: vec::IntoIter<(u64, UnitId)>,
     size: usize,
-    settled: usize,
+    counted: usize,
     checked: usize,
     differing: usize,
     on_same_kernel: usize,
 }
 
 impl Audit {
-    /// Draws the `size` settled units that `sample` ranks lowest, or all of them if there are fewer.
+    /// Draws the `size` counted units that `sample` ranks lowest, or all of them if there are fewer.
     pub fn recount(&mut self, sample: Sample, size: usize) -> Recount<'_> {
-        let (mut lowest, mut settled) = (BinaryHeap::new(), 0);
-        for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| matches!(verdict, Verdict::Settled(_))) {
-            settled += 1;
+        let (mut lowest, mut counted) = (BinaryHeap::new(), 0);
+        for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| verdict.count().is_some()) {
+            counted += 1;
             lowest.push((sample.rank(unit), unit));
             if lowest.len() > size {
                 lowest.pop();
@@ -37,7 +36,7 @@ impl Audit {
             self.vacuous = Some("the ledger has no settled result to count again");
         }
         let (size, waiting) = (lowest.len(), lowest.into_sorted_vec().into_iter());
-        Recount { audit: self, waiting, size, settled, checked: 0, differing: 0, on_same_kernel: 0 }
+        Recount { audit: self, waiting, size, counted, checked: 0, differing: 0, on_same_kernel: 0 }
     }
 }
 
@@ -63,8 +62,8 @@ impl Recount<'_> {
         let Report { unit, count: recounted, kernel, .. } = report;
         let tally = &self.audit.tally;
         self.checked += 1;
-        self.on_same_kernel += usize::from(tally.suspect_kernel(unit) == Some(kernel));
-        if let Verdict::Settled(stored) = tally.verdict(unit)
+        self.on_same_kernel += usize::from(tally.sources(unit).any(|(_, used)| used == kernel));
+        if let Some(stored) = tally.verdict(unit).count()
             && stored != recounted
         {
             let names: Vec<_> = tally.dispute(unit).claims.into_iter().map(|claim| claim.worker).collect();
@@ -78,8 +77,8 @@ impl Recount<'_> {
 /// The outcome so far, in one line.
 impl fmt::Display for Recount<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { checked, settled, differing, on_same_kernel, .. } = self;
-        write!(f, "units recounted: {checked} of {settled} ({} on another kernel); ", checked - on_same_kernel)?;
+        let Self { checked, counted, differing, on_same_kernel, .. } = self;
+        write!(f, "units recounted: {checked} of {counted} ({} on another kernel); ", checked - on_same_kernel)?;
         write!(f, "equal: {}; different: {differing}", checked - differing)
     }
 }

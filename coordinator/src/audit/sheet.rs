@@ -7,6 +7,8 @@ use serde_json::value::RawValue;
 use super::sums_file::Flaw;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
+/// Room for each chunk 64 times over.
+pub(super) const MAX_ENTRIES: usize = 1 << 18;
 
 /// The text that a line gives for a chunk and for its count.
 #[derive(Debug)]
@@ -26,7 +28,7 @@ pub(super) struct Sheet {
 /// A line that is neither blank nor a remark.
 struct Row {
     line: usize,
-    cells: Vec<String>,
+    cells: csv::StringRecord,
 }
 
 impl Sheet {
@@ -35,13 +37,34 @@ impl Sheet {
         if content(&text).next().is_some_and(|(_, first)| first.starts_with('{')) {
             return json_lines(&text);
         }
-        let mut splits: Vec<_> = DELIMITERS.iter().map(|&delimiter| split_at(&text, delimiter)).collect();
-        splits.push(split_at_spaces(&text));
+        // Rows are never collected: millions of short lines would take gigabytes.
+        let mut splits =
+            DELIMITERS.into_iter().map(Some).chain([None]).map(|delimiter| Split { text: &text, delimiter });
         // A checkpoint's lines say what they are, while a title could pass for a header.
-        if let Some(rows) = splits.iter().find(|rows| is_checkpoint(rows)) {
-            return Ok(checkpoint(rows));
+        if let Some(split) = splits.clone().find(is_checkpoint) {
+            return checkpoint(split.rows());
         }
-        table(splits.iter().find(|rows| rows.iter().any(Row::is_header)).ok_or(Flaw::UnknownForm)?)
+        table(splits.find(|split| split.rows().any(|row| row.is_header())).ok_or(Flaw::UnknownForm)?.rows())
+    }
+
+    fn add(&mut self, entry: Entry) -> Result<(), Flaw> {
+        self.entries.push(entry);
+        if self.entries.len() > MAX_ENTRIES { Err(Flaw::TooManyRows) } else { Ok(()) }
+    }
+}
+
+/// A way to cut a text into cells: at a delimiter, or else at white space.
+struct Split<'a> {
+    text: &'a str,
+    delimiter: Option<u8>,
+}
+
+impl<'a> Split<'a> {
+    fn rows(&self) -> Box<dyn Iterator<Item = Row> + 'a> {
+        match self.delimiter {
+            Some(delimiter) => Box::new(split_at(self.text, delimiter)),
+            None => Box::new(split_at_spaces(self.text)),
+        }
     }
 }
 
@@ -57,33 +80,33 @@ fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, text)| !text.is_empty() && !is_remark(text))
 }
 
-fn split_at(text: &str, delimiter: u8) -> Vec<Row> {
+fn split_at(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new();
     let reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let row = |record: csv::StringRecord| {
+    let row = move |record: csv::StringRecord| {
         let start = record.position()?;
         // A record's position is that of the blank lines before it.
         let blank_lines = text.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n').count();
         Row::new(start.line() as usize + blank_lines, record.iter())
     };
-    reader.into_records().map_while(Result::ok).filter_map(row).collect()
+    reader.into_records().map_while(Result::ok).filter_map(row)
 }
 
-fn split_at_spaces(text: &str) -> Vec<Row> {
+fn split_at_spaces(text: &str) -> impl Iterator<Item = Row> {
     // A spreadsheet keeps such a line in one cell, and may save it with quotes and with empty cells after it.
     let lines = text.lines().map(|line| line.trim_matches(['"', ',', ';']));
-    (1..).zip(lines).filter_map(|(line, text)| Row::new(line, text.split_whitespace())).collect()
+    (1..).zip(lines).filter_map(|(line, text)| Row::new(line, text.split_whitespace()))
 }
 
 impl Row {
     fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let row = Self { line, cells: cells.map(|cell| cell.trim().to_owned()).collect() };
+        let row = Self { line, cells: cells.map(str::trim).collect() };
         let is_content = !is_remark(row.filled().next()?) || row.is_header();
         is_content.then_some(row)
     }
 
     fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+        self.cells.iter().filter(|cell| !cell.is_empty())
     }
 
     fn columns(&self, name: &str) -> Vec<usize> {
@@ -106,29 +129,29 @@ impl Row {
 
     /// Of `<chunk> <sum> <milliseconds> ok`.
     fn checkpoint_entry(&self) -> Option<Entry> {
-        let [chunk, count, _, status] = self.filled().collect::<Vec<_>>()[..] else { return None };
+        let [chunk, count, _, status] = self.filled().take(5).collect::<Vec<_>>()[..] else { return None };
         status.eq_ignore_ascii_case("ok").then(|| Entry { line: self.line, chunk: chunk.into(), count: count.into() })
     }
 }
 
 /// A table may have four columns and a status of `ok` too, but its header decides what they mean.
-fn is_checkpoint(rows: &[Row]) -> bool {
-    let has_header = rows.iter().any(|row| row.is_header() && row.filled().count() == 4);
-    !has_header && rows.iter().any(|row| row.begins_with_number() && row.checkpoint_entry().is_some())
+fn is_checkpoint(split: &Split<'_>) -> bool {
+    split.rows().any(|row| row.begins_with_number() && row.checkpoint_entry().is_some())
+        && !split.rows().any(|row| row.is_header() && row.filled().count() == 4)
 }
 
-fn checkpoint(rows: &[Row]) -> Sheet {
+fn checkpoint(rows: impl Iterator<Item = Row>) -> Result<Sheet, Flaw> {
     let mut sheet = Sheet::default();
-    for row in rows.iter().skip_while(|title| !title.begins_with_number() && title.checkpoint_entry().is_none()) {
+    for row in rows.skip_while(|title| !title.begins_with_number() && title.checkpoint_entry().is_none()) {
         match row.checkpoint_entry() {
-            Some(entry) => sheet.entries.push(entry),
+            Some(entry) => sheet.add(entry)?,
             None => sheet.unfinished_lines.push(row.line),
         }
     }
-    sheet
+    Ok(sheet)
 }
 
-fn table(rows: &[Row]) -> Result<Sheet, Flaw> {
+fn table(rows: impl Iterator<Item = Row>) -> Result<Sheet, Flaw> {
     let mut sheet = Sheet::default();
     let mut header = None;
     for row in rows {
@@ -143,11 +166,11 @@ fn table(rows: &[Row]) -> Result<Sheet, Flaw> {
             if row.cells.iter().skip(width).any(|cell| cell.parse::<u32>().is_ok()) {
                 return Err(Flaw::SplitNumber { line });
             }
-            let cell = |column: usize| row.cells.get(column).cloned().unwrap_or_default();
+            let cell = |column: usize| row.cells.get(column).unwrap_or_default().to_owned();
             let is_total = cell(chunk).to_lowercase().contains("total") || cell(chunk).eq_ignore_ascii_case("sum");
             let is_blank = cell(chunk).is_empty() && cell(count).is_empty();
             if !is_total && !is_blank {
-                sheet.entries.push(Entry { line, chunk: cell(chunk), count: cell(count) });
+                sheet.add(Entry { line, chunk: cell(chunk), count: cell(count) })?;
             }
         }
     }

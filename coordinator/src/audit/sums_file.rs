@@ -9,7 +9,7 @@ use nqueens_common::{CHUNKS, Count};
 use tracing::warn;
 
 use super::numbers::{self, Notation};
-use super::sheet::{Entry, Sheet};
+use super::sheet::{Entry, MAX_ENTRIES, Sheet};
 
 /// A kilobyte for each chunk.
 const MAX_BYTES: u64 = 4 << 20;
@@ -29,6 +29,8 @@ pub(super) enum Flaw {
     Io(#[from] io::Error),
     #[error("it is over {} MiB, which is too large for the sums of {CHUNKS} chunks", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("it has over {MAX_ENTRIES} rows, which is too many for the sums of {CHUNKS} chunks")]
+    TooManyRows,
     #[error(
         "it has neither a header with the columns `chunk` and `count`, as from `nqueens export --by chunk`, \
          nor lines of `<chunk> <sum> <milliseconds> ok`; save a spreadsheet as CSV"

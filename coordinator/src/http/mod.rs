@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::error::Error;
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 use std::{io, thread};
 
 use axum::Router;
@@ -27,13 +26,12 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_stream::StreamExt;
 
+use crate::listener::FIRST_REQUEST;
 use crate::{Hub, Listener, TlsError};
 
 /// Beyond this the oldest connection is closed, so idle clients take neither the workers' file descriptors nor the
 /// next client's turn.
 const MAX_CONNECTIONS: usize = 512;
-/// How long a client may take over its TLS handshake, and over the head of each request.
-const PATIENCE: Duration = Duration::from_secs(20);
 /// Bounds the head of a request.
 const BUFFER_BYTES: usize = 64 << 10;
 /// How a TLS connection begins, and no HTTP request does.
@@ -113,10 +111,10 @@ impl HttpServer {
 
 async fn converse_securely(stream: TcpStream, tls: TlsAcceptor, routes: Router) {
     let mut first_byte = [0];
-    let Ok(Ok(1)) = timeout(PATIENCE, stream.peek(&mut first_byte)).await else { return };
+    let Ok(Ok(1)) = timeout(FIRST_REQUEST, stream.peek(&mut first_byte)).await else { return };
     if first_byte != [TLS_HANDSHAKE] {
         converse(stream, routes::without_tls()).await;
-    } else if let Ok(Ok(stream)) = timeout(PATIENCE, tls.accept(stream)).await {
+    } else if let Ok(Ok(stream)) = timeout(FIRST_REQUEST, tls.accept(stream)).await {
         converse(stream, routes).await;
     }
 }
@@ -125,7 +123,7 @@ async fn converse_securely(stream: TcpStream, tls: TlsAcceptor, routes: Router) 
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, routes: Router) {
     let _ = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(PATIENCE)
+        .header_read_timeout(FIRST_REQUEST)
         .max_buf_size(BUFFER_BYTES)
         .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
         .await;

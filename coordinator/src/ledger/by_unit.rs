@@ -3,35 +3,28 @@
 //! SQLite could sort them, but would keep the owner from committing until the last one had been read.
 
 use std::collections::VecDeque;
-use std::path::Path;
 
 use nqueens_common::RunId;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::rows::{self, BATCH, COLUMNS};
-use super::{LedgerError, Problem, journal};
+use super::view::View;
+use super::{LedgerError, Problem};
 use crate::Record;
 
 /// A pass over a ledger that keeps 16 bytes for each row, and holds no lock between calls.
 pub(super) struct ByUnit<'a> {
-    connection: &'a Connection,
-    path: &'a Path,
+    view: &'a mut View,
     run: RunId,
     /// The unit and the id of each row that is still to be read, sorted.
     places: VecDeque<(i64, i64)>,
 }
 
 impl<'a> ByUnit<'a> {
-    pub(super) fn index(
-        connection: &'a Connection,
-        path: &'a Path,
-        run: RunId,
-        last_row: i64,
-    ) -> Result<Self, LedgerError> {
-        let mut places =
-            journal::read_past(path, || places(connection, last_row)).map_err(|problem| problem.at(path))?;
+    pub(super) fn index(view: &'a mut View, run: RunId, last_row: i64) -> Result<Self, LedgerError> {
+        let mut places = view.read(|connection| places(connection, last_row))?;
         places.sort_unstable();
-        Ok(Self { connection, path, run, places: places.into() })
+        Ok(Self { view, run, places: places.into() })
     }
 
     /// All the intact records of the next few units, or `None` at the end. Those of one unit come oldest first.
@@ -39,9 +32,7 @@ impl<'a> ByUnit<'a> {
         let Some(&(last_unit, _)) = self.places.get(BATCH.into()).or(self.places.back()) else { return Ok(None) };
         let length = self.places.partition_point(|&(unit, _)| unit <= last_unit);
         let ids: Vec<_> = self.places.drain(..length).map(|(_, id)| id).collect();
-        journal::read_past(self.path, || fetch(self.connection, self.run, &ids))
-            .map(Some)
-            .map_err(|problem| problem.at(self.path))
+        self.view.read(|connection| fetch(connection, self.run, &ids)).map(Some)
     }
 }
 

@@ -59,8 +59,8 @@ pub enum Problem {
     /// The file system has no locks.
     #[error("cannot be locked ({0}); keep it on a file system with locks")]
     NoLocks(io::Error),
-    /// Another process took it over, in spite of the lock.
-    #[error("has been taken over by another process, so this one stops")]
+    /// It names another owner, though the lock does not.
+    #[error("has been taken over by another process, or overwritten with a copy, so this process stops")]
     Usurped,
     /// The file system refused.
     #[error("cannot be used: {0}")]
@@ -68,6 +68,21 @@ pub enum Problem {
     /// SQLite refused.
     #[error("cannot be read or written: {0}")]
     Sqlite(rusqlite::Error),
+    /// This process took it over, in spite of the lock.
+    #[error("has been taken over by {0}, so this process stops")]
+    TakenOver(String),
+    /// Its path led to it when the run began, and now leads nowhere.
+    #[error("has been deleted or moved while in use, so this process stops; resume from its new place, or from a copy")]
+    Gone,
+    /// It no longer has every result that its owner stored.
+    #[error(
+        "has been replaced or overwritten while in use, and may have lost results, so this process stops; \
+         the same command resumes from what it holds now"
+    )]
+    Overwritten,
+    /// It can be read only through a copy, which cannot be made in this folder.
+    #[error("is in the middle of a commit, and cannot be copied to {} to undo that: {}", .0.display(), .1)]
+    NoCopy(PathBuf, io::Error),
 }
 
 impl Problem {

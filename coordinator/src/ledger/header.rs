@@ -97,7 +97,10 @@ pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Probl
     Ok(layout)
 }
 
-/// The share of the units that the ledger's last owner wanted counted twice.
+/// The share of the units that have to be confirmed.
 pub(super) fn verify_percent(connection: &Connection) -> Result<f64, Problem> {
-    Ok(connection.query_one("SELECT verify_percent FROM run", (), |row| row.get(0))?)
+    match connection.query_one("SELECT verify_percent FROM run", (), |row| row.get(0))? {
+        percent @ 0.0..=100.0 => Ok(percent),
+        percent => Err(Problem::damaged(format_args!("its --verify is {percent}"))),
+    }
 }

@@ -1,18 +1,23 @@
 //! Keeps a second owner away from a ledger.
 //!
 //! Some cluster file systems grant every lock across nodes, SQLite's too. There the lock file is a fence: a newcomer
-//! signs it and waits for any commit under way, and an owner checks the signature before it begins one.
+//! signs it and waits for any commit under way, and an owner checks the signature before and after each one.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::{Problem, journal};
+use tracing::warn;
+
+use super::Problem;
+use super::journal::{self, Commit, RolledBack};
 
 /// Time for a rival that has just checked its signature to begin its commit, where we can see it.
 const SETTLE: Duration = Duration::from_millis(100);
+/// More than any signature takes.
+const MAX_BYTES: u64 = 1024;
 
 /// A lock on `FILE.lock`, which names the host and process that hold it. The system frees it if the process dies.
 #[derive(Debug)]
@@ -35,10 +40,7 @@ impl Lock {
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(Problem::NoLocks(error)),
-            Err(TryLockError::WouldBlock) => {
-                let signature = fs::read_to_string(&path).unwrap_or_default();
-                return Err(Problem::InUse(signature.lines().next().unwrap_or("another process").to_owned()));
-            }
+            Err(TryLockError::WouldBlock) => return Err(Problem::InUse(signer(&read_signature(&path)))),
         }
         let host = gethostname::gethostname();
         let signature = format!("process {} on {}\n{owner:016x}\n", std::process::id(), host.display());
@@ -48,21 +50,45 @@ impl Lock {
         signed?;
         if had_an_owner {
             sleep(SETTLE);
-            journal::await_commit(ledger);
+            if let Err(problem) = shut_out_last_owner(ledger) {
+                warn!("{}; rolling it back in place", problem.at(ledger));
+            }
         }
         Ok(lock)
     }
 
-    /// Whether another process has signed the lock file since.
-    pub(super) fn is_usurped(&self) -> bool {
-        fs::read(&self.path).is_ok_and(|signature| !signature.is_empty() && signature != self.signature.as_bytes())
+    /// The process that has signed the lock file since, if one has.
+    pub(super) fn usurper(&self) -> Option<String> {
+        let signature = read_signature(&self.path);
+        (!signature.is_empty() && signature != self.signature).then(|| signer(&signature))
     }
+}
+
+fn read_signature(path: &Path) -> String {
+    let mut signature = String::new();
+    let _ = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_string(&mut signature));
+    signature
+}
+
+fn signer(signature: &str) -> String {
+    signature.lines().next().unwrap_or("another process").to_owned()
+}
+
+/// Waits for the last owner's commit. If that is stuck, the owner may be alive, and go on with it at any time.
+fn shut_out_last_owner(ledger: &Path) -> Result<(), Problem> {
+    while journal::await_commit(ledger) == Commit::Stuck && ledger.exists() {
+        let ledger = fs::canonicalize(ledger)?;
+        if let Some(copy) = RolledBack::copy(&ledger, ledger.parent().expect("a file is in a folder"))? {
+            copy.replace(&ledger)?;
+        }
+    }
+    Ok(())
 }
 
 impl Drop for Lock {
     fn drop(&mut self) {
         // A rival that has the old file open may now lock it beside a new one. The owner's id in the ledger covers that.
-        if !self.is_usurped() {
+        if self.usurper().is_none() {
             let _ = fs::remove_file(&self.path);
         }
     }

@@ -11,6 +11,7 @@ use tracing::{info, warn};
 use super::merge_note::MergeNote;
 use super::{Ledger, LedgerError, Reader, missing, rows};
 use crate::summary::LISTED;
+use crate::tally::Effect;
 use crate::{CheckError, Notice, Record, Tally, Verdict, check_total};
 
 /// Rows in one synced commit.
@@ -89,29 +90,26 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
     };
     let mut note = MergeNote::default();
     let mut surveyed = Vec::new();
-    // The verification that all the inputs ask for, which some may have stopped short of.
-    let mut verify_percent: f64 = 100.0;
+    // No ledger loses its --verify by being merged, so the strictest holds for them all.
+    let mut verify_percent: f64 = 0.0;
     for path in inputs {
         let mut reader = open(path)?;
-        survey(&mut reader, &mut note)?;
-        verify_percent = verify_percent.min(reader.verify_percent()?);
+        verify_percent = verify_percent.max(survey(&mut reader, &mut note)?.verify_percent());
         surveyed.push(Input { path, last_row: reader.last_row() });
     }
 
     let mut ledger = Ledger::open(output, &Layout::new(plan.clone()))?;
     let mut kept = Reader::open(output)?;
     let mut tally = survey(&mut kept, &mut note)?;
-    let results_before = tally.results();
-    if results_before > 0 {
-        verify_percent = verify_percent.min(kept.verify_percent()?);
-    }
+    let results_before = tally.result_count();
+    verify_percent = verify_percent.max(tally.verify_percent());
     ledger.require_verification(verify_percent)?;
     let mut fresh = Vec::new();
     for input in surveyed {
         let mut reader = open(input.path)?;
         reader.silence_damage();
         while let Some(records) = reader.next_batch_up_to(input.last_row)? {
-            fresh.extend(records.into_iter().filter(|record| tally.admit(record)));
+            fresh.extend(records.into_iter().filter(|record| tally.admit(record) != Effect::Repeat));
             if fresh.len() >= COMMIT {
                 store(&mut ledger, &fresh, &mut note)?;
                 fresh.clear();
@@ -122,7 +120,12 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
     tally.require_verification(verify_percent);
     note.uphold_convictions_of(&tally);
     store(&mut ledger, &fresh, &mut note)?;
-    info!("{} holds {} results, {} of them new", output.display(), tally.results(), tally.results() - results_before);
+    info!(
+        "{} holds {} results, {} of them new",
+        output.display(),
+        tally.result_count(),
+        tally.result_count() - results_before
+    );
     name_wrong_results(&tally);
 
     match tally.total() {
@@ -157,11 +160,14 @@ fn store(ledger: &mut Ledger, records: &[Record], note: &mut MergeNote) -> Resul
 }
 
 fn name_wrong_results(tally: &Tally) {
-    for witness in tally.witnesses() {
-        if let Some(fault) = witness.fault {
-            let worker = witness.name.clone();
+    for tallied in tally.workers() {
+        if let Some(fault) = tallied.fault {
+            let worker = tallied.name.clone();
             warn!("{}", Notice::Faulty { worker, unit: fault.unit, claimed: fault.claimed, agreed: fault.agreed });
         }
+    }
+    for (&kernel, &unit) in tally.buggy_kernels() {
+        warn!("{}", Notice::BuggyKernel(kernel, unit));
     }
     for &unit in tally.disputed().iter().take(LISTED) {
         warn!("{}", Notice::Disputed(tally.dispute(unit)));

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Problem;
+use super::{Problem, rows};
 use crate::Tally;
 use crate::tally::Fault;
 
@@ -49,7 +49,7 @@ impl MergeNote {
 
     /// Stores the note, to cover every row that the ledger has now.
     pub(super) fn write(&mut self, connection: &Connection, run: RunId) -> Result<(), Problem> {
-        self.last_row = connection.query_one("SELECT coalesce(max(id), 0) FROM results", (), |row| row.get(0))?;
+        self.last_row = rows::last_row(connection)?;
         let note = serde_json::to_string(self).expect("a note is plain data");
         connection.execute("DELETE FROM merged", ())?;
         connection.execute("INSERT INTO merged VALUES (?, ?)", (&note, checksum(run, &note)))?;

@@ -1,25 +1,20 @@
 //! Reads a ledger, even one in use.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::Path;
 
 use nqueens_common::Layout;
-use rusqlite::{Connection, OpenFlags};
 
 use super::by_unit::ByUnit;
 use super::merge_note::MergeNote;
 use super::rows::Cursor;
-use super::{LedgerError, Problem, header, journal};
+use super::view::View;
+use super::{LedgerError, header};
 use crate::{Record, Tally};
-
-/// How long a reader waits for a gap between the owner's commits.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A pass over a ledger's records, oldest first. It takes no ownership, and never keeps the owner waiting for long.
 #[derive(Debug)]
 pub struct Reader {
-    path: PathBuf,
-    connection: Connection,
+    view: View,
     layout: Layout,
     cursor: Cursor,
 }
@@ -27,12 +22,9 @@ pub struct Reader {
 impl Reader {
     /// Opens the ledger at `path`, and checks its plan.
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
-        let open = || -> Result<Self, Problem> {
-            let connection = header::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY, PATIENCE)?;
-            let layout = header::read(&connection, path)?;
-            Ok(Self { path: path.to_owned(), connection, layout, cursor: Cursor::default() })
-        };
-        journal::read_past(path, open).map_err(|problem| problem.at(path))
+        let mut view = View::of(path);
+        let layout = view.read(|connection| header::read(connection, path))?;
+        Ok(Self { view, layout, cursor: Cursor::default() })
     }
 
     /// The ledger's plan and units.
@@ -44,7 +36,7 @@ impl Reader {
     pub fn next_batch(&mut self) -> Result<Option<Vec<Record>>, LedgerError> {
         let records = self.next_batch_up_to(i64::MAX)?;
         if records.is_none() {
-            self.cursor.sum_up_damage(&self.path);
+            self.cursor.sum_up_damage(self.view.path());
         }
         Ok(records)
     }
@@ -73,15 +65,14 @@ impl Reader {
         self.cursor.damaged
     }
 
-    /// The `--verify` of the ledger's last owner.
-    pub(crate) fn verify_percent(&self) -> Result<f64, LedgerError> {
-        let read = || header::verify_percent(&self.connection);
-        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
+    /// The ledger's `--verify`.
+    pub(crate) fn verify_percent(&mut self) -> Result<f64, LedgerError> {
+        self.view.read(header::verify_percent)
     }
 
     /// Reads and judges the whole ledger.
     pub(crate) fn judge(&mut self) -> Result<Tally, LedgerError> {
-        let mut tally = Tally::new(self.layout.clone(), 0.0);
+        let mut tally = Tally::new(self.layout.clone(), self.verify_percent()?);
         self.read_into(&mut tally)?;
         Ok(tally)
     }
@@ -97,18 +88,16 @@ impl Reader {
     }
 
     pub(super) fn next_batch_up_to(&mut self, last_row: i64) -> Result<Option<Vec<Record>>, LedgerError> {
-        let run = self.layout.plan().run_id();
-        let read = || self.cursor.next(&self.connection, run, &self.path, last_row);
-        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
+        let (run, path) = (self.layout.plan().run_id(), self.view.path().to_owned());
+        self.view.read(|connection| self.cursor.next(connection, run, &path, last_row))
     }
 
-    /// The intact records among the rows read so far, again.
-    pub(super) fn by_unit(&self) -> Result<ByUnit<'_>, LedgerError> {
-        ByUnit::index(&self.connection, &self.path, self.layout.plan().run_id(), self.last_row())
+    /// The intact results among the rows read so far, again.
+    pub(super) fn by_unit(&mut self) -> Result<ByUnit<'_>, LedgerError> {
+        ByUnit::index(&mut self.view, self.layout.plan().run_id(), self.cursor.last_id)
     }
 
-    pub(super) fn merge_note(&self) -> Result<MergeNote, LedgerError> {
-        let read = || MergeNote::read(&self.connection, self.layout.plan().run_id());
-        journal::read_past(&self.path, read).map_err(|problem| problem.at(&self.path))
+    pub(super) fn merge_note(&mut self) -> Result<MergeNote, LedgerError> {
+        self.view.read(|connection| MergeNote::read(connection, self.layout.plan().run_id()))
     }
 }

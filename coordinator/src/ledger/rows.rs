@@ -57,6 +57,11 @@ pub(super) fn insert(connection: &Connection, run: RunId, records: &[Record]) ->
     Ok(())
 }
 
+/// The id of the newest row, or 0.
+pub(super) fn last_row(connection: &Connection) -> Result<i64, Problem> {
+    Ok(connection.prepare_cached("SELECT coalesce(max(id), 0) FROM results")?.query_one((), |row| row.get(0))?)
+}
+
 /// The record in a row, if the row is intact.
 pub(super) fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
     let number = |column| row.get_ref(column).ok()?.as_i64().ok();

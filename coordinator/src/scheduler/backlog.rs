@@ -3,142 +3,133 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use nqueens_common::{UnitId, WorkerId};
+use nqueens_common::{KernelName, UnitId, WorkerId};
 
 /// A unit lost this often may be what kills its workers.
 const MAX_LOSSES: u8 = 3;
 
-/// Where an open unit is filed.
-#[derive(Clone, Copy, Debug)]
-enum Place {
-    /// Filed under a worker that has counted it, so that this worker need not look through its own units.
-    Waiting(Option<WorkerId>),
-    /// Offered only when nothing else is left.
-    Back,
-    /// Since its latest lease.
-    Leased(Instant),
+/// Where a unit waits. Millions can wait for `--verify`, so a waiting unit costs only its entry in one queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Queue {
+    /// Uncounted, or with several results.
+    Mixed,
+    /// With one result, from this worker and kernel. Whoever can confirm one of these units can confirm them all.
+    Unconfirmed(WorkerId, KernelName),
 }
 
 #[derive(Debug)]
-struct Open {
-    place: Place,
+struct Leased {
+    /// When it was last handed out.
+    since: Instant,
     holders: Vec<WorkerId>,
-    losses: u8,
-}
-
-#[derive(Debug, Default)]
-struct Queues {
-    waiting: BTreeMap<Option<WorkerId>, BTreeSet<UnitId>>,
-    back: BTreeSet<UnitId>,
-    leased: BTreeSet<(Instant, UnitId)>,
-}
-
-impl Queues {
-    fn file(&mut self, unit: UnitId, place: Place) {
-        match place {
-            Place::Waiting(voter) => self.waiting.entry(voter).or_default().insert(unit),
-            Place::Back => self.back.insert(unit),
-            Place::Leased(since) => self.leased.insert((since, unit)),
-        };
-    }
-
-    fn unfile(&mut self, unit: UnitId, place: Place) {
-        match place {
-            Place::Waiting(voter) => {
-                let queue = self.waiting.get_mut(&voter).expect("a waiting unit is in its queue");
-                queue.remove(&unit);
-                if queue.is_empty() {
-                    self.waiting.remove(&voter);
-                }
-            }
-            Place::Back => drop(self.back.remove(&unit)),
-            Place::Leased(since) => drop(self.leased.remove(&(since, unit))),
-        }
-    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Backlog {
-    open: BTreeMap<UnitId, Open>,
-    queues: Queues,
-    troubled: BTreeSet<UnitId>,
+    queues: BTreeMap<Queue, BTreeSet<UnitId>>,
+    /// The troubled units that wait. They are offered only when nothing else is left.
+    back: BTreeSet<UnitId>,
+    leased: BTreeMap<UnitId, Leased>,
+    by_age: BTreeSet<(Instant, UnitId)>,
+    losses: BTreeMap<UnitId, u8>,
 }
 
 impl Backlog {
     pub(super) fn is_empty(&self) -> bool {
-        self.open.is_empty()
+        self.queues.is_empty() && self.back.is_empty() && self.leased.is_empty()
     }
 
+    /// Whether it has `unit`, which has no result.
     pub(super) fn contains(&self, unit: UnitId) -> bool {
-        self.open.contains_key(&unit)
+        self.leased.contains_key(&unit)
+            || self.back.contains(&unit)
+            || self.queues.get(&Queue::Mixed).is_some_and(|units| units.contains(&unit))
     }
 
-    pub(super) fn units(&self) -> impl Iterator<Item = UnitId> {
-        self.open.keys().copied()
-    }
-
-    /// Makes `unit` wait for a worker, unless one holds it. `voter` is a worker that has counted it.
-    pub(super) fn offer(&mut self, unit: UnitId, voter: Option<WorkerId>) {
-        if self.open.get(&unit).is_none_or(|open| open.holders.is_empty()) {
-            self.put(unit, if self.troubled.contains(&unit) { Place::Back } else { Place::Waiting(voter) });
+    /// Makes `unit` wait in `queue`, unless a worker holds it.
+    pub(super) fn offer(&mut self, unit: UnitId, queue: Queue) {
+        if self.leased.contains_key(&unit) {
+            return;
+        }
+        if self.losses.get(&unit) == Some(&MAX_LOSSES) {
+            self.back.insert(unit);
+        } else {
+            self.queues.entry(queue).or_default().insert(unit);
         }
     }
 
+    /// Ends the wait of `unit`, if it was offered in `queue`.
+    pub(super) fn withdraw(&mut self, unit: UnitId, queue: Queue) {
+        self.back.remove(&unit);
+        if self.queues.get_mut(&queue).is_some_and(|units| units.remove(&unit) && units.is_empty()) {
+            self.queues.remove(&queue);
+        }
+    }
+
+    /// Ends every wait, and returns the units that the tally alone would not find again.
+    pub(super) fn withdraw_all(&mut self) -> Vec<UnitId> {
+        let mixed = std::mem::take(&mut self.queues).remove(&Queue::Mixed).into_iter().flatten();
+        mixed.chain(std::mem::take(&mut self.back)).chain(self.leased.keys().copied()).collect()
+    }
+
+    /// Hands out a unit that does not wait.
     pub(super) fn lease(&mut self, unit: UnitId, worker: WorkerId, now: Instant) {
-        self.put(unit, Place::Leased(now)).holders.push(worker);
+        let mut holders = self.end_leases(unit);
+        holders.push(worker);
+        self.leased.insert(unit, Leased { since: now, holders });
+        self.by_age.insert((now, unit));
     }
 
     /// Ends `worker`'s lease. The unit then has to be offered or closed.
     pub(super) fn release(&mut self, unit: UnitId, worker: WorkerId) {
-        if let Some(open) = self.open.get_mut(&unit) {
-            open.holders.retain(|&holder| holder != worker);
+        let Some(leased) = self.leased.get_mut(&unit) else { return };
+        leased.holders.retain(|&holder| holder != worker);
+        if leased.holders.is_empty() {
+            self.end_leases(unit);
         }
     }
 
     /// Notes that a lease ended without a result, and says whether that was once too often.
     pub(super) fn lose(&mut self, unit: UnitId) -> bool {
-        let Some(open) = self.open.get_mut(&unit) else { return false };
-        open.losses = open.losses.saturating_add(1);
-        open.losses == MAX_LOSSES && self.troubled.insert(unit)
+        let losses = self.losses.entry(unit).or_default();
+        let is_troubled_now = *losses == MAX_LOSSES - 1;
+        *losses = MAX_LOSSES.min(*losses + 1);
+        is_troubled_now
     }
 
+    /// Forgets a settled unit that does not wait.
     pub(super) fn close(&mut self, unit: UnitId) {
-        if let Some(open) = self.open.remove(&unit) {
-            self.queues.unfile(unit, open.place);
-            self.troubled.remove(&unit);
-        }
+        self.end_leases(unit);
+        self.losses.remove(&unit);
     }
 
-    pub(super) fn is_held_by(&self, unit: UnitId, worker: WorkerId) -> bool {
-        self.open.get(&unit).is_some_and(|open| open.holders.contains(&worker))
+    pub(super) fn holders(&self, unit: UnitId) -> &[WorkerId] {
+        self.leased.get(&unit).map_or(&[], |leased| &leased.holders)
     }
 
-    /// The units that wait for a worker, without most of those that `voter` has counted.
-    pub(super) fn waiting(&self, voter: Option<WorkerId>) -> impl Iterator<Item = UnitId> {
-        let queues = self.queues.waiting.iter().filter(move |(key, _)| key.is_none() || **key != voter);
-        queues.flat_map(|(_, queue)| queue).copied()
+    /// The units to try next. One unit stands for each queue of unconfirmed ones.
+    pub(super) fn candidates(&self) -> impl Iterator<Item = UnitId> {
+        let few = |queue: &Queue| if *queue == Queue::Mixed { usize::MAX } else { 1 };
+        self.queues.iter().flat_map(move |(queue, units)| units.iter().take(few(queue))).copied()
     }
 
     pub(super) fn back(&self) -> impl Iterator<Item = UnitId> {
-        self.queues.back.iter().copied()
+        self.back.iter().copied()
     }
 
     /// Oldest lease first.
     pub(super) fn leased(&self) -> impl ExactSizeIterator<Item = (Instant, UnitId)> {
-        self.queues.leased.iter().copied()
+        self.by_age.iter().copied()
     }
 
     pub(super) fn troubled(&self) -> impl Iterator<Item = UnitId> {
-        self.troubled.iter().copied()
+        self.losses.iter().filter(|&(_, &losses)| losses == MAX_LOSSES).map(|(&unit, _)| unit)
     }
 
-    fn put(&mut self, unit: UnitId, place: Place) -> &mut Open {
-        if let Some(open) = self.open.get(&unit) {
-            self.queues.unfile(unit, open.place);
-        }
-        self.queues.file(unit, place);
-        let open = self.open.entry(unit).or_insert(Open { place, holders: Vec::new(), losses: 0 });
-        open.place = place;
-        open
+    /// Returns the workers that held it.
+    fn end_leases(&mut self, unit: UnitId) -> Vec<WorkerId> {
+        let Some(Leased { since, holders }) = self.leased.remove(&unit) else { return Vec::new() };
+        self.by_age.remove(&(since, unit));
+        holders
     }
 }

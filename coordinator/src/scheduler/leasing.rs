@@ -1,10 +1,12 @@
 //! How many units a worker gets, and which.
 
+use std::iter;
 use std::time::{Duration, Instant};
 
 use nqueens_common::{Appetite, Beat, Lease, Task, UnitId};
 
-use super::roster::{Peer, Presence};
+use super::roster::{LiveWorker, Presence};
+use super::steering::Avoid;
 use super::{Origin, Scheduler};
 
 /// A worker queues this much work for each thread, so that no core waits for the network or the disk.
@@ -18,40 +20,57 @@ const LEAST_AGE_TO_DUPLICATE: Duration = Duration::from_secs(2);
 impl Scheduler {
     pub(super) fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease> {
         let worker = beat.worker.id;
-        let peer = self.roster.get(worker).expect("a heartbeat admits its worker");
-        if beat.appetite != Appetite::Hungry || peer.presence != Presence::Here {
+        let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+        if beat.appetite != Appetite::Hungry || live.presence != Presence::Here {
             return Vec::new();
         }
-        let wanted = self.allowance(peer).saturating_sub(peer.units.len());
+        let wanted = self.allowance(live).saturating_sub(live.units.len());
         let (mut leases, mut prefixes) = (Vec::new(), 0);
         while leases.len() < wanted && prefixes < MAX_PREFIXES {
             let fresh = self.peek_fresh();
-            let peer = self.roster.get(worker).expect("a heartbeat admits its worker");
-            let Some(unit) = self.next_unit(peer, fresh, now) else { break };
-            self.backlog.lease(unit, worker, now);
-            self.roster.get_mut(worker).units.insert(unit);
+            let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+            let Some((unit, avoid)) = self.next_lease(live, fresh, now) else { break };
+            self.hand_out(unit, worker, now);
+            let live = self.roster.get_mut(worker);
+            live.units.insert(unit);
+            live.steering.ask(unit, avoid);
             let task = self.tally.layout().task(unit);
             if let Task::Prefixes(_, list) = &task {
                 prefixes += list.len();
             }
-            leases.push(Lease { unit, task, avoid: self.tally.suspect_kernel(unit) });
+            leases.push(Lease { unit, task, avoid });
         }
         leases
     }
 
-    /// A second opinion has to come from another worker, unless there can be no other.
-    pub(super) fn may_count(&self, peer: &Peer, unit: UnitId) -> bool {
-        peer.origin == Origin::Local || self.tally.voters(unit).all(|voter| voter != peer.identity.id)
+    /// What to tell a worker so that its result of `unit` is of most use, or `None` if it would be of no use.
+    pub(super) fn steer(&self, live: &LiveWorker, unit: UnitId, now: Instant) -> Option<Avoid> {
+        let (worker, attempt) = (live.identity.id, self.next_attempt(unit, live.identity.id, live.origin));
+        // A duplicate lease can confirm the first, if it takes another kernel.
+        let holders = if self.tally.is_sampled(unit) { self.backlog.holders(unit) } else { &[] };
+        let uses = |kernel| {
+            let under_way = holders.iter().filter_map(|&holder| self.roster.get(holder));
+            let under_way = under_way.map(|holder| holder.steering.kernel_of(unit, now));
+            self.tally.kernels_of(unit).chain(under_way).filter(|&used| used == kernel).count()
+        };
+        iter::once(self.tally.suspect_kernel(unit))
+            .chain(live.steering.choices())
+            .map(|avoid| (avoid, live.steering.predict(avoid, now)))
+            .filter(|&(_, kernel)| self.tally.needs(unit, worker, attempt, kernel))
+            .min_by_key(|&(_, kernel)| {
+                (self.tally.buggy_kernels().contains_key(&kernel), uses(kernel), kernel != live.identity.kernel)
+            })
+            .map(|(avoid, _)| avoid)
     }
 
     /// How many units a worker should hold.
-    fn allowance(&self, peer: &Peer) -> usize {
-        let threads = u64::from(peer.identity.threads.get());
+    fn allowance(&self, live: &LiveWorker) -> usize {
+        let threads = u64::from(live.identity.threads.get());
         let (results, cpu) =
-            self.tally.witness(peer.identity.id).map_or((0, Duration::ZERO), |witness| (witness.results, witness.cpu));
+            self.tally.worker(live.identity.id).map_or((0, Duration::ZERO), |tallied| (tallied.results, tallied.cpu));
         // The cast makes 0 of the NaN of a worker without results.
         let by_speed = ((threads * results) as f64 * LOOKAHEAD.div_duration_f64(cpu)) as u64;
-        let queued = match peer.origin {
+        let queued = match live.origin {
             Origin::Local => by_speed.max(16 * threads),
             Origin::Remote => {
                 // The first few units say little of a worker's speed, and the last ones are shared evenly.
@@ -63,24 +82,17 @@ impl Scheduler {
         ((threads + queued.min(MAX_QUEUED.max(threads))) as usize).min(Beat::MAX_UNITS)
     }
 
-    fn next_unit(&self, peer: &Peer, fresh: Option<UnitId>, now: Instant) -> Option<UnitId> {
-        let may_count = |unit: &UnitId| self.may_count(peer, *unit);
-        let voter = (peer.origin == Origin::Remote).then_some(peer.identity.id);
-        self.backlog
-            .waiting(voter)
-            .find(may_count)
-            .or(fresh)
-            .or_else(|| self.backlog.back().find(may_count))
-            .or_else(|| self.straggler(peer, now))
+    fn next_lease(&self, live: &LiveWorker, fresh: Option<UnitId>, now: Instant) -> Option<(UnitId, Avoid)> {
+        let mut units =
+            self.backlog.candidates().chain(fresh).chain(self.backlog.back()).chain(self.stragglers(live, now));
+        units.find_map(|unit| Some((unit, self.steer(live, unit, now)?)))
     }
 
-    /// The oldest lease, for a worker with an idle thread. Its holder may be slow, or may never report.
-    fn straggler(&self, peer: &Peer, now: Instant) -> Option<UnitId> {
-        if peer.units.len() >= peer.identity.threads.get().into() {
-            return None;
-        }
+    /// The oldest leases, for a worker with an idle thread. Their holders may be slow, or may never report.
+    fn stragglers(&self, live: &LiveWorker, now: Instant) -> impl Iterator<Item = UnitId> {
+        let is_idle = live.units.len() < live.identity.threads.get().into();
         let age = self.tally.mean_cpu().unwrap_or_default().saturating_mul(2).max(LEAST_AGE_TO_DUPLICATE);
-        let old = self.backlog.leased().take_while(|&(since, _)| now - since >= age);
-        old.map(|(_, unit)| unit).find(|unit| !peer.units.contains(unit) && self.may_count(peer, *unit))
+        let old = self.backlog.leased().take_while(move |&(since, _)| is_idle && now - since >= age);
+        old.map(|(_, unit)| unit).filter(|unit| !live.units.contains(unit))
     }
 }

@@ -9,19 +9,23 @@ mod notice;
 pub(crate) mod pace;
 mod roster;
 mod status;
+mod steering;
 
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Appetite, Beat, Count, Identity, Orders, Report, UnitId, WorkerId};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Orders, Report, UnitId, WorkerId};
 
-use self::backlog::Backlog;
+use self::backlog::{Backlog, Queue};
 pub use self::notice::Notice;
-use self::roster::{Presence, Roster};
+use self::roster::{LiveWorker, Presence, Roster};
 use self::status::Gauges;
 use crate::tally::{Effect, Fault};
 use crate::{Record, Tally, Verdict};
+
+/// The longest that the scheduler believes what it has seen of a worker's kernels.
+const LONGEST_LESSON: Duration = Duration::from_secs(3600);
 
 /// The choices of a run that leave its count alone.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +81,12 @@ pub enum Refusal {
     /// The roster is full.
     #[error("the coordinator has too many workers")]
     Crowded,
+    /// The only worker has counted a unit in every way that it can, and the unit is still not settled.
+    #[error(
+        "unit {0} needs a result from a kernel that this CPU lacks, to confirm its count or to decide its dispute; \
+         resume the ledger on a CPU with another kernel"
+    )]
+    TooFewKernels(UnitId),
 }
 
 /// The state machine of a run.
@@ -89,6 +99,7 @@ pub struct Scheduler {
     backlog: Backlog,
     roster: Roster,
     announced_faulty: HashSet<WorkerId>,
+    announced_buggy: HashSet<KernelName>,
     total: Option<Count>,
     last_tick: Instant,
     last_beat: Instant,
@@ -109,6 +120,7 @@ impl Scheduler {
             backlog: Backlog::default(),
             roster: Roster::default(),
             announced_faulty: HashSet::new(),
+            announced_buggy: HashSet::new(),
             total: None,
             last_tick: now,
             last_beat: now,
@@ -132,8 +144,12 @@ impl Scheduler {
             return Err(Refusal::UnknownUnit(report.unit));
         }
         self.hear(beat, origin, now)?;
+        // A late worker does not take back a count that a coordinator has printed.
+        if (origin == Origin::Local || self.total.is_none()) && self.tally.note_kernel(beat.worker.kernel) {
+            self.review_all();
+        }
         for &report in &beat.reports {
-            self.accept(report, &beat.worker, origin);
+            self.accept(report, &beat.worker, origin, now);
         }
         let orders = self.ensure_sound(worker).map(|()| Orders {
             cancel: self.renew(beat, now),
@@ -141,6 +157,14 @@ impl Scheduler {
             done: false,
         });
         self.conclude();
+        // No other worker is coming, so the only one would wait for ever.
+        if origin == Origin::Local
+            && beat.appetite == Appetite::Hungry
+            && orders.as_ref().is_ok_and(|orders| orders.leases.is_empty() && beat.held.is_empty())
+            && let Some(unit) = self.backlog.candidates().chain(self.backlog.back()).next()
+        {
+            return Err(Refusal::TooFewKernels(unit));
+        }
         orders.map(|orders| self.amend(orders))
     }
 
@@ -160,9 +184,9 @@ impl Scheduler {
         let expired: Vec<_> = self
             .roster
             .iter()
-            .filter(|peer| peer.presence == Presence::Here && peer.origin == Origin::Remote)
-            .filter(|peer| now - peer.heard > self.policy.lease)
-            .map(|peer| (peer.identity.id, peer.heard))
+            .filter(|live| live.presence == Presence::Here && live.origin == Origin::Remote)
+            .filter(|live| now - live.heard > self.policy.lease)
+            .map(|live| (live.identity.id, live.heard))
             .collect();
         for (worker, heard) in expired {
             self.notices.push(Notice::Silent(self.roster.get_mut(worker).identity.name.clone()));
@@ -174,6 +198,7 @@ impl Scheduler {
                 }
             }
         }
+        self.notices.extend(self.roster.mark_stalled(self.stall_limit()).into_iter().map(Notice::Stalled));
         self.roster.forget_the_departed(now);
         self.read_gauges(now);
     }
@@ -199,7 +224,7 @@ impl Scheduler {
     }
 
     fn ensure_sound(&self, worker: WorkerId) -> Result<(), Refusal> {
-        match self.tally.witness(worker).and_then(|witness| witness.fault) {
+        match self.tally.worker(worker).and_then(|tallied| tallied.fault) {
             Some(Fault { unit, claimed, agreed }) => Err(Refusal::Faulty { unit, claimed, agreed }),
             None => Ok(()),
         }
@@ -207,12 +232,15 @@ impl Scheduler {
 
     fn hear(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<(), Refusal> {
         let memory = self.speed_memory();
-        let peer = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
-        peer.heard = now;
-        peer.results.update(beat.reports.len() as f64, memory, now);
+        let live = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
+        live.heard = now;
+        if !beat.reports.is_empty() || live.units.is_empty() {
+            live.delivered = now;
+        }
+        live.results.update(beat.reports.len() as f64, memory, now);
         self.last_beat = now;
         if origin == Origin::Remote {
-            match (peer.presence, beat.appetite) {
+            match (live.presence, beat.appetite) {
                 (Presence::Here, Appetite::Leaving) => self.notices.push(Notice::Left(beat.worker.name.clone())),
                 (Presence::Silent, Appetite::Hungry) => self.notices.push(Notice::Joined(beat.worker.clone())),
                 _ => {}
@@ -224,25 +252,28 @@ impl Scheduler {
     }
 
     /// A result needs no lease.
-    fn accept(&mut self, report: Report, worker: &Identity, origin: Origin) {
+    fn accept(&mut self, report: Report, worker: &Identity, origin: Origin, now: Instant) {
         let unit = report.unit;
-        let attempt = match origin {
-            Origin::Local => self.tally.voters(unit).filter(|&voter| voter == worker.id).count() as u8,
-            Origin::Remote => 0,
-        };
+        let attempt = self.next_attempt(unit, worker.id, origin);
         let record =
             Record { report, worker: worker.id, name: worker.name.clone(), version: worker.version.clone(), attempt };
         let was_settled = matches!(self.tally.verdict(unit), Verdict::Settled(_));
+        // The result may move the unit to another queue.
+        self.backlog.withdraw(unit, queue_of(&self.tally, unit));
         let effect = self.tally.apply(&record);
-        self.roster.get_mut(worker.id).units.remove(&unit);
+        let believe_until = now + self.speed_memory().min(LONGEST_LESSON);
+        let live = self.roster.get_mut(worker.id);
+        live.units.remove(&unit);
+        live.steering.learn(unit, report.kernel, believe_until);
         self.release(unit, worker.id);
         if effect == Effect::Repeat {
             return;
         }
         self.records.push(record);
-        if effect == Effect::Convicted {
+        if effect == Effect::Rejudged {
             self.review_all();
-        } else if self.tally.disputed().contains(&unit) {
+        }
+        if self.tally.disputed().contains(&unit) {
             self.notices.push(Notice::Disputed(self.tally.dispute(unit)));
             if was_settled {
                 self.gauges.map.reset();
@@ -250,17 +281,26 @@ impl Scheduler {
         }
     }
 
+    /// A remote worker sends a result again until it is acknowledged, so its repeats cannot be taken for recounts.
+    fn next_attempt(&self, unit: UnitId, worker: WorkerId, origin: Origin) -> u8 {
+        match origin {
+            Origin::Local => self.tally.sources(unit).filter(|&(source, _)| source == worker).count() as u8,
+            Origin::Remote => 0,
+        }
+    }
+
     /// Makes the worker's leases what it says that it holds, and returns the units that it should drop.
     fn renew(&mut self, beat: &Beat, now: Instant) -> Vec<UnitId> {
         let worker = beat.worker.id;
         let (held, cancel): (BTreeSet<_>, BTreeSet<_>) =
-            beat.held.iter().partition(|&&unit| self.still_needs(unit, worker));
+            beat.held.iter().partition(|&&unit| self.still_needs(unit, worker, now));
         for &unit in &held {
             // After an expiry, or a restart of ours.
-            if !self.backlog.is_held_by(unit, worker) {
-                self.backlog.lease(unit, worker, now);
+            if !self.backlog.holders(unit).contains(&worker) {
+                self.hand_out(unit, worker, now);
             }
         }
+        self.roster.get_mut(worker).steering.keep(&held);
         let before = mem::replace(&mut self.roster.get_mut(worker).units, held.clone());
         for &unit in before.difference(&held) {
             self.release(unit, worker);
@@ -271,16 +311,18 @@ impl Scheduler {
         cancel.into_iter().collect()
     }
 
-    fn still_needs(&self, unit: UnitId, worker: WorkerId) -> bool {
+    fn still_needs(&self, unit: UnitId, worker: WorkerId, now: Instant) -> bool {
         let layout = self.tally.layout();
-        self.backlog.is_held_by(unit, worker)
-            || (self
-                .roster
-                .get(worker)
-                .is_some_and(|peer| peer.presence == Presence::Here && self.may_count(peer, unit))
-                && layout.positions().contains(&unit.0)
-                && !matches!(self.tally.verdict(unit), Verdict::Settled(_))
+        let is_useful = |live: &LiveWorker| live.presence == Presence::Here && self.steer(live, unit, now).is_some();
+        self.backlog.holders(unit).contains(&worker)
+            || (layout.positions().contains(&unit.0)
+                && self.roster.get(worker).is_some_and(is_useful)
                 && layout.is_unit(unit))
+    }
+
+    fn hand_out(&mut self, unit: UnitId, worker: WorkerId, now: Instant) {
+        self.backlog.withdraw(unit, queue_of(&self.tally, unit));
+        self.backlog.lease(unit, worker, now);
     }
 
     /// Takes all a worker's units away, and returns them.
@@ -299,8 +341,9 @@ impl Scheduler {
     }
 
     fn note_loss(&mut self, unit: UnitId) {
-        if self.backlog.lose(unit) {
+        if !matches!(self.tally.verdict(unit), Verdict::Settled(_)) && self.backlog.lose(unit) {
             self.notices.push(Notice::Troubled(unit));
+            self.backlog.withdraw(unit, queue_of(&self.tally, unit));
             self.review(unit);
         }
     }
@@ -310,24 +353,29 @@ impl Scheduler {
         if matches!(self.tally.verdict(unit), Verdict::Settled(_)) {
             self.backlog.close(unit);
         } else if self.tally.layout().positions().contains(&unit.0) {
-            self.backlog.offer(unit, self.tally.voters(unit).next());
+            self.backlog.offer(unit, queue_of(&self.tally, unit));
         }
     }
 
-    /// At the start, and when a conviction has voided results all over the run.
+    /// At the start, and when the tally has judged every unit anew.
     fn review_all(&mut self) {
-        for witness in self.tally.witnesses().to_vec() {
-            let Some(Fault { unit, claimed, agreed }) = witness.fault else { continue };
-            if self.announced_faulty.insert(witness.id) {
-                self.notices.push(Notice::Faulty { worker: witness.name, unit, claimed, agreed });
-                if self.roster.get(witness.id).is_some() {
-                    self.dismiss(witness.id, Presence::Left);
+        for tallied in self.tally.workers().to_vec() {
+            let Some(Fault { unit, claimed, agreed }) = tallied.fault else { continue };
+            if self.announced_faulty.insert(tallied.id) {
+                self.notices.push(Notice::Faulty { worker: tallied.name, unit, claimed, agreed });
+                if self.roster.get(tallied.id).is_some() {
+                    self.dismiss(tallied.id, Presence::Left);
                 }
             }
         }
-        let unsettled = self.tally.verdicts().filter(|(_, verdict)| !matches!(verdict, Verdict::Settled(_)));
-        for unit in unsettled.map(|(unit, _)| unit).chain(self.backlog.units()).collect::<Vec<_>>() {
+        for (&kernel, &unit) in self.tally.buggy_kernels() {
+            self.notices.extend(self.announced_buggy.insert(kernel).then_some(Notice::BuggyKernel(kernel, unit)));
+        }
+        for unit in self.backlog.withdraw_all() {
             self.review(unit);
+        }
+        for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| !matches!(verdict, Verdict::Settled(_))) {
+            self.backlog.offer(unit, queue_of(&self.tally, unit));
         }
         self.gauges.map.reset();
         self.total = None;
@@ -346,6 +394,18 @@ impl Scheduler {
         } else if self.total.is_none() {
             // The tally walks every unit again, so no slip of ours can pass a partial sum off as the total.
             self.total = self.tally.total();
+            if self.tally.has_one_kernel() && self.tally.verify_percent() > 0.0 && self.tally.result_count() > 0 {
+                self.notices.push(Notice::OneKernel);
+            }
         }
+    }
+}
+
+/// Where `unit` waits, as long as it gets no new result and the tally judges nothing anew.
+fn queue_of(tally: &Tally, unit: UnitId) -> Queue {
+    let mut sources = tally.sources(unit);
+    match (sources.next(), sources.next()) {
+        (Some((worker, kernel)), None) => Queue::Unconfirmed(worker, kernel),
+        _ => Queue::Mixed,
     }
 }

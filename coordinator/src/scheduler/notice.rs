@@ -3,7 +3,7 @@
 use std::fmt;
 
 use nqueens_common::status::Dispute;
-use nqueens_common::{Count, Identity, UnitId, WorkerName};
+use nqueens_common::{Count, Identity, KernelName, UnitId, WorkerName};
 
 /// An event for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,12 @@ pub enum Notice {
         /// The majority's.
         agreed: Count,
     },
+    /// A worker sends heartbeats, but no results.
+    Stalled(WorkerName),
+    /// A verified run has ended without any kernel but the portable one.
+    OneKernel,
+    /// A kernel gave the same wrong count of this unit on several workers.
+    BuggyKernel(KernelName, UnitId),
 }
 
 impl Notice {
@@ -47,6 +53,20 @@ impl fmt::Display for Notice {
             }
             Self::Left(name) => write!(f, "worker {name} left"),
             Self::Silent(name) => write!(f, "worker {name} is silent; its units go to others"),
+            Self::Stalled(name) => write!(
+                f,
+                "worker {name} holds units but has long sent no result; other workers will count them at the end"
+            ),
+            Self::BuggyKernel(kernel, unit) => write!(
+                f,
+                "the {kernel} kernel has a bug: it gave the same wrong count of unit {unit} on several workers; \
+                 all its results will be confirmed on another kernel"
+            ),
+            Self::OneKernel => write!(
+                f,
+                "the portable kernel had to confirm itself, as no worker had another: \
+                 --verify has checked the machines, but not the kernel"
+            ),
             Self::Troubled(unit) => write!(f, "unit {unit} has been lost three times; it goes to the back"),
             Self::Disputed(dispute) => {
                 write!(f, "unit {} is in dispute, and waits for a third opinion", dispute.unit)?;

@@ -1,12 +1,14 @@
 //! The workers that have been heard from.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Identity, UnitId, WorkerId};
+use nqueens_common::{Identity, UnitId, WorkerId, WorkerName};
 
 use super::Origin;
 use super::pace::Rate;
+use super::steering::Steering;
 
 /// Bounds the memory that workers can take.
 const MAX_WORKERS: usize = 200_000;
@@ -22,7 +24,7 @@ pub(super) enum Presence {
 }
 
 #[derive(Debug)]
-pub(super) struct Peer {
+pub(super) struct LiveWorker {
     pub(super) identity: Identity,
     pub(super) origin: Origin,
     pub(super) presence: Presence,
@@ -30,9 +32,14 @@ pub(super) struct Peer {
     /// What it held or was given at its last heartbeat.
     pub(super) units: BTreeSet<UnitId>,
     pub(super) results: Rate,
+    /// When it last sent a result, or had no unit to count.
+    pub(super) delivered: Instant,
+    /// It sends heartbeats, but has held units for far too long without a result.
+    pub(super) is_stalled: bool,
+    pub(super) steering: Steering,
 }
 
-impl Peer {
+impl LiveWorker {
     fn active_threads(&self) -> u64 {
         if self.presence == Presence::Here { self.identity.threads.get().into() } else { 0 }
     }
@@ -40,41 +47,44 @@ impl Peer {
 
 #[derive(Debug, Default)]
 pub(super) struct Roster {
-    peers: BTreeMap<WorkerId, Peer>,
+    workers: BTreeMap<WorkerId, LiveWorker>,
     threads: u64,
 }
 
 impl Roster {
     /// The worker's entry, which is new if it has none, unless the roster is full.
-    pub(super) fn admit(&mut self, identity: &Identity, origin: Origin, now: Instant) -> Option<&mut Peer> {
-        if self.peers.len() >= MAX_WORKERS && !self.peers.contains_key(&identity.id) {
+    pub(super) fn admit(&mut self, identity: &Identity, origin: Origin, now: Instant) -> Option<&mut LiveWorker> {
+        if self.workers.len() >= MAX_WORKERS && !self.workers.contains_key(&identity.id) {
             return None;
         }
-        Some(self.peers.entry(identity.id).or_insert_with(|| Peer {
+        Some(self.workers.entry(identity.id).or_insert_with(|| LiveWorker {
             identity: identity.clone(),
             origin,
             presence: Presence::Silent,
             heard: now,
             units: BTreeSet::new(),
             results: Rate::new(now),
+            delivered: now,
+            is_stalled: false,
+            steering: Steering::new(identity.kernel),
         }))
     }
 
-    pub(super) fn get(&self, worker: WorkerId) -> Option<&Peer> {
-        self.peers.get(&worker)
+    pub(super) fn get(&self, worker: WorkerId) -> Option<&LiveWorker> {
+        self.workers.get(&worker)
     }
 
-    pub(super) fn get_mut(&mut self, worker: WorkerId) -> &mut Peer {
-        self.peers.get_mut(&worker).expect("the scheduler asks only for workers that it admitted")
+    pub(super) fn get_mut(&mut self, worker: WorkerId) -> &mut LiveWorker {
+        self.workers.get_mut(&worker).expect("the scheduler asks only for workers that it admitted")
     }
 
     pub(super) fn set_presence(&mut self, worker: WorkerId, presence: Presence) {
-        let peer = self.get_mut(worker);
-        let before = peer.active_threads();
-        if peer.presence != Presence::Left {
-            peer.presence = presence;
+        let live = self.get_mut(worker);
+        let before = live.active_threads();
+        if live.presence != Presence::Left {
+            live.presence = presence;
         }
-        let after = peer.active_threads();
+        let after = live.active_threads();
         self.threads = self.threads + after - before;
     }
 
@@ -83,18 +93,28 @@ impl Roster {
         self.threads
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Peer> {
-        self.peers.values()
+    pub(super) fn iter(&self) -> impl Iterator<Item = &LiveWorker> {
+        self.workers.values()
+    }
+
+    /// Marks the workers whose last result is more than `patience` old, and returns the names of those that are new.
+    pub(super) fn mark_stalled(&mut self, patience: Duration) -> Vec<WorkerName> {
+        let mut names = Vec::new();
+        for live in self.workers.values_mut().filter(|live| live.origin == Origin::Remote) {
+            let was_stalled = mem::replace(&mut live.is_stalled, live.heard - live.delivered > patience);
+            names.extend((live.is_stalled && !was_stalled).then(|| live.identity.name.clone()));
+        }
+        names
     }
 
     /// Starts every lease afresh.
     pub(super) fn renew_all(&mut self, now: Instant) {
-        for peer in self.peers.values_mut().filter(|peer| peer.presence == Presence::Here) {
-            peer.heard = now;
+        for live in self.workers.values_mut().filter(|live| live.presence == Presence::Here) {
+            (live.heard, live.delivered) = (now, now);
         }
     }
 
     pub(super) fn forget_the_departed(&mut self, now: Instant) {
-        self.peers.retain(|_, peer| peer.presence == Presence::Here || now - peer.heard < MEMORY);
+        self.workers.retain(|_, live| live.presence == Presence::Here || now - live.heard < MEMORY);
     }
 }

@@ -1,17 +1,19 @@
 //! Judges results: which units are settled, which are in doubt, and which workers are faulty.
 //!
-//! A tally follows from its records alone. So a live run, a resumed one, a merge and an export all judge alike.
+//! A tally follows from its results and its `--verify` alone. So a live run, a resumed one, a merge and an export
+//! all judge alike.
 
-mod merging;
-mod votes;
+mod agreement;
+mod results;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use nqueens_common::status::{Claim, Dispute};
 use nqueens_common::{Count, KernelName, Layout, Sample, UnitId, WorkerId, WorkerName};
 
-use self::votes::{Vote, Votes};
+use self::agreement::{CONFIRMED, Kernels};
+use self::results::{PackedResult, Results};
 use crate::Record;
 
 /// What is known of a unit.
@@ -19,25 +21,46 @@ use crate::Record;
 pub enum Verdict {
     /// No sound worker has counted it.
     Uncounted,
-    /// It has one result, and is in the sample that needs two.
+    /// It has a count, which `--verify` wants confirmed by another kernel.
     Unverified(Count),
-    /// Its results disagree, and none has a majority.
+    /// Its results disagree, and no count has won.
     Disputed,
     /// It needs no more work.
     Settled(Count),
 }
 
+impl Verdict {
+    /// The unit's count, if its results agree on one.
+    pub(crate) fn count(self) -> Option<Count> {
+        match self {
+            Self::Unverified(count) | Self::Settled(count) => Some(count),
+            Self::Uncounted | Self::Disputed => None,
+        }
+    }
+}
+
 /// A worker with stored results.
 #[derive(Clone, Debug)]
-pub(crate) struct Witness {
+pub(crate) struct TalliedWorker {
     pub(crate) id: WorkerId,
     pub(crate) name: WorkerName,
     /// The kernel of its first result.
     pub(crate) kernel: KernelName,
+    /// Whether it has results on any other.
+    has_other_kernel: bool,
+    /// The buggy kernels on which it lost a dispute. Only its results on those are void.
+    void_kernels: Vec<KernelName>,
     pub(crate) results: u64,
     pub(crate) cpu: Duration,
     /// The dispute that it lost.
     pub(crate) fault: Option<Fault>,
+}
+
+impl TalliedWorker {
+    /// Whether its results on `kernel` count for nothing.
+    pub(crate) fn is_void(&self, kernel: KernelName) -> bool {
+        self.fault.is_some() || self.void_kernels.contains(&kernel)
+    }
 }
 
 /// A result that other workers refuted.
@@ -48,15 +71,15 @@ pub(crate) struct Fault {
     pub(crate) agreed: Count,
 }
 
-/// What a record did to a tally.
+/// What a result did to a tally.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
     /// Nothing: it was there already.
     Repeat,
     /// It bears on its own unit alone.
     Added,
-    /// It decided a dispute, so any unit of the loser may be open again.
-    Convicted,
+    /// Any unit may be open again: it decided a dispute, or it is the first from a vector kernel.
+    Rejudged,
 }
 
 /// Running sums over the plan's units, for progress and projections. The total never comes from here.
@@ -64,7 +87,7 @@ pub(crate) enum Effect {
 pub(crate) struct Sums {
     pub(crate) settled: u64,
     pub(crate) unverified: u64,
-    /// Of the counts of both, with their squares.
+    /// The sum of the counts of both kinds of unit, and that of their squares.
     pub(crate) counts: f64,
     pub(crate) squares: f64,
 }
@@ -88,29 +111,39 @@ pub struct Tally {
     layout: Layout,
     sample: Sample,
     verify_percent: f64,
-    votes: Votes,
-    witnesses: Vec<Witness>,
-    witness_index: HashMap<WorkerId, u32>,
+    kernels: Kernels,
+    /// The kernels that gave the same wrong count on several workers, each with the first such unit.
+    buggy_kernels: BTreeMap<KernelName, UnitId>,
+    results: Results,
+    workers: Vec<TalliedWorker>,
+    worker_index: HashMap<WorkerId, u32>,
     disputed: BTreeSet<UnitId>,
     sums: Sums,
-    results: u64,
+    result_count: u64,
     cpu: Duration,
+    longest_cpu: Duration,
 }
 
 impl Tally {
+    /// About how much memory a run needs for each result, that of its scheduler included.
+    pub const BYTES_PER_RESULT: u64 = 50;
+
     /// A tally with no results, in which `verify_percent` of the units need a second one.
     pub fn new(layout: Layout, verify_percent: f64) -> Self {
         Self {
             sample: Sample { seed: layout.plan().run_id().0 },
             layout,
             verify_percent,
-            votes: Votes::default(),
-            witnesses: Vec::new(),
-            witness_index: HashMap::new(),
+            kernels: Kernels::OnlyPortable,
+            buggy_kernels: BTreeMap::new(),
+            results: Results::default(),
+            workers: Vec::new(),
+            worker_index: HashMap::new(),
             disputed: BTreeSet::new(),
             sums: Sums::default(),
-            results: 0,
+            result_count: 0,
             cpu: Duration::ZERO,
+            longest_cpu: Duration::ZERO,
         }
     }
 
@@ -119,14 +152,14 @@ impl Tally {
         &self.layout
     }
 
-    /// Takes in a record, and says whether it is new. A repeat is compared, never added.
+    /// Takes in a result, and says whether it is new. A repeat is compared, never added.
     pub fn add(&mut self, record: &Record) -> bool {
         self.apply(record) != Effect::Repeat
     }
 
     /// What is known of `unit`.
     pub fn verdict(&self, unit: UnitId) -> Verdict {
-        self.judge(unit, self.votes.of(unit))
+        self.judge(unit, self.results.of(unit))
     }
 
     /// The sum of the units, if every one of them is settled: results and empty blocks then tile the plan exactly.
@@ -141,22 +174,22 @@ impl Tally {
     /// The verdict on each unit of the plan that has a result, in order.
     pub fn verdicts(&self) -> impl Iterator<Item = (UnitId, Verdict)> {
         let positions = self.layout.positions();
-        let ours = self.votes.iter().filter(move |(unit, _)| positions.contains(&unit.0));
-        ours.map(|(unit, votes)| (unit, self.judge(unit, votes)))
+        let ours = self.results.iter().filter(move |(unit, _)| positions.contains(&unit.0));
+        ours.map(|(unit, results)| (unit, self.judge(unit, results)))
     }
 
     /// Whether `worker` lost a dispute, which voids its results.
     pub fn is_faulty(&self, worker: WorkerId) -> bool {
-        self.witness(worker).is_some_and(|witness| witness.fault.is_some())
+        self.worker(worker).is_some_and(|worker| worker.fault.is_some())
     }
 
-    /// The kernel that another count of `unit` should avoid, lest a bug in that kernel confirm itself.
+    /// The kernel that another count of `unit` should avoid, so that a bug in that kernel cannot confirm itself.
     ///
     /// It is that of a result that stands, or else of a void one. In a dispute, a vector kernel is the suspect.
     pub fn suspect_kernel(&self, unit: UnitId) -> Option<KernelName> {
-        let votes = self.votes.of(unit);
-        let standing = self.sound(votes).min_by_key(|vote| vote.kernel == KernelName::Portable);
-        standing.or(votes.last()).map(|vote| vote.kernel)
+        let results = self.results.of(unit);
+        let standing = self.standing(results).min_by_key(|result| result.kernel == KernelName::Portable);
+        standing.or(results.last().copied()).map(|result| result.kernel)
     }
 
     /// The CPU time of all results.
@@ -164,38 +197,39 @@ impl Tally {
         self.cpu
     }
 
+    /// Takes in a result as [`Tally::add`] does, and says what it did.
     pub(crate) fn apply(&mut self, record: &Record) -> Effect {
-        if !self.admit(record) {
-            return Effect::Repeat;
+        let (effect, unit) = (self.admit(record), record.report.unit);
+        if effect == Effect::Repeat || !self.disputed.contains(&unit) || !self.convict(unit) {
+            return effect;
         }
-        let unit = record.report.unit;
-        if !self.disputed.contains(&unit) || !self.convict(unit) {
-            return Effect::Added;
-        }
-        // With the losers' votes gone, other disputes may have a majority.
+        // With the losers' results void, other disputes may have a winner.
         self.decide_disputes();
-        Effect::Convicted
+        Effect::Rejudged
     }
 
-    /// Takes in a record as [`Tally::add`] does, but decides no dispute.
-    pub(crate) fn admit(&mut self, record: &Record) -> bool {
+    /// Takes in a result as [`Tally::apply`] does, but decides no dispute.
+    pub(crate) fn admit(&mut self, record: &Record) -> Effect {
         let report = record.report;
-        let witness = self.enrol(record);
-        let earlier = self.votes.of(report.unit);
-        let vote = Vote::new(report.count, witness, record.attempt, report.kernel);
-        if earlier.iter().any(|old| (old.witness, old.attempt, old.count()) == (witness, vote.attempt, report.count)) {
-            return false;
+        let effect = if self.note_kernel(report.kernel) { Effect::Rejudged } else { Effect::Added };
+        let worker = self.enrol(record);
+        let earlier = self.results.of(report.unit);
+        let result = PackedResult::new(report.count, worker, record.attempt, report.kernel);
+        if earlier.iter().any(|old| result.is_copy_of(old)) {
+            return Effect::Repeat;
         }
         let before = self.judge(report.unit, earlier);
-        self.votes.add(report.unit, vote);
-        let witness = &mut self.witnesses[witness as usize];
-        witness.results += 1;
-        witness.cpu = witness.cpu.saturating_add(report.cpu);
-        self.results += 1;
+        self.results.add(report.unit, result);
+        let worker = &mut self.workers[worker as usize];
+        worker.results += 1;
+        worker.has_other_kernel |= report.kernel != worker.kernel;
+        worker.cpu = worker.cpu.saturating_add(report.cpu);
+        self.result_count += 1;
         self.cpu = self.cpu.saturating_add(report.cpu);
+        self.longest_cpu = self.longest_cpu.max(report.cpu);
         if !self.layout.positions().contains(&report.unit.0) {
             // Another shard's unit: kept for a merge, which will judge it.
-            return true;
+            return effect;
         }
 
         let after = self.verdict(report.unit);
@@ -204,7 +238,76 @@ impl Tally {
         if after == Verdict::Disputed {
             self.disputed.insert(report.unit);
         }
-        true
+        effect
+    }
+
+    /// Notes that a worker has `kernel`, and says whether it is the run's first vector kernel. From then on, the
+    /// portable kernel no longer confirms itself.
+    pub(crate) fn note_kernel(&mut self, kernel: KernelName) -> bool {
+        let is_news = kernel != KernelName::Portable && self.kernels == Kernels::OnlyPortable;
+        if is_news {
+            self.kernels = Kernels::Several;
+            self.judge_all();
+        }
+        is_news
+    }
+
+    /// Changes the share of the units that need a second result.
+    pub(crate) fn require_verification(&mut self, percent: f64) {
+        if percent != self.verify_percent {
+            self.verify_percent = percent;
+            self.judge_all();
+        }
+    }
+
+    /// Upholds `earlier` convictions, and then decides the disputes that [`Tally::admit`] left open. A merge judges
+    /// this way, so that the order of its inputs decides nothing.
+    pub(crate) fn judge_merged(&mut self, earlier: impl Iterator<Item = (WorkerId, Fault)>) {
+        for (worker, fault) in earlier {
+            if let Some(&index) = self.worker_index.get(&worker) {
+                self.workers[index as usize].fault.get_or_insert(fault);
+            }
+        }
+        self.decide_disputes();
+    }
+
+    /// Whether a result of `unit` from this `attempt` of `worker` on `kernel` could bring it nearer to being settled.
+    pub(crate) fn needs(&self, unit: UnitId, worker: WorkerId, attempt: u8, kernel: KernelName) -> bool {
+        if self.worker(worker).is_some_and(|worker| worker.is_void(kernel)) {
+            return false;
+        }
+        let results = self.results.of(unit);
+        let standing = self.standing(results);
+        let worker = self.worker_index.get(&worker).copied().unwrap_or(u32::MAX);
+        match self.judge(unit, results) {
+            Verdict::Uncounted => true,
+            Verdict::Unverified(count) => {
+                self.kernels.support(standing.chain([PackedResult::new(count, worker, attempt, kernel)])) >= CONFIRMED
+            }
+            // A kernel that has been used may still show that the fault was one machine's.
+            Verdict::Disputed => {
+                !agreement::is_exhausted(kernel, standing.clone())
+                    && standing
+                        .clone()
+                        .all(|result| (result.worker, result.attempt, result.kernel) != (worker, attempt, kernel))
+            }
+            Verdict::Settled(_) => false,
+        }
+    }
+
+    /// Whether `unit` has results that stand and are independent of each other. They need not agree.
+    pub(crate) fn has_independent_results(&self, unit: UnitId) -> bool {
+        self.kernels.support(self.standing(self.results.of(unit))) >= CONFIRMED
+    }
+
+    /// Whether `--verify` wants `unit` confirmed.
+    pub(crate) fn is_sampled(&self, unit: UnitId) -> bool {
+        self.sample.includes(unit, self.verify_percent)
+    }
+
+    /// Whether no kernel but the portable one has been seen, so that it has had to confirm itself.
+    pub(crate) fn has_one_kernel(&self) -> bool {
+        self.kernels == Kernels::OnlyPortable
     }
 
     fn decide_disputes(&mut self) {
@@ -213,51 +316,58 @@ impl Tally {
     }
 
     fn enrol(&mut self, record: &Record) -> u32 {
-        *self.witness_index.entry(record.worker).or_insert_with(|| {
-            self.witnesses.push(Witness {
+        *self.worker_index.entry(record.worker).or_insert_with(|| {
+            self.workers.push(TalliedWorker {
                 id: record.worker,
                 name: record.name.clone(),
                 kernel: record.report.kernel,
+                has_other_kernel: false,
+                void_kernels: Vec::new(),
                 results: 0,
                 cpu: Duration::ZERO,
                 fault: None,
             });
-            self.witnesses.len() as u32 - 1
+            self.workers.len() as u32 - 1
         })
     }
 
-    fn sound<'a>(&self, votes: &'a [Vote]) -> impl Iterator<Item = &'a Vote> {
-        votes.iter().filter(|vote| self.witnesses[vote.witness as usize].fault.is_none())
+    /// A faulty worker's results are void. They confirm nothing: its machine may be back, under a new id.
+    fn standing<'a>(&'a self, results: &'a [PackedResult]) -> impl Iterator<Item = PackedResult> + Clone {
+        results.iter().copied().filter(|result| !self.workers[result.worker as usize].is_void(result.kernel))
     }
 
-    fn judge(&self, unit: UnitId, votes: &[Vote]) -> Verdict {
-        let mut sound = self.sound(votes).map(Vote::count);
-        let Some(count) = sound.next() else { return Verdict::Uncounted };
-        if sound.any(|other| other != count) {
-            return Verdict::Disputed;
-        }
-        // A faulty worker confirms nothing: its machine may be back, under a new id, with the same mistake.
-        let confirmed = self.sound(votes).count() > 1;
-        if confirmed || !self.sample.includes(unit, self.verify_percent) {
-            Verdict::Settled(count)
-        } else {
+    fn judge(&self, unit: UnitId, results: &[PackedResult]) -> Verdict {
+        let standing = self.standing(results);
+        let mut counts = standing.clone().map(|result| result.count());
+        let Some(count) = counts.next() else { return Verdict::Uncounted };
+        let is_in_doubt =
+            || self.is_sampled(unit) || standing.clone().any(|result| self.buggy_kernels.contains_key(&result.kernel));
+        if counts.any(|other| other != count) {
+            Verdict::Disputed
+        } else if is_in_doubt() && self.kernels.support(standing.clone()) < CONFIRMED {
             Verdict::Unverified(count)
+        } else {
+            Verdict::Settled(count)
         }
     }
 
-    /// If one count of `unit` has more votes than any other, marks the workers who claim another as faulty.
+    /// If a count of `unit` has won, voids the results of those who gave another.
     fn convict(&mut self, unit: UnitId) -> bool {
-        let votes: Vec<Vote> = self.sound(self.votes.of(unit)).copied().collect();
-        let support = |count| votes.iter().filter(|vote| vote.count() == count).count();
-        let Some(agreed) = votes.iter().map(Vote::count).max_by_key(|&count| support(count)) else { return false };
-        let losers: Vec<&Vote> = votes.iter().filter(|vote| vote.count() != agreed).collect();
-        if losers.is_empty() || losers.iter().any(|vote| support(vote.count()) == support(agreed)) {
-            return false;
+        let results = self.results.of(unit);
+        let Some(agreed) = self.kernels.winner(self.standing(results)) else { return false };
+        let losers: Vec<_> = self.standing(results).filter(|result| result.count() != agreed).collect();
+        for loser in &losers {
+            if agreement::shows_a_buggy_kernel(loser, results) {
+                self.buggy_kernels.entry(loser.kernel).or_insert(unit);
+            }
+            let worker = &mut self.workers[loser.worker as usize];
+            if worker.has_other_kernel && self.buggy_kernels.contains_key(&loser.kernel) {
+                worker.void_kernels.push(loser.kernel);
+            } else {
+                worker.fault = Some(Fault { unit, claimed: loser.count(), agreed });
+            }
         }
-        for vote in losers {
-            self.witnesses[vote.witness as usize].fault = Some(Fault { unit, claimed: vote.count(), agreed });
-        }
-        true
+        !losers.is_empty()
     }
 
     fn judge_all(&mut self) {
@@ -271,41 +381,56 @@ impl Tally {
         (self.sums, self.disputed) = (sums, disputed);
     }
 
-    pub(crate) fn has_result(&self, unit: UnitId) -> bool {
-        !self.votes.of(unit).is_empty()
+    /// The kernel of each result of `unit`, void ones included.
+    pub(crate) fn kernels_of(&self, unit: UnitId) -> impl Iterator<Item = KernelName> {
+        self.results.of(unit).iter().map(|result| result.kernel)
     }
 
-    /// The workers whose results of `unit` stand, once for each result.
-    pub(crate) fn voters(&self, unit: UnitId) -> impl Iterator<Item = WorkerId> {
-        self.sound(self.votes.of(unit)).map(|vote| self.witnesses[vote.witness as usize].id)
+    pub(crate) fn has_result(&self, unit: UnitId) -> bool {
+        !self.results.of(unit).is_empty()
+    }
+
+    /// The worker and the kernel of each result of `unit` that stands.
+    pub(crate) fn sources(&self, unit: UnitId) -> impl Iterator<Item = (WorkerId, KernelName)> {
+        self.standing(self.results.of(unit)).map(|result| (self.workers[result.worker as usize].id, result.kernel))
     }
 
     pub(crate) fn dispute(&self, unit: UnitId) -> Dispute {
-        let claim = |vote: &Vote| Claim {
-            worker: self.witnesses[vote.witness as usize].name.to_string(),
-            count: vote.count().to_string(),
+        let claim = |result: PackedResult| Claim {
+            worker: self.workers[result.worker as usize].name.to_string(),
+            count: result.count().to_string(),
         };
-        Dispute { unit: unit.0, claims: self.sound(self.votes.of(unit)).map(claim).collect() }
+        Dispute { unit: unit.0, claims: self.standing(self.results.of(unit)).map(claim).collect() }
+    }
+
+    pub(crate) fn buggy_kernels(&self) -> &BTreeMap<KernelName, UnitId> {
+        &self.buggy_kernels
     }
 
     pub(crate) fn disputed(&self) -> &BTreeSet<UnitId> {
         &self.disputed
     }
 
-    pub(crate) fn witness(&self, worker: WorkerId) -> Option<&Witness> {
-        self.witness_index.get(&worker).map(|&index| &self.witnesses[index as usize])
+    /// Each faulty worker, with the dispute that it lost.
+    pub(crate) fn convictions(&self) -> impl Iterator<Item = (WorkerId, Fault)> {
+        self.workers.iter().filter_map(|worker| Some((worker.id, worker.fault?)))
     }
 
-    pub(crate) fn witnesses(&self) -> &[Witness] {
-        &self.witnesses
+    pub(crate) fn worker(&self, worker: WorkerId) -> Option<&TalliedWorker> {
+        self.worker_index.get(&worker).map(|&index| &self.workers[index as usize])
+    }
+
+    /// The workers with stored results, in order of their first.
+    pub(crate) fn workers(&self) -> &[TalliedWorker] {
+        &self.workers
     }
 
     pub(crate) fn sums(&self) -> Sums {
         self.sums
     }
 
-    pub(crate) fn results(&self) -> u64 {
-        self.results
+    pub(crate) fn result_count(&self) -> u64 {
+        self.result_count
     }
 
     pub(crate) fn verify_percent(&self) -> f64 {
@@ -314,6 +439,11 @@ impl Tally {
 
     /// What a result has cost so far, on average.
     pub(crate) fn mean_cpu(&self) -> Option<Duration> {
-        (self.results > 0).then(|| self.cpu.div_f64(self.results as f64))
+        (self.result_count > 0).then(|| self.cpu.div_f64(self.result_count as f64))
+    }
+
+    /// What the slowest result has cost.
+    pub(crate) fn longest_cpu(&self) -> Duration {
+        self.longest_cpu
     }
 }

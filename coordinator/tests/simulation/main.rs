@@ -1,4 +1,4 @@
-//! The scheduler under seeded schedules of loss, delay, repeats, crashes and one liar.
+//! The scheduler under seeded schedules of loss, delay, repeats, crashes, a liar and a buggy kernel.
 //!
 //! `SCHEDULES=1000000` runs more of them. A failure names its seed, which `FIRST_SEED` replays exactly.
 
@@ -13,14 +13,20 @@ use world::{Driver, World};
 fn every_schedule_ends_with_the_exact_total() {
     let setting = |name, default| std::env::var(name).map_or(default, |number| number.parse().unwrap());
     let (first, schedules) = (setting("FIRST_SEED", 0), setting("SCHEDULES", 10_000));
-    let (mut crashes, mut convictions) = (0, 0);
+    let (mut crashes, mut convictions, mut outvoted) = (0, 0, 0);
     for seed in first..first + schedules {
         let history = catch_unwind(|| World::new(seed, Driver::Sound).run()).unwrap_or_else(|_| panic!("seed {seed}"));
         crashes += history.coordinator_crashes;
         convictions += history.convictions;
+        outvoted += history.outvoted_kernels;
     }
-    println!("{schedules} schedules: {crashes} coordinator crashes, {convictions} convictions");
-    assert!(crashes > schedules / 2 && convictions > schedules / 10, "the schedules have become too gentle");
+    println!(
+        "{schedules} schedules: {crashes} coordinator crashes, {convictions} convictions, {outvoted} for a kernel"
+    );
+    assert!(
+        crashes > schedules / 2 && convictions.min(outvoted) > schedules / 10,
+        "the schedules have become too gentle"
+    );
 }
 
 #[test]

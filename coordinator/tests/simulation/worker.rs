@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use fastrand::Rng;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Orders, Report, UnitId, WorkerId};
+use nqueens_common::KernelName::{Avx2, Avx512, Neon, Portable};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, UnitId, WorkerId};
 
 /// Large enough that a few units outgrow 64 bits.
 pub fn true_count(unit: UnitId) -> Count {
@@ -20,10 +21,48 @@ pub enum Character {
     Hoarder,
 }
 
-pub struct Worker {
+/// The kernels of each kind of CPU, fastest first.
+pub const CPUS: [&[KernelName]; 4] = [&[Avx512, Avx2, Portable], &[Avx2, Portable], &[Neon, Portable], &[Portable]];
+
+/// A computer, and how `nqueens worker` is started on it.
+#[derive(Clone, Copy, Debug)]
+pub struct Machine {
     pub character: Character,
+    kernels: &'static [KernelName],
+    usual: KernelName,
+    /// Release 0.1.0 never avoids two kernels at once.
+    is_released: bool,
+}
+
+impl Machine {
+    /// Some are started with `--kernel`.
+    pub fn new(character: Character, kernels: &'static [KernelName], rng: &mut Rng) -> Self {
+        let usual = kernels[if rng.u8(..4) == 0 { rng.usize(..kernels.len()) } else { 0 }];
+        Self { character, kernels, usual, is_released: rng.bool() }
+    }
+
+    /// An honest one that counts on `usual`, which is not AVX-512, and has the portable kernel besides.
+    pub fn with(usual: KernelName) -> Self {
+        let kernels = *CPUS.iter().find(|kernels| kernels[0] == usual).unwrap();
+        Self { character: Character::Honest, kernels, usual, is_released: true }
+    }
+
+    fn kernel_for(self, lease: &Lease) -> KernelName {
+        if !self.is_released && (self.usual, lease.avoid) == (Avx512, Some(Avx2)) {
+            return Portable;
+        }
+        let mut kernels = std::iter::once(&self.usual).chain(self.kernels).copied();
+        kernels.find(|&kernel| Some(kernel) != lease.avoid).unwrap_or(self.usual)
+    }
+}
+
+pub struct Worker {
+    pub machine: Machine,
+    /// It adds 8 to some units, the same ones on every machine.
+    buggy_kernel: Option<KernelName>,
+    pub has_erred: bool,
     identity: Identity,
-    queue: VecDeque<UnitId>,
+    queue: VecDeque<(UnitId, KernelName)>,
     unacknowledged: Vec<Report>,
     /// Numbers its calls: like a real worker, it hears only the answer to the latest.
     pub call: u64,
@@ -32,16 +71,26 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(character: Character, rng: &mut Rng) -> Self {
+    pub fn new(machine: Machine, buggy_kernel: Option<KernelName>, rng: &mut Rng) -> Self {
         let identity = Identity {
             id: WorkerId(rng.u64(..)),
             name: "namesake".parse().unwrap(),
             version: String::new(),
-            kernel: KernelName::Portable,
+            kernel: machine.usual,
             threads: rng.u16(1..4).try_into().unwrap(),
         };
         let call = rng.u64(..u64::MAX / 2);
-        Self { character, identity, queue: VecDeque::new(), unacknowledged: Vec::new(), call, sent: 0, exited: false }
+        Self {
+            machine,
+            buggy_kernel,
+            has_erred: false,
+            identity,
+            queue: VecDeque::new(),
+            unacknowledged: Vec::new(),
+            call,
+            sent: 0,
+            exited: false,
+        }
     }
 
     pub fn id(&self) -> WorkerId {
@@ -50,19 +99,23 @@ impl Worker {
 
     /// Counts some of its units, and makes its next call.
     pub fn beat(&mut self, appetite: Appetite, rng: &mut Rng) -> Beat {
-        let finished = if self.character == Character::Hoarder { 0 } else { rng.usize(..=self.queue.len().min(3)) };
-        for unit in self.queue.drain(..finished) {
+        let finished =
+            if self.machine.character == Character::Hoarder { 0 } else { rng.usize(..=self.queue.len().min(3)) };
+        for (unit, kernel) in self.queue.drain(..finished) {
             // A fault belongs to one process: two that err alike would outvote the truth in any design.
-            let error = if self.character == Character::Liar && rng.bool() { self.identity.id.0 | 8 } else { 0 };
-            let (count, cpu) = (true_count(unit) + Count::from(error), Duration::from_millis(rng.u64(..2000)));
-            self.unacknowledged.push(Report { unit, count, kernel: self.identity.kernel, cpu });
+            let error =
+                if self.machine.character == Character::Liar && rng.bool() { self.identity.id.0 | 8 } else { 0 };
+            let bug = if self.buggy_kernel == Some(kernel) && unit.0 % 4 == 0 { 8 } else { 0 };
+            let (count, cpu) = (true_count(unit) + Count::from(error) + bug, Duration::from_millis(rng.u64(..2000)));
+            self.has_erred |= count != true_count(unit);
+            self.unacknowledged.push(Report { unit, count, kernel, cpu });
         }
         if appetite == Appetite::Leaving {
             self.queue.clear();
         }
         self.call += 1;
         self.sent = self.unacknowledged.len();
-        let held = self.queue.iter().copied().collect();
+        let held = self.queue.iter().map(|&(unit, _)| unit).collect();
         Beat { worker: self.identity.clone(), reports: self.unacknowledged.clone(), held, appetite }
     }
 
@@ -70,10 +123,10 @@ impl Worker {
     pub fn obey(&mut self, orders: Orders) -> Vec<Report> {
         self.call += 1;
         self.exited = orders.done;
-        self.queue.retain(|unit| !orders.cancel.contains(unit));
+        self.queue.retain(|(unit, _)| !orders.cancel.contains(unit));
         for lease in orders.leases {
-            if !self.queue.contains(&lease.unit) {
-                self.queue.push_back(lease.unit);
+            if self.queue.iter().all(|&(unit, _)| unit != lease.unit) {
+                self.queue.push_back((lease.unit, self.machine.kernel_for(&lease)));
             }
         }
         self.unacknowledged.drain(..self.sent).collect()

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use nqueens_common::{Appetite, Beat, Count, Layout, Orders, Plan, PlanOptions, Shard};
+use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Shard};
 use nqueens_coordinator::{Notice, Origin, Policy, Record, Refusal, Scheduler, Tally};
 
-use crate::worker::{Character, Worker, true_count};
+use crate::worker::{CPUS, Character, Machine, Worker, true_count};
 
 /// Faults end here, and the run then has to.
 const STORM: Duration = Duration::from_secs(20);
@@ -42,6 +42,8 @@ struct Answer {
 pub struct History {
     pub coordinator_crashes: u64,
     pub convictions: u64,
+    /// Workers that were refused for a mistake of their kernel, not of their own.
+    pub outvoted_kernels: u64,
 }
 
 pub struct World {
@@ -60,6 +62,8 @@ pub struct World {
     uncommitted: Vec<Answer>,
     ledger: Vec<Record>,
     workers: Vec<Worker>,
+    buggy_kernel: Option<KernelName>,
+    has_warned_of_one_kernel: bool,
     history: History,
 }
 
@@ -68,10 +72,20 @@ impl World {
         let mut rng = Rng::with_seed(seed);
         let shard = Shard::new(rng.u32(..2), 2).ok().filter(|_| rng.bool());
         let options = PlanOptions { n: rng.u32(4..13), prefix_rows: Some(rng.u32(..4)), shard, ..Default::default() };
-        let mut cast = vec![Character::Honest; rng.usize(2..5)];
-        cast.extend([Character::Liar, Character::Hoarder].into_iter().filter(|_| rng.bool()));
-        // Only full verification promises to catch a liar.
-        let verify_percent = if cast.contains(&Character::Liar) { 100.0 } else { [0.0, 30.0, 100.0][rng.usize(..3)] };
+        let mut characters = vec![Character::Honest; rng.usize(2..5)];
+        characters.extend([Character::Liar, Character::Hoarder].into_iter().filter(|_| rng.bool()));
+        let fleet = if rng.bool() { &CPUS[..] } else { &CPUS[rng.usize(..CPUS.len())..][..1] };
+        let machine = |character| Machine::new(character, fleet[rng.usize(..fleet.len())], &mut rng);
+        let mut cast: Vec<_> = characters.iter().copied().map(machine).collect();
+        // In a fleet with no other kernel, a bug in the portable one cannot be caught.
+        let buggy_kernel = rng.choice(KernelName::ALL).filter(|_| rng.bool() && fleet != [CPUS[3]]);
+        if buggy_kernel.is_some() || fleet.len() > 1 {
+            // Whichever kernel errs, these can outvote it. They also confirm for machines that have only one.
+            cast.extend([KernelName::Avx2, KernelName::Neon, KernelName::Portable].map(Machine::with));
+        }
+        // Only full verification promises to catch a wrong result.
+        let may_err = characters.contains(&Character::Liar) || buggy_kernel.is_some();
+        let verify_percent = if may_err { 100.0 } else { [0.0, 30.0, 100.0][rng.usize(..3)] };
         let policy = Policy { lease: Duration::from_secs(rng.u64(1..10)), verify_percent };
         let start = Instant::now();
         let tally = Tally::new(Layout::new(Plan::try_from(options).unwrap()), verify_percent);
@@ -87,7 +101,9 @@ impl World {
             away_until: Duration::ZERO,
             uncommitted: Vec::new(),
             ledger: Vec::new(),
-            workers: cast.into_iter().map(|character| Worker::new(character, &mut rng)).collect(),
+            workers: cast.into_iter().map(|machine| Worker::new(machine, buggy_kernel, &mut rng)).collect(),
+            buggy_kernel,
+            has_warned_of_one_kernel: false,
             history: History::default(),
             rng,
         }
@@ -105,6 +121,11 @@ impl World {
             assert!(time < DEADLINE, "the run does not end: {:?}", self.scheduler.status());
             self.elapsed = time;
             self.handle(event);
+        }
+        // A small run can end before any worker with a vector kernel is heard. It warns that it checked no kernel.
+        if self.buggy_kernel == Some(KernelName::Portable) && self.has_warned_of_one_kernel {
+            assert!(self.ledger.iter().all(|record| record.report.kernel == KernelName::Portable));
+            return self.history;
         }
         let truth: Count = self.scheduler.tally().layout().units().map(true_count).sum();
         assert_eq!(self.scheduler.total(), Some(truth), "the total is wrong");
@@ -164,7 +185,7 @@ impl World {
                 if kind == 3 {
                     self.call(slot, Appetite::Leaving);
                 }
-                self.workers[slot] = Worker::new(self.workers[slot].character, &mut self.rng);
+                self.workers[slot] = Worker::new(self.workers[slot].machine, self.buggy_kernel, &mut self.rng);
             }
         }
     }
@@ -173,7 +194,7 @@ impl World {
         let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.policy.verify_percent);
         assert!(self.ledger.iter().all(|record| tally.add(record)), "the ledger holds a repeat");
         self.scheduler = Scheduler::new(tally, self.policy, self.start + self.elapsed);
-        self.scheduler.take_notices();
+        self.has_warned_of_one_kernel = self.scheduler.take_notices().contains(&Notice::OneKernel);
         self.uncommitted.clear();
     }
 
@@ -188,6 +209,8 @@ impl World {
     fn commit(&mut self) {
         self.ledger.extend(self.scheduler.take_records());
         let notices = self.scheduler.take_notices();
+        self.has_warned_of_one_kernel =
+            self.scheduler.total().is_some() && (self.has_warned_of_one_kernel || notices.contains(&Notice::OneKernel));
         self.history.convictions +=
             notices.iter().filter(|notice| matches!(notice, Notice::Faulty { .. })).count() as u64;
         for mut answer in std::mem::take(&mut self.uncommitted) {
@@ -210,8 +233,13 @@ impl World {
                 }
             }
             Err(refusal) => {
-                assert_eq!(worker.character, Character::Liar, "a sound worker was refused: {refusal}");
+                assert!(worker.has_erred, "a sound worker was refused: {refusal}");
                 worker.exited = true;
+                if worker.machine.character == Character::Honest {
+                    // It is started again, as a supervisor would. A mended build would be quicker.
+                    self.workers[slot] = Worker::new(worker.machine, self.buggy_kernel, &mut self.rng);
+                    self.history.outvoted_kernels += 1;
+                }
             }
         }
     }

@@ -26,9 +26,13 @@ pub(super) fn cells<'a>(plan: &'a str, tally: &Tally, records: &'a [Record]) -> 
     let unit = records[0].report.unit;
     let verdict = tally.verdict(unit);
     let mut results = without_copies(records);
-    let stands = |record: &&Record| verdict == Verdict::Settled(record.report.count) && !tally.is_faulty(record.worker);
+    let stands = |record: &&Record| {
+        verdict.count() == Some(record.report.count)
+            && tally.worker(record.worker).is_some_and(|worker| !worker.is_void(record.report.kernel))
+    };
     let standing = results.iter().position(stands).map(|index| results.remove(index));
-    let (confirmations, others): (Vec<_>, Vec<_>) = results.into_iter().partition(stands);
+    let confirms = |record: &&Record| stands(record) && tally.has_independent_results(unit);
+    let (confirmations, others): (Vec<_>, Vec<_>) = results.into_iter().partition(confirms);
     let status = match (standing, verdict) {
         (Some(_), _) if confirmations.is_empty() => "counted",
         (Some(_), _) => "confirmed",
@@ -57,7 +61,7 @@ pub(super) fn cells<'a>(plan: &'a str, tally: &Tally, records: &'a [Record]) -> 
 
 /// A copy of a row confirms nothing.
 fn without_copies(records: &[Record]) -> Vec<&Record> {
-    let key = |record: &Record| (record.worker, record.attempt, record.report.count);
+    let key = |record: &Record| (record.worker, record.attempt, record.report.kernel, record.report.count);
     let mut originals: Vec<&Record> = Vec::new();
     for record in records {
         if originals.iter().all(|original| key(original) != key(record)) {

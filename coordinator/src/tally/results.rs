@@ -1,0 +1,73 @@
+//! Every result of a run, in 24 bytes each.
+
+use std::collections::BTreeMap;
+
+use nqueens_common::{Count, KernelName, UnitId};
+
+/// Log2 of the units in a page: few enough to insert by moving results, and enough that the index costs little.
+const PAGE_BITS: u32 = 10;
+
+/// What a tally keeps of one result.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PackedResult {
+    /// In halves, because a `u128` would pad the struct to 32 bytes.
+    count: [u64; 2],
+    /// An index into the tally's workers.
+    pub(super) worker: u32,
+    /// The unit's place in its page.
+    offset: u16,
+    pub(super) attempt: u8,
+    pub(super) kernel: KernelName,
+}
+
+impl PackedResult {
+    pub(super) fn new(count: Count, worker: u32, attempt: u8, kernel: KernelName) -> Self {
+        Self { count: [count as u64, (count >> 64) as u64], worker, offset: 0, attempt, kernel }
+    }
+
+    pub(super) fn count(&self) -> Count {
+        Count::from(self.count[1]) << 64 | Count::from(self.count[0])
+    }
+
+    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+        (self.worker, self.attempt, self.kernel, self.count) == (other.worker, other.attempt, other.kernel, other.count)
+    }
+}
+
+/// Results by unit, and then by arrival.
+#[derive(Debug, Default)]
+pub(super) struct Results {
+    pages: BTreeMap<u64, Vec<PackedResult>>,
+}
+
+fn locate(unit: UnitId) -> (u64, u16) {
+    (unit.0 >> PAGE_BITS, (unit.0 % (1 << PAGE_BITS)) as u16)
+}
+
+impl Results {
+    pub(super) fn of(&self, unit: UnitId) -> &[PackedResult] {
+        let (page, offset) = locate(unit);
+        let page = self.pages.get(&page).map_or(&[][..], Vec::as_slice);
+        let rest = &page[page.partition_point(|result| result.offset < offset)..];
+        &rest[..rest.iter().take_while(|result| result.offset == offset).count()]
+    }
+
+    pub(super) fn add(&mut self, unit: UnitId, result: PackedResult) {
+        let (page, offset) = locate(unit);
+        let page = self.pages.entry(page).or_default();
+        // Pages are most of a coordinator's memory, and doubling would leave up to half of each unused.
+        if page.len() == page.capacity() {
+            page.reserve_exact(page.len() / 8 + 4);
+        }
+        page.insert(page.partition_point(|result| result.offset <= offset), PackedResult { offset, ..result });
+    }
+
+    /// Each unit that has results, in order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (UnitId, &[PackedResult])> {
+        self.pages.iter().flat_map(|(page, results)| {
+            results
+                .chunk_by(|a, b| a.offset == b.offset)
+                .map(move |results| (UnitId(page << PAGE_BITS | u64::from(results[0].offset)), results))
+        })
+    }
+}
