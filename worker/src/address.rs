@@ -1,12 +1,17 @@
 //! Where a coordinator is.
 
+use std::fmt;
 use std::net::Ipv6Addr;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::{fmt, fs};
 
+use bytesize::ByteSize;
 use nqueens_proto::DEFAULT_PORT;
 use tonic::transport::Uri;
+
+use crate::text_file::read_text;
+
+const MAX_ADDRESS_FILE: ByteSize = ByteSize::kib(64);
 
 /// A coordinator's address: `host`, `host:port` or a URL. The name is resolved at each connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,12 +78,12 @@ pub enum Target {
 }
 
 impl Target {
-    pub(crate) fn address(&self) -> Result<Address, String> {
+    pub(crate) async fn address(&self) -> Result<Address, String> {
         match self {
             Self::Address(address) => Ok(address.clone()),
             Self::File(path) => {
-                let bytes = fs::read(path).map_err(|error| format!("cannot read the address file: {error}"))?;
-                let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+                let text = read_text(path, MAX_ADDRESS_FILE).await;
+                let text = text.map_err(|error| format!("cannot read the address file: {error}"))?;
                 text.parse().map_err(|error| format!("the address file holds no address: {error}"))
             }
         }

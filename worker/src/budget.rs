@@ -9,12 +9,8 @@ use nqueens_solver::{Counter, Kernel};
 use sysinfo::{MemoryRefreshKind, System};
 use tracing::warn;
 
+use crate::ceiling::Ceiling;
 use crate::cgroup;
-
-/// The program, its connection or ledger, and its queue of units.
-const PROCESS_OVERHEAD: u64 = 20 << 20;
-/// A thread's stack, and what the allocator keeps back.
-const THREAD_OVERHEAD: u64 = 1 << 20;
 
 /// What the user allows.
 #[derive(Clone, Copy, Debug)]
@@ -40,10 +36,11 @@ pub struct Budget {
 
 /// Not even one thread fits.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("one thread at N = {size} needs {} MiB of memory, but the limit is {limit}", needed.div_ceil(1 << 20))]
+#[error("one thread at N = {size} needs {} MiB of {resource}, but the limit is {limit}", needed.div_ceil(1 << 20))]
 pub struct TooLittleMemory {
     size: BoardSize,
     needed: u64,
+    resource: &'static str,
     limit: ByteSize,
 }
 
@@ -66,20 +63,37 @@ impl Resources {
 
     /// Shares the memory out among the threads, or among as many as fit.
     pub fn fit(self, size: BoardSize, method: Method) -> Result<Budget, TooLittleMemory> {
-        let least = Counter::least_memory(size, method) as u64 + THREAD_OVERHEAD;
-        let room = self.memory.saturating_sub(PROCESS_OVERHEAD);
-        let limit = ByteSize(self.memory);
-        let threads = NonZeroU16::new((room / least).min(self.threads.get().into()) as u16).ok_or(TooLittleMemory {
-            size,
-            needed: PROCESS_OVERHEAD + least,
-            limit,
-        })?;
-        if threads < self.threads {
-            warn!("{limit} of memory holds {threads} of {} threads: each needs {}", self.threads, ByteSize(least));
+        self.fit_beside(size, method, 0)
+    }
+
+    /// The bytes that are left beside one thread that has the least memory.
+    pub fn spare_memory(self, size: BoardSize, method: Method) -> u64 {
+        let least = Counter::least_memory(size, method) as u64;
+        let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
+        Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
+    }
+
+    /// As [`Resources::fit`], in a process that needs `reserved` more bytes for something else.
+    pub fn fit_beside(self, size: BoardSize, method: Method, reserved: u64) -> Result<Budget, TooLittleMemory> {
+        let least = Counter::least_memory(size, method) as u64;
+        let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(size, method) as u64);
+        let ceilings = Ceiling::all(self.memory);
+        let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
+        let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);
+
+        let tightest = ceilings.iter().min_by_key(|ceiling| threads_under(ceiling)).expect("memory has a ceiling");
+        if let Ok(fitting) = u16::try_from(threads_under(tightest))
+            && fitting < threads.get()
+        {
+            let (limit, resource, each) = (ByteSize(tightest.bytes), tightest.resource, least + tightest.per_thread);
+            let needed = tightest.per_process + reserved + each;
+            threads = NonZeroU16::new(fitting).ok_or(TooLittleMemory { size, needed, resource, limit })?;
+            warn!("{limit} of {resource} holds {threads} of {} threads: each needs {}", self.threads, ByteSize(each));
         }
-        let share = room / u64::from(threads.get()) - THREAD_OVERHEAD;
-        let thread_memory = share.min(Counter::wanted_memory(size, method) as u64) as usize;
-        Ok(Budget { kernel: self.kernel, threads, thread_memory })
+        for ceiling in &ceilings {
+            thread_memory = thread_memory.min(room(ceiling) / u64::from(threads.get()) - ceiling.per_thread);
+        }
+        Ok(Budget { kernel: self.kernel, threads, thread_memory: thread_memory as usize })
     }
 }
 

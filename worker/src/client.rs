@@ -1,6 +1,7 @@
 //! One connection to a coordinator.
 
 use std::error::Error;
+use std::io;
 use std::iter::successors;
 use std::time::Duration;
 
@@ -8,8 +9,13 @@ use nqueens_common::status::Status;
 use nqueens_common::{Beat, Identity, Orders, RunId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::{Token, Welcome, v1};
-use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
+use tokio_rustls::rustls;
+use tonic::body::Body;
+use tonic::codegen::http::{Response, StatusCode};
+use tonic::transport::{self, Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request};
+use tower::BoxError;
+use tower::util::MapResult;
 
 use crate::Target;
 
@@ -40,10 +46,33 @@ pub enum CallError {
 impl CallError {
     /// The layers above the root cause say only "transport error".
     fn transport(error: &(dyn Error + 'static)) -> Self {
-        let cause = successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string();
-        if cause.contains("certificate") { Self::Refused(cause) } else { Self::Unreachable(cause) }
+        let root = successors(Some(error), |&error| inner_cause(error)).last().unwrap_or(error);
+        match root.downcast_ref() {
+            Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
+                Self::Refused(root.to_string())
+            }
+            _ => Self::Unreachable(root.to_string()),
+        }
     }
 }
+
+/// As [`Error::source`], which skips the error that an [`io::Error`] wraps.
+fn inner_cause<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => Some(wrapped),
+        None => error.source(),
+    }
+}
+
+/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, which may soon know better.
+fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError> {
+    match answer? {
+        answer if answer.status() == StatusCode::OK => Ok(answer),
+        answer => Err(format!("a proxy or another server answers with HTTP {}", answer.status()).into()),
+    }
+}
+
+type Connection = MapResult<Channel, fn(Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError>>;
 
 impl From<tonic::Status> for CallError {
     fn from(status: tonic::Status) -> Self {
@@ -52,7 +81,8 @@ impl From<tonic::Status> for CallError {
         }
         let message = status.message().replace(char::is_control, " ");
         match status.code() {
-            Code::Unimplemented => Self::Refused("the server is not an nqueens coordinator".to_owned()),
+            // Some proxies say this of a route that they do not have yet.
+            Code::Unimplemented => Self::Unreachable("the server is not an nqueens coordinator".to_owned()),
             Code::Unauthenticated
             | Code::PermissionDenied
             | Code::FailedPrecondition
@@ -66,16 +96,16 @@ impl From<tonic::Status> for CallError {
 /// A connection. After a failed call, make a new one: the coordinator may have moved.
 #[derive(Debug)]
 pub struct Client {
-    grpc: CoordinatorClient<Channel>,
+    grpc: CoordinatorClient<Connection>,
     token: Option<Token>,
 }
 
 impl Client {
     /// Connects. Each call, the first with its handshake, may take up to `timeout`.
     pub async fn connect(target: &Target, credentials: &Credentials, timeout: Duration) -> Result<Self, CallError> {
-        let address = target.address().map_err(CallError::Unreachable)?;
+        let address = target.address().await.map_err(CallError::Unreachable)?;
         let tls = credentials.authority.is_some() || address.tls == Some(true);
-        let failed = |error: tonic::transport::Error| CallError::transport(&error);
+        let failed = |error: transport::Error| CallError::transport(&error);
         let mut endpoint = Endpoint::from_shared(format!("{}://{address}", if tls { "https" } else { "http" }))
             .map_err(failed)?
             .connect_timeout(CONNECT_TIMEOUT)
@@ -89,7 +119,10 @@ impl Client {
             endpoint = endpoint.tls_config(config).map_err(|error| CallError::Refused(failed(error).to_string()))?;
         }
         let channel = endpoint.connect().await.map_err(failed)?;
-        Ok(Self { grpc: CoordinatorClient::new(channel), token: credentials.token.clone() })
+        Ok(Self {
+            grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)),
+            token: credentials.token.clone(),
+        })
     }
 
     /// Asks what is being counted.

@@ -5,6 +5,7 @@
 
 mod address;
 mod budget;
+mod ceiling;
 mod cgroup;
 mod client;
 mod estimate;
@@ -13,6 +14,7 @@ mod pool;
 mod remote;
 mod self_test;
 mod session;
+mod text_file;
 
 pub use address::{Address, AddressError, Target};
 pub use budget::{Budget, Resources, TooLittleMemory};
@@ -21,5 +23,7 @@ pub use estimate::{Basis, Estimate, EstimateError, estimate};
 pub use identity::identify;
 pub use pool::{Pool, PoolError};
 pub use remote::{Remote, RemoteError};
-pub use self_test::{SelfTestError, self_test};
+pub use self_test::{SelfTestError, self_test, self_test_all};
 pub use session::{End, Link, work};
+#[doc(hidden)]
+pub use text_file::read_text;

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use cpu_time::ThreadTime;
-use nqueens_common::{Lease, Report, UnitId};
-use nqueens_solver::{Counter, Kernel};
+use nqueens_common::{KernelName, Lease, Report, UnitId};
+use nqueens_solver::{CountError, Counter, Kernel, Miscount};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tracing::warn;
 
 use crate::Budget;
 
@@ -20,11 +21,14 @@ use crate::Budget;
 #[non_exhaustive]
 pub enum PoolError {
     /// The system allows no more threads.
-    #[error("cannot start a compute thread ({0}); try fewer --threads")]
+    #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
     Spawn(io::Error),
     /// A kernel panicked.
     #[error("a compute thread failed in unit {0}")]
     Panicked(UnitId),
+    /// A kernel failed a spot check.
+    #[error("{1}, in unit {0}; no result of that unit was reported. Check this machine and this build")]
+    Miscounted(UnitId, Miscount),
 }
 
 /// What the pool and a thread both know of one unit.
@@ -47,16 +51,23 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// Starts the threads.
+    /// Starts the threads, or as many of them as the system allows.
     pub fn start(budget: Budget) -> Result<Self, PoolError> {
         let (jobs, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         let (outbox, results) = unbounded_channel();
-        let threads = budget.threads.get().into();
-        for index in 0..threads {
+        let mut threads = 0;
+        while threads < budget.threads.get().into() {
             let (queue, outbox) = (Arc::clone(&queue), outbox.clone());
-            let builder = thread::Builder::new().name(format!("compute-{index}"));
-            builder.spawn(move || compute(budget, &queue, &outbox)).map_err(PoolError::Spawn)?;
+            let builder = thread::Builder::new().name(format!("compute-{threads}"));
+            match builder.spawn(move || compute(budget, &queue, &outbox)) {
+                Ok(_) => threads += 1,
+                Err(error) if threads == 0 => return Err(PoolError::Spawn(error)),
+                Err(error) => {
+                    warn!("the system allows only {threads} of {} threads ({error}); see `ulimit -u`", budget.threads);
+                    break;
+                }
+            }
         }
         Ok(Self { threads, jobs, results, held: BTreeMap::new() })
     }
@@ -127,20 +138,57 @@ fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &Unbounde
         if ticket.cancelled.load(Ordering::Relaxed) {
             continue;
         }
-        let mut kernels = std::iter::once(budget.kernel).chain(Kernel::available());
-        let kernel = kernels.find(|kernel| Some(kernel.name()) != lease.avoid).unwrap_or(budget.kernel);
+        let kernel = choose_kernel(budget.kernel.name(), lease.avoid, Kernel::available().map(Kernel::name));
+        let kernel = Kernel::new(kernel).expect("the choice is among this CPU's kernels");
         if kernel != counter.kernel() {
             counter = Counter::new(kernel, budget.thread_memory);
         }
         // The thread's own clock leaves out the time that it is frozen or throttled.
         let start = ThreadTime::now();
-        match panic::catch_unwind(AssertUnwindSafe(|| counter.count(&lease.task, &ticket.cancelled))) {
+        match panic::catch_unwind(AssertUnwindSafe(|| counter.try_count(&lease.task, &ticket.cancelled))) {
             Ok(Ok(count)) => {
                 let _ =
                     outbox.send(Ok(Report { unit: lease.unit, count, kernel: kernel.name(), cpu: start.elapsed() }));
             }
+            Ok(Err(CountError::Miscounted(miscount))) => {
+                return drop(outbox.send(Err(PoolError::Miscounted(lease.unit, miscount))));
+            }
             Ok(Err(_cancelled)) => {}
             Err(_) => return drop(outbox.send(Err(PoolError::Panicked(lease.unit)))),
         }
+    }
+}
+
+/// The kernel for a lease: the `usual` one, or else the fastest that is not to be avoided.
+fn choose_kernel(
+    usual: KernelName,
+    avoid: Option<KernelName>,
+    mut available: impl Iterator<Item = KernelName>,
+) -> KernelName {
+    match avoid {
+        // A lease names only one kernel, so this stands for both: it is how a tie between the two is broken.
+        Some(KernelName::Avx2) if usual == KernelName::Avx512 => KernelName::Portable,
+        Some(avoid) if avoid == usual => available.find(|&kernel| kernel != avoid).unwrap_or(usual),
+        _ => usual,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use KernelName::{Avx2, Avx512, Neon, Portable};
+
+    use super::*;
+
+    #[test]
+    fn one_avoid_reaches_each_of_three_kernels() {
+        let choose = |avoid| choose_kernel(Avx512, avoid, [Avx512, Avx2, Portable].into_iter());
+        assert_eq!([None, Some(Avx512), Some(Avx2)].map(choose), [Avx512, Avx2, Portable]);
+        assert_eq!([Some(Neon), Some(Portable)].map(choose), [Avx512; 2]);
+    }
+
+    #[test]
+    fn the_portable_kernel_is_avoided_only_where_there_is_another() {
+        assert_eq!(choose_kernel(Portable, Some(Portable), [Neon, Portable].into_iter()), Neon);
+        assert_eq!(choose_kernel(Portable, Some(Portable), [Portable].into_iter()), Portable);
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps a pool fed: heartbeats out, leases in.
 
+use std::num::NonZeroU16;
 use std::time::Duration;
 
 use nqueens_common::{Appetite, Beat, Identity, Orders, Report};
@@ -44,6 +45,9 @@ pub async fn work<L: Link>(
     worker: Identity,
     mut appetite: watch::Receiver<Appetite>,
 ) -> Result<End, L::Error> {
+    // The system may have allowed fewer threads than the worker asked for.
+    let started = NonZeroU16::new(pool.threads() as u16).expect("a pool has 1 to 65535 threads");
+    let worker = Identity { threads: worker.threads.min(started), ..worker };
     let mut beat = Beat { worker, reports: Vec::new(), held: Vec::new(), appetite: Appetite::Hungry };
     let mut idle_pause = IDLE_PAUSE;
     loop {
@@ -105,8 +109,6 @@ async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> 
 
 #[cfg(test)]
 mod tests {
-    use std::num::NonZeroU16;
-
     use nqueens_common::{BoardSize, Lease, Task, UnitId};
     use nqueens_solver::Kernel;
 

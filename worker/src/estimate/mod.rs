@@ -57,6 +57,9 @@ pub enum EstimateError {
     /// The system allows no more threads.
     #[error("cannot start a compute thread ({0}); try fewer --threads")]
     Spawn(#[from] std::io::Error),
+    /// A kernel failed a spot check.
+    #[error("{0}; check this machine and this build")]
+    Miscounted(#[from] nqueens_solver::Miscount),
 }
 
 /// Estimates the count of a whole board. It keeps all of `budget`'s threads busy, as the count would.
@@ -67,7 +70,7 @@ pub fn estimate(size: BoardSize, method: Method, budget: Budget) -> Result<Estim
             return Ok(None);
         }
         let effort = if board == size { Effort::Thorough } else { Effort::Quick };
-        Ok(Sampler::new(budget, &Layout::new(Plan::whole(board, method)), expected_seconds, effort).sample()?)
+        Sampler::new(budget, &Layout::new(Plan::whole(board, method)), expected_seconds, effort).sample()
     })?;
     Ok(Estimate { error_factor: estimate.error_factor.ln().hypot(MACHINE_ERROR).exp(), ..estimate })
 }

@@ -1,6 +1,5 @@
 //! Times the first units of a layout, which its scrambled order makes a fair sample.
 
-use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, mpsc};
 use std::thread;
@@ -9,10 +8,10 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use fastrand::Rng;
 use nqueens_common::{Layout, UnitId};
-use nqueens_solver::Counter;
+use nqueens_solver::{CountError, Counter, Miscount};
 
 use super::piece::Piece;
-use super::{Basis, Estimate};
+use super::{Basis, Estimate, EstimateError};
 use crate::Budget;
 
 /// Fewer pieces than this are no sample.
@@ -62,8 +61,8 @@ impl<'a> Sampler<'a> {
         Self { budget, layout, units, halvings, effort, enough: false.into(), cancel: false.into() }
     }
 
-    /// The cost of the layout, unless its pieces are too slow. An error means that a thread could not start.
-    pub(super) fn sample(&self) -> io::Result<Option<Estimate>> {
+    /// The cost of the layout, unless its pieces are too slow.
+    pub(super) fn sample(&self) -> Result<Option<Estimate>, EstimateError> {
         let units = Mutex::new(self.layout.units());
         let next_unit = || {
             let mut units = units.lock().expect("finding a unit does not panic");
@@ -85,9 +84,9 @@ impl<'a> Sampler<'a> {
             let collected = spawned.map(|()| self.collect(&inbox));
             self.enough.store(true, Ordering::Relaxed);
             self.cancel.store(true, Ordering::Relaxed);
-            let mut costs = collected?;
+            let mut costs = collected??;
             let finished = costs.0.len();
-            costs.0.extend(inbox);
+            costs.0.extend(inbox.into_iter().collect::<Result<Vec<_>, _>>()?);
             // Pieces that were cut short are guesses, and must not outnumber the others.
             let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
             Ok((is_sample || finished as u64 == self.units).then(|| costs.estimate(self.units, self.halvings)))
@@ -95,12 +94,12 @@ impl<'a> Sampler<'a> {
     }
 
     /// Gathers costs until the threads have ended or their time is up.
-    fn collect(&self, inbox: &mpsc::Receiver<f64>) -> Costs {
+    fn collect(&self, inbox: &mpsc::Receiver<Result<f64, Miscount>>) -> Result<Costs, Miscount> {
         let started = Instant::now();
         let mut costs = Costs::default();
         while started.elapsed() < LONGEST + GRACE {
             match inbox.recv_timeout(POLL) {
-                Ok(cost) => costs.0.push(cost),
+                Ok(cost) => costs.0.push(cost?),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => break,
             }
@@ -111,17 +110,21 @@ impl<'a> Sampler<'a> {
             };
             self.enough.fetch_or(enough || elapsed >= LONGEST, Ordering::Relaxed);
         }
-        costs
+        Ok(costs)
     }
 
     /// The CPU seconds of `unit`, judging by a piece of it.
-    fn time_piece(&self, counter: &mut Counter, unit: UnitId) -> f64 {
+    fn time_piece(&self, counter: &mut Counter, unit: UnitId) -> Result<f64, Miscount> {
         let piece = Piece::cut(self.layout.task(unit), self.halvings, &mut Rng::new());
         let clock = ThreadTime::now();
-        let outcome = counter.count(&piece.task, &self.cancel);
+        let outcome = counter.try_count(&piece.task, &self.cancel);
         let seconds = clock.elapsed().as_secs_f64() * piece.weight;
-        // A piece that was cut short is taken to have been half done.
-        if outcome.is_ok() { seconds } else { 2.0 * seconds }
+        match outcome {
+            Ok(_) => Ok(seconds),
+            Err(CountError::Miscounted(miscount)) => Err(miscount),
+            // A piece that was cut short is taken to have been half done.
+            Err(_) => Ok(2.0 * seconds),
+        }
     }
 }
 

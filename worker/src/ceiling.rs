@@ -1,0 +1,50 @@
+//! The limits on a process's memory, each of which counts it in its own way.
+
+/// The program, its connection or ledger, and its queue of units.
+const PROCESS_OVERHEAD: u64 = 20 << 20;
+/// The used part of a thread's stack, and what the allocator keeps back.
+const THREAD_OVERHEAD: u64 = 1 << 20;
+
+/// One limit, and what counts against it besides the solver's own memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ceiling {
+    pub(crate) bytes: u64,
+    pub(crate) per_process: u64,
+    pub(crate) per_thread: u64,
+    /// What it limits, in words.
+    pub(crate) resource: &'static str,
+}
+
+impl Ceiling {
+    /// A limit of `bytes` on the memory in use, as `--memory` and control groups set, and those of `ulimit`.
+    pub(crate) fn all(bytes: u64) -> Vec<Self> {
+        let in_use = Self { bytes, per_process: PROCESS_OVERHEAD, per_thread: THREAD_OVERHEAD, resource: "memory" };
+        [vec![in_use], Self::of_ulimit()].concat()
+    }
+
+    /// The limits of `ulimit`, which also count what is reserved and never used.
+    #[cfg(unix)]
+    fn of_ulimit() -> Vec<Self> {
+        use rlimit::Resource;
+        /// The threads besides the compute threads: those of the log, of the ledger, and two for files.
+        const HELPERS: u64 = 4;
+        const PROGRAM: u64 = 20 << 20;
+        const STACK: u64 = 2 << 20;
+        /// glibc reserves this much address space for each thread that allocates.
+        const ARENA: u64 = if cfg!(target_env = "gnu") { 64 << 20 } else { 0 };
+        let ceiling = |(limit, reserved, resource): (Resource, u64, _)| {
+            let bytes = limit.get_soft().ok().filter(|&bytes| bytes != rlimit::INFINITY)?;
+            let per_process = PROCESS_OVERHEAD + PROGRAM + HELPERS * reserved;
+            Some(Self { bytes, per_process, per_thread: THREAD_OVERHEAD + reserved, resource })
+        };
+        [(Resource::AS, STACK + ARENA, "address space (`ulimit -v`)"), (Resource::DATA, STACK, "data (`ulimit -d`)")]
+            .into_iter()
+            .filter_map(ceiling)
+            .collect()
+    }
+
+    #[cfg(not(unix))]
+    fn of_ulimit() -> Vec<Self> {
+        Vec::new()
+    }
+}
