@@ -1,12 +1,13 @@
 //! Prints a count: the only thing that `count`, `coordinator` and `merge` put on stdout.
 
-use std::io::{self, Write};
 use std::time::Instant;
 
 use anyhow::Context;
 use nqueens_common::{Count, KernelName, Method, Plan};
 use serde::Serialize;
 use tracing::info;
+
+use crate::interrupt::Interrupt;
 
 /// A finished count.
 pub struct Answer<'a> {
@@ -47,7 +48,7 @@ pub struct AnswerFormat {
 }
 
 impl Answer<'_> {
-    pub fn print(&self, format: AnswerFormat) -> anyhow::Result<()> {
+    pub async fn print(&self, format: AnswerFormat, interrupt: &Interrupt) -> anyhow::Result<()> {
         let plan = self.plan;
         let count = self.unique.unwrap_or(self.count).to_string();
         if plan.is_part() {
@@ -72,6 +73,6 @@ impl Answer<'_> {
         } else {
             count.clone()
         };
-        writeln!(io::stdout(), "{line}").with_context(|| format!("cannot print the count, which is {count}"))
+        interrupt.print(line).await.with_context(|| format!("cannot print the count, which is {count}"))
     }
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use nqueens_common::Sample;
+use nqueens_common::{Lease, Sample};
 use nqueens_coordinator::audit::Audit;
-use nqueens_worker::{Pool, Resources, self_test};
+use nqueens_worker::{Pool, Resources, self_test_all};
 use tokio::runtime::Handle;
 use tracing::info;
 
@@ -48,8 +48,7 @@ pub struct Args {
     compute: ComputeArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
-    let interrupt = Interrupt::listen(None)?;
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let resources = args.compute.resources()?;
     let size = match (args.sample, &args.against) {
         (Some(0), None) => return Err(usage("--sample 0 checks nothing without --against")),
@@ -74,7 +73,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 fn recount(audit: &mut Audit, sample: Sample, size: usize, resources: Resources) -> anyhow::Result<()> {
     let (board, method) = (audit.plan().size(), audit.plan().method());
     let budget = resources.fit(board, method)?;
-    self_test(budget.kernel, board, method)?;
+    self_test_all(board, method)?;
     let mut pool = Pool::start(budget)?;
     let mut recount = audit.recount(sample, size);
     print([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
@@ -83,7 +82,8 @@ fn recount(audit: &mut Audit, sample: Sample, size: usize, resources: Resources)
         while pool.held().len() < 2 * pool.threads()
             && let Some(lease) = recount.next_lease()
         {
-            pool.submit(lease);
+            // Told to avoid AVX2, a pool on AVX-512 would take the portable kernel, which is far slower.
+            pool.submit(Lease { avoid: lease.avoid.filter(|&avoid| avoid == budget.kernel.name()), ..lease });
         }
         print(recount.check(Handle::current().block_on(pool.next())?))?;
         if last_line.elapsed() >= PROGRESS_PAUSE {

@@ -8,8 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use nqueens_common::{Count, Plan};
-use nqueens_coordinator::{Hub, Listener, Policy, Storage};
+use nqueens_coordinator::{Hub, Listener, Storage};
 use nqueens_proto::DEFAULT_PORT;
+use nqueens_solver::Kernel;
+use nqueens_worker::Resources;
 use tempfile::NamedTempFile;
 use tokio::time::sleep;
 use tracing::{info, warn};
@@ -18,7 +20,7 @@ use crate::answer::Answer;
 use crate::args::{PlanArgs, RunArgs, ServerAccess, duration, listen_address};
 use crate::dashboard::{Dashboard, HttpArgs};
 use crate::interrupt::Interrupt;
-use crate::progress;
+use crate::{bookkeeping, progress};
 
 /// How long a finished coordinator goes on telling workers so.
 const LINGER: Duration = Duration::from_secs(5);
@@ -36,7 +38,7 @@ pub struct Args {
     #[command(flatten)]
     plan: PlanArgs,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
     /// Where workers connect: host, host:port or :port. Port 0 picks a free one
     #[arg(
         long,
@@ -66,15 +68,15 @@ fn lease(text: &str) -> Result<Duration, String> {
         .ok_or(format!("a lease is {SHORTEST_LEASE:?} or more"))
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let started = Instant::now();
-    let interrupt = Interrupt::listen(args.run.time_limit)?;
     let plan = args.plan.plan()?;
     let storage = args.run.storage(&plan, Storage::File)?;
-    let token = args.access.token_for(&[args.listen].into_iter().chain(args.http.address()).collect::<Vec<_>>())?;
-    let grpc = args.access.grpc_server(token.clone())?;
+    let addresses: Vec<_> = [args.listen].into_iter().chain(args.http.address()).collect();
+    let secrets = interrupt.unless_stopped(args.access.read(&addresses)).await??;
+    let grpc = secrets.grpc_server()?;
     let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
-    let dashboard = Dashboard::bind(&args.http, &args.access, token)?;
+    let dashboard = Dashboard::bind(&args.http, &secrets)?;
     let address = args.access.advertised(listener.address());
     let address_file = args.address_file.as_deref().map(|path| AddressFile::draft(path, &address)).transpose()?;
     // Each worker takes a file descriptor, and the usual soft limit is 1024.
@@ -82,8 +84,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         warn!("cannot raise the limit on open files: {error}");
     }
 
-    let policy = Policy { lease: args.lease, verify_percent: args.run.verify };
-    let hub = interrupt.unless_stopped(Hub::start(plan.clone(), policy, storage.clone())).await??;
+    let hub =
+        interrupt.unless_stopped(Hub::resume(plan.clone(), args.lease, args.run.verify, storage.clone())).await??;
+    bookkeeping::warn_if_above(hub.bookkeeping(), Resources::new(Kernel::PORTABLE, None, None).memory);
     if let (Storage::File(path), None) = (&storage, &args.run.state) {
         Storage::announce(path);
     }
@@ -99,7 +102,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     };
     let ended = tokio::select! {
         failed = serving => failed,
-        ended = conclude(&hub, &plan, &args, &interrupt, started) => ended,
+        ended = conclude(&hub, &plan, &args, interrupt, started) => ended,
     };
     let closed = hub.close().await;
     let printed = ended?;
@@ -128,7 +131,8 @@ async fn conclude(
         let outcome = outcome?;
         let unique = args.plan.unique_count(outcome.count, interrupt).await?;
         Answer { plan, count: outcome.count, unique, kernel: None, cpu_seconds: outcome.cpu_seconds, started }
-            .print(args.run.format)?;
+            .print(args.run.format, interrupt)
+            .await?;
         Ok(outcome.count)
     };
     let printed = printed.await;

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use nqueens_common::{Beat, Orders};
 use nqueens_coordinator::{Hub, HubError, Origin, Policy, Storage};
-use nqueens_worker::{Link, Pool, identify, self_test, work};
+use nqueens_worker::{Link, Pool, identify, self_test_all, work};
 
 use crate::answer::Answer;
 use crate::args::{ComputeArgs, PlanArgs, RunArgs};
 use crate::interrupt::Interrupt;
-use crate::progress;
+use crate::{bookkeeping, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,43 +27,47 @@ pub struct Args {
     #[command(flatten)]
     plan: PlanArgs,
     #[command(flatten)]
-    run: RunArgs,
+    pub run: RunArgs,
     #[command(flatten)]
     compute: ComputeArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let started = Instant::now();
-    let interrupt = Interrupt::listen(args.run.time_limit)?;
     let plan = args.plan.plan()?;
     let storage = args.run.storage(&plan, Storage::FileIfSlow)?;
-    let budget = args.compute.resources()?.fit(plan.size(), plan.method())?;
-    self_test(budget.kernel, plan.size(), plan.method())?;
-    let pool = Pool::start(budget)?;
-    let identity = identify(None, budget.kernel, budget.threads)?;
-    let policy = Policy { verify_percent: args.run.verify, ..Policy::default() };
-    let hub = interrupt.unless_stopped(Hub::start(plan.clone(), policy, storage)).await??;
-
-    let mut link = Local(&hub);
-    let worked = tokio::select! {
-        worked = work(&mut link, pool, identity, interrupt.appetite()) => worked,
-        never = progress::show(&hub) => match never {},
-    };
-    let closed = hub.close().await.map_err(|error| match error {
+    let resources = args.compute.resources()?;
+    bookkeeping::ensure_room(resources, &plan, &storage)?;
+    self_test_all(plan.size(), plan.method())?;
+    let explain = |error| match error {
         HubError::Ledger(_) if args.run.state.is_none() => anyhow!("{error}; give --state FILE, or --no-state"),
         error => error.into(),
-    })?;
+    };
+    let opening = Hub::resume(plan.clone(), Policy::default().lease, args.run.verify, storage);
+    let hub = interrupt.unless_stopped(opening).await?.map_err(explain)?;
+
+    let counting = async {
+        let reserved = bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan.size(), plan.method()));
+        let budget = resources.fit_beside(plan.size(), plan.method(), reserved)?;
+        let identity = identify(None, budget.kernel, budget.threads)?;
+        work(&mut Local(&hub), Pool::start(budget)?, identity, interrupt.appetite()).await
+    };
+    let worked = tokio::select! {
+        worked = counting => worked,
+        never = progress::show(&hub) => match never {},
+    };
+    let closed = hub.close().await.map_err(explain)?;
     worked?;
     let Some(outcome) = closed else { return Err(interrupt.stopped().await.into()) };
     let answer = Answer {
         plan: &plan,
         count: outcome.count,
-        unique: args.plan.unique_count(outcome.count, &interrupt).await?,
-        kernel: Some(budget.kernel.name()),
+        unique: args.plan.unique_count(outcome.count, interrupt).await?,
+        kernel: Some(resources.kernel.name()),
         cpu_seconds: outcome.cpu_seconds,
         started,
     };
-    answer.print(args.run.format)
+    answer.print(args.run.format, interrupt).await
 }
 
 struct Local<'a>(&'a Hub);

@@ -6,10 +6,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::Context;
 use nqueens_coordinator::{HttpServer, Hub, Listener};
-use nqueens_proto::Token;
 use tracing::{info, warn};
 
-use crate::args::{ServerAccess, listen_address, reachable};
+use crate::args::{ServerSecrets, listen_address, reachable};
 
 #[derive(Debug, clap::Args)]
 pub struct HttpArgs {
@@ -51,9 +50,9 @@ pub enum Dashboard {
 }
 
 impl Dashboard {
-    pub fn bind(args: &HttpArgs, access: &ServerAccess, token: Option<Token>) -> anyhow::Result<Self> {
+    pub fn bind(args: &HttpArgs, secrets: &ServerSecrets) -> anyhow::Result<Self> {
         let Some(address) = args.address() else { return Ok(Self::Off) };
-        let server = access.http_server(token, address)?;
+        let server = secrets.http_server(address)?;
         match Listener::bind(address) {
             Ok(listener) => Ok(Self::Bound(server, listener)),
             Err(error) if args.http.is_none() => Ok(Self::DefaultUnusable(address, error)),

@@ -1,7 +1,6 @@
 //! `nqueens estimate`: what a count would cost.
 
 use std::fmt;
-use std::io::{self, Write};
 use std::num::NonZeroU32;
 
 use anyhow::Context;
@@ -50,15 +49,14 @@ fn cores(text: &str) -> Result<NonZeroU32, &'static str> {
     text.parse().map_err(|_| "the number of cores is a whole number from 1 to 4294967295")
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
-    let interrupt = Interrupt::listen(None)?;
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let Args { size, method, .. } = args;
     let budget = args.compute.resources()?.fit(size, method)?;
     info!("sampling, for a minute at most");
     let estimate = interrupt.blocking(move || Ok(estimate(size, method, budget)?)).await?;
     let forecast = Forecast::new(&args, budget, estimate);
     let text = if args.json { serde_json::to_string(&forecast)? } else { forecast.to_string() };
-    writeln!(io::stdout(), "{text}").context("cannot print the estimate")
+    interrupt.print(text).await.context("cannot print the estimate")
 }
 
 #[derive(Serialize)]

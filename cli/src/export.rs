@@ -41,7 +41,7 @@ enum Format {
     Jsonl,
 }
 
-pub async fn run(Args { state, by, format }: Args) -> anyhow::Result<()> {
+pub async fn run(Args { state, by, format }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let format = match format {
         Format::Csv => ExportFormat::Csv,
         Format::Jsonl => ExportFormat::Jsonl,
@@ -56,5 +56,5 @@ pub async fn run(Args { state, by, format }: Args) -> anyhow::Result<()> {
             outcome => Ok(outcome?),
         }
     };
-    Interrupt::listen(None)?.blocking(export).await
+    interrupt.blocking(export).await
 }

@@ -4,16 +4,21 @@
 
 use std::future::pending;
 use std::io;
+use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use nqueens_common::Appetite;
 use tokio::sync::watch;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
+
+use crate::{stderr, stdout};
 
 /// How long a stopped command may take to wind up, so that it is gone within five seconds.
 const WIND_UP: Duration = Duration::from_secs(4);
+/// How long a stopped command waits for a blocked stdout or stderr to take what it has to say.
+const LAST_WORD: Duration = Duration::from_millis(500);
 
 /// Why a command stopped before its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +28,9 @@ pub enum Stop {
     #[cfg_attr(windows, expect(dead_code, reason = "Windows has no SIGTERM"))]
     #[error("stopped by SIGTERM")]
     Terminated,
+    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no SIGHUP"))]
+    #[error("stopped by SIGHUP")]
+    HungUp,
     #[error("stopped by --time-limit")]
     TimeLimit,
 }
@@ -30,6 +38,7 @@ pub enum Stop {
 impl Stop {
     pub fn exit_status(self) -> u8 {
         match self {
+            Self::HungUp => 128 + 1,
             Self::Interrupted => 128 + 2,
             Self::Terminated => 128 + 15,
             Self::TimeLimit => 75,
@@ -67,6 +76,7 @@ impl Interrupt {
             announce.send_replace(Appetite::Leaving);
             sleep(WIND_UP).await;
             warn!("{stop}, without waiting any longer");
+            stderr::flush(LAST_WORD);
             std::process::exit(stop.exit_status().into());
         });
         Ok(interrupt)
@@ -101,6 +111,15 @@ impl Interrupt {
         }
     }
 
+    /// Prints an outcome on stdout. A stop does not cost the outcome, unless stdout is blocked.
+    pub async fn print(&self, text: String) -> anyhow::Result<()> {
+        let mut printing = pin!(stdout::print(text));
+        match self.unless_stopped(&mut printing).await {
+            Ok(printed) => Ok(printed?),
+            Err(stop) => Ok(timeout(LAST_WORD, printing).await.map_err(|_| stop)??),
+        }
+    }
+
     /// Runs blocking `work` on a thread, and abandons it at the first request to stop.
     pub async fn blocking<T: Send + 'static>(
         &self,
@@ -114,6 +133,7 @@ impl Interrupt {
 struct Signals {
     interrupt: tokio::signal::unix::Signal,
     terminate: tokio::signal::unix::Signal,
+    hangup: Option<tokio::signal::unix::Signal>,
 }
 
 #[cfg(unix)]
@@ -122,15 +142,25 @@ impl Signals {
         use tokio::signal::unix::{SignalKind, signal};
         // With a handler, a write beyond the limit on file size fails like any other, instead of killing us.
         drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
-        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+        let hangup = (is_ignored(libc::SIGHUP) == Some(false)).then(|| signal(SignalKind::hangup())).transpose()?;
+        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())?, hangup })
     }
 
     async fn next(&mut self) -> Stop {
         tokio::select! {
             _ = self.interrupt.recv() => Stop::Interrupted,
             _ = self.terminate.recv() => Stop::Terminated,
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => Stop::HungUp,
         }
     }
+}
+
+/// Whether we were started with `signal` ignored, as by `nohup`, which a handler would undo. Only Linux tells.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? >> (signal - 1) & 1 == 1)
 }
 
 #[cfg(windows)]

@@ -48,12 +48,12 @@ fn limit(text: &str) -> Result<usize, &'static str> {
     text.parse().map_err(|_| "the limit is a whole number of boards")
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let list = move || match print(&args) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         printed => printed.context("cannot print the boards"),
     };
-    Interrupt::listen(None)?.blocking(list).await
+    interrupt.blocking(list).await
 }
 
 fn print(args: &Args) -> io::Result<()> {

@@ -1,10 +1,9 @@
-//! Everything that goes to stderr: log lines, with the progress bar kept below them.
+//! The form of the log.
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
-use indicatif::MultiProgress;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::Writer;
@@ -12,6 +11,8 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
+
+use crate::stderr;
 
 /// The form of the lines on stderr: for people, or one JSON object each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -21,42 +22,33 @@ pub enum LogFormat {
 }
 
 static FORMAT: OnceLock<LogFormat> = OnceLock::new();
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Sends our own events to stderr, and not those of libraries.
-pub fn start(format: LogFormat) {
+pub fn start(format: LogFormat) -> io::Result<()> {
+    stderr::start()?;
     FORMAT.get_or_init(|| format);
     let ours = tracing_subscriber::registry().with(Targets::new().with_target("nqueens", Level::INFO));
-    let lines = tracing_subscriber::fmt::layer().with_writer(|| AboveBars).log_internal_errors(false);
+    let lines = tracing_subscriber::fmt::layer().with_writer(|| stderr::Lines).log_internal_errors(false);
     match format {
         LogFormat::Text => ours.with(lines.event_format(Plain)).init(),
         LogFormat::Json => ours.with(lines.json().flatten_event(true).with_target(false)).init(),
     }
+    Ok(())
 }
 
-/// Where to draw a progress bar, if a person is watching.
-pub fn bars() -> Option<&'static MultiProgress> {
-    (FORMAT.get() == Some(&LogFormat::Text) && !BARS.is_hidden()).then_some(&*BARS)
+/// Whether a person is watching, so that a panel can be drawn below the log.
+pub fn is_watched() -> bool {
+    FORMAT.get() == Some(&LogFormat::Text) && stderr::has_panel()
 }
 
 /// The last line of a command that failed. It works before [`start`] too.
 pub fn fatal(cause: &str) {
     let cause = cause.replace(char::is_control, " ");
+    let line = format!("error: {cause}\n");
     match FORMAT.get() {
         Some(LogFormat::Json) => tracing::error!("{cause}"),
-        _ => drop(AboveBars.write_all(format!("error: {cause}\n").as_bytes())),
-    }
-}
-
-struct AboveBars;
-
-impl Write for AboveBars {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        BARS.suspend(|| io::stderr().write_all(line)).map(|()| line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        Some(LogFormat::Text) => drop(stderr::Lines.write_all(line.as_bytes())),
+        None => drop(io::stderr().write_all(line.as_bytes())),
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Args {
     format: AnswerFormat,
 }
 
-pub async fn run(Args { state, inputs, format }: Args) -> anyhow::Result<()> {
+pub async fn run(Args { state, inputs, format }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let started = Instant::now();
     let merge = move || {
         ledger::merge(&state, &inputs).map_err(|error| match error {
@@ -39,7 +39,9 @@ pub async fn run(Args { state, inputs, format }: Args) -> anyhow::Result<()> {
             _ => error.into(),
         })
     };
-    let merged = Interrupt::listen(None)?.blocking(merge).await?;
+    let merged = interrupt.blocking(merge).await?;
     let cpu_seconds = merged.cpu.as_secs_f64();
-    Answer { plan: &merged.plan, count: merged.count, unique: None, kernel: None, cpu_seconds, started }.print(format)
+    Answer { plan: &merged.plan, count: merged.count, unique: None, kernel: None, cpu_seconds, started }
+        .print(format, interrupt)
+        .await
 }

@@ -3,32 +3,30 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::HumanCount;
 use nqueens_common::status::Status;
 use nqueens_coordinator::Hub;
 use tokio::time::{Instant, sleep};
 use tracing::info;
 
 use crate::log;
+use crate::stderr::{self, Panel};
 
 const POLL: Duration = Duration::from_millis(500);
 const FIRST_LINE: Duration = Duration::from_secs(2);
 /// The pause between lines doubles up to this.
 const MAX_PAUSE: Duration = Duration::from_secs(60);
-const BAR_STEPS: u64 = 1000;
 
 /// Reports on `hub` until the future is dropped.
 pub async fn show(hub: &Hub) -> Infallible {
-    let mut bar = None;
+    let _bar = ClearedOnDrop;
     let (mut last_line, mut pause) = (Instant::now(), FIRST_LINE);
     let mut waiting_for = None;
     loop {
         sleep(POLL).await;
         let Ok(status) = hub.status().await else { continue };
-        if let Some(bars) = log::bars() {
-            let bar = bar.get_or_insert_with(|| bars.add(new_bar()));
-            bar.set_position((status.progress * BAR_STEPS as f64) as u64);
-            bar.set_message(summary(&status));
+        if log::is_watched() {
+            stderr::show(Panel::Bar(status.progress, summary(&status)));
         } else if last_line.elapsed() >= pause || (status.waiting_for.is_some() && waiting_for.is_none()) {
             info!("{}", summary(&status));
             (last_line, pause) = (Instant::now(), (2 * pause).min(MAX_PAUSE));
@@ -37,9 +35,12 @@ pub async fn show(hub: &Hub) -> Infallible {
     }
 }
 
-fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:20.cyan/blue} {wide_msg}").expect("the template is valid");
-    ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("━╸─")).with_finish(ProgressFinish::AndClear)
+struct ClearedOnDrop;
+
+impl Drop for ClearedOnDrop {
+    fn drop(&mut self) {
+        stderr::show(Panel::None);
+    }
 }
 
 /// A run in one line.

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use nqueens_common::WorkerName;
-use nqueens_worker::{End, Pool, Remote, Target, identify, self_test, work};
+use nqueens_worker::{End, Pool, Remote, Target, identify, self_test_all, work};
 use tracing::info;
 
-use crate::args::{ClientAccess, ComputeArgs, duration};
+use crate::args::{ClientAccess, ComputeArgs, duration, target};
 use crate::interrupt::Interrupt;
 
 const EXAMPLES: &str = "\
@@ -19,7 +20,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The coordinator: host, host:port, a URL, or @FILE to read it from a file at each connection
-    #[arg(value_name = "ADDR")]
+    #[arg(value_name = "ADDR", value_parser = OsStringValueParser::new().try_map(|text| target(&text)))]
     target: Target,
     /// What logs and ledgers call this worker [default: its host and process id]
     #[arg(long, env = "NQUEENS_NAME")]
@@ -29,16 +30,15 @@ pub struct Args {
     patience: Duration,
     /// Hand all work back after this long, and exit with status 75
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
-    time_limit: Option<Duration>,
+    pub time_limit: Option<Duration>,
     #[command(flatten)]
     compute: ComputeArgs,
     #[command(flatten)]
     access: ClientAccess,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
-    let interrupt = Interrupt::listen(args.time_limit)?;
-    let credentials = args.access.credentials(&args.target)?;
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let credentials = interrupt.unless_stopped(args.access.credentials(&args.target)).await??;
     let resources = args.compute.resources()?;
     let mut identity = identify(args.name, resources.kernel, resources.threads)?;
     let joining = Remote::join(args.target, credentials, args.patience, &identity);
@@ -46,7 +46,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     let (size, method) = (remote.welcome().size, remote.welcome().method);
     let budget = resources.fit(size, method)?;
-    self_test(budget.kernel, size, method)?;
+    self_test_all(size, method)?;
     identity.threads = budget.threads;
     info!(
         "worker {} counts N = {size} by the {method} method (kernel {}, threads {})",

@@ -122,7 +122,7 @@ fn verification_in_count_stores_a_second_result_from_another_kernel() {
 fn logs_come_as_json_on_request() {
     let folder = Folder::new();
     folder.write("notes", "text");
-    for (arguments, level) in [("count 8 --shard 0/2", "INFO"), ("count 8 --state notes", "ERROR")] {
+    for (arguments, level) in [("count 8 --first-rows 0", "INFO"), ("count 8 --state notes", "ERROR")] {
         let stderr = folder.run(&format!("{arguments} --log-format json")).stderr;
         assert_eq!(serde_json::from_str::<serde_json::Value>(&stderr).unwrap()["level"], level);
     }

@@ -34,6 +34,16 @@ fn shards_of_either_method_merge_in_any_order_and_stay_as_they_were() {
 }
 
 #[test]
+fn a_shard_keeps_its_ledger_however_short_it_is() {
+    let folder = Folder::new();
+    for index in 0..2 {
+        folder.run(&format!("count 12 --shard {index}/2")).success();
+    }
+    let inputs = "nqueens-12-colour-shard-0-of-2.db nqueens-12-colour-shard-1-of-2.db";
+    assert_eq!(folder.run(&format!("merge --state all.db {inputs}")).count(), Q12);
+}
+
+#[test]
 fn a_shard_and_a_merged_slice_are_labelled_as_parts() {
     let folder = Folder::new();
     let part = folder.run("count 12 --shard 1/3 --json");

@@ -34,12 +34,16 @@ pub fn resume() {
         }
         drop(ledger);
 
-        let start = Instant::now();
-        let (mut coordinator, _) = folder.coordinator("32 --state run.db");
-        let seconds = start.elapsed().as_secs_f64();
-        assert!(coordinator.logged_after("resuming from ").starts_with(&format!("{results} ")));
-        let (ledger, memory) = (path.metadata().unwrap().len() >> 20, peak_mebibytes(&coordinator));
-        let cpu = cpu_seconds_so_far(&coordinator);
-        println!("  {results} results, {ledger} MiB: resumed in {seconds:.1} s ({cpu:.1} CPU s), in {memory:.0} MiB");
+        for verify in [0, 100] {
+            let start = Instant::now();
+            let (mut coordinator, _) = folder.coordinator(&format!("32 --state run.db --verify {verify}"));
+            let seconds = start.elapsed().as_secs_f64();
+            assert!(coordinator.logged_after("resuming from ").starts_with(&format!("{results} ")));
+            let (ledger, memory) = (path.metadata().unwrap().len() >> 20, peak_mebibytes(&coordinator));
+            let cpu = cpu_seconds_so_far(&coordinator);
+            println!(
+                "  {results} results, {ledger} MiB, --verify {verify}: {seconds:.1} s ({cpu:.1} CPU s), {memory:.0} MiB"
+            );
+        }
     }
 }

@@ -1,17 +1,23 @@
 //! The options that say who may talk to a coordinator.
 
 use std::env::{self, VarError};
-use std::fs;
+use std::ffi::OsStr;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use bytesize::ByteSize;
 use clap::builder::FalseyValueParser;
+use clap_lex::OsStrExt;
 use nqueens_coordinator::{GrpcServer, HttpServer};
 use nqueens_proto::Token;
-use nqueens_worker::{Credentials, Target};
+use nqueens_worker::{AddressError, Credentials, Target, read_text};
 
 use crate::exit::usage;
+
+const MAX_TOKEN_FILE: ByteSize = ByteSize::kib(64);
+/// Several times the list of authorities that systems ship.
+const MAX_PEM_FILE: ByteSize = ByteSize::mib(4);
 
 /// The token has no flag of its own, because any user of a machine can read a command line.
 #[derive(Debug, clap::Args)]
@@ -26,11 +32,9 @@ struct TokenArgs {
 }
 
 impl TokenArgs {
-    fn token(&self) -> anyhow::Result<Option<Token>> {
+    async fn token(&self) -> anyhow::Result<Option<Token>> {
         let (text, source) = match (&self.token_file, env::var("NQUEENS_TOKEN")) {
-            (Some(path), _) => {
-                (encoding_rs::UTF_8.decode(&read("token file", path)?).0.into_owned(), path.display().to_string())
-            }
+            (Some(path), _) => (read("token file", path, MAX_TOKEN_FILE).await?, path.display().to_string()),
             (None, Err(VarError::NotPresent)) => return Ok(None),
             (None, value) => (value.map_err(|error| usage(format!("NQUEENS_TOKEN: {error}")))?, "NQUEENS_TOKEN".into()),
         };
@@ -51,40 +55,58 @@ pub struct ServerAccess {
 }
 
 impl ServerAccess {
-    /// The token for servers at `addresses`. Beyond loopback there has to be one.
-    pub fn token_for(&self, addresses: &[SocketAddr]) -> anyhow::Result<Option<Token>> {
-        let token = self.token.token()?;
-        match addresses.iter().find(|address| !address.ip().to_canonical().is_loopback()) {
-            Some(open) if token.is_none() && !self.token.insecure => Err(usage(format!(
+    /// Reads the files for servers at `addresses`. Beyond loopback there has to be a token.
+    pub async fn read(&self, addresses: &[SocketAddr]) -> anyhow::Result<ServerSecrets> {
+        let token = self.token.token().await?;
+        if let Some(open) = addresses.iter().find(|address| !address.ip().to_canonical().is_loopback())
+            && token.is_none()
+            && !self.token.insecure
+        {
+            return Err(usage(format!(
                 "other machines can reach {open}: set NQUEENS_TOKEN or give --token-file, or else --insecure"
-            ))),
-            _ => Ok(token),
+            )));
         }
-    }
-
-    pub fn grpc_server(&self, token: Option<Token>) -> anyhow::Result<GrpcServer> {
-        let server = GrpcServer::new(token);
-        match (&self.tls_cert, &self.tls_key) {
-            (Some(cert), Some(key)) => Ok(server.with_tls(&read("certificate", cert)?, &read("key", key)?)?),
-            _ => Ok(server),
-        }
-    }
-
-    /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
-    pub fn http_server(&self, token: Option<Token>, address: SocketAddr) -> anyhow::Result<HttpServer> {
-        let server = HttpServer::new(token);
-        match (&self.tls_cert, &self.tls_key) {
-            (Some(cert), Some(key)) if !address.ip().to_canonical().is_loopback() => {
-                Ok(server.with_tls(&read("certificate", cert)?, &read("key", key)?)?)
+        let tls = match (&self.tls_cert, &self.tls_key) {
+            (Some(certificate), Some(key)) => {
+                Some((read_certificate("certificate", certificate).await?, read("key", key, MAX_PEM_FILE).await?))
             }
-            _ => Ok(server),
-        }
+            _ => None,
+        };
+        Ok(ServerSecrets { token, tls })
     }
 
     /// What a worker should be given to reach a server that is bound to `address`.
     pub fn advertised(&self, address: SocketAddr) -> String {
         let scheme = if self.tls_cert.is_some() { "https://" } else { "" };
         format!("{scheme}{}", reachable(address))
+    }
+}
+
+/// What a coordinator's servers are set up with.
+pub struct ServerSecrets {
+    token: Option<Token>,
+    /// A certificate chain and its key, in PEM.
+    tls: Option<(String, String)>,
+}
+
+impl ServerSecrets {
+    pub fn grpc_server(&self) -> anyhow::Result<GrpcServer> {
+        let server = GrpcServer::new(self.token.clone());
+        match &self.tls {
+            Some((certificate, key)) => Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?),
+            None => Ok(server),
+        }
+    }
+
+    /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
+    pub fn http_server(&self, address: SocketAddr) -> anyhow::Result<HttpServer> {
+        let server = HttpServer::new(self.token.clone());
+        match &self.tls {
+            Some((certificate, key)) if !address.ip().to_canonical().is_loopback() => {
+                Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?)
+            }
+            _ => Ok(server),
+        }
     }
 }
 
@@ -107,26 +129,37 @@ pub struct ClientAccess {
 }
 
 impl ClientAccess {
-    pub fn credentials(&self, target: &Target) -> anyhow::Result<Credentials> {
+    pub async fn credentials(&self, target: &Target) -> anyhow::Result<Credentials> {
         if self.tls_ca.is_some() && matches!(target, Target::Address(address) if address.is_plain_text()) {
             return Err(usage("--tls-ca contradicts an http:// address; use https://"));
         }
-        let authority = |path: &Path| {
-            let pem = read("certificate authority", path)?;
-            // Otherwise it would be taken for an empty list, and the coordinator's certificate would get the blame.
-            ensure!(
-                String::from_utf8_lossy(&pem).contains("CERTIFICATE-----"),
-                "{} holds no certificate in PEM",
-                path.display()
-            );
-            Ok(pem)
+        let token = self.token.token().await?;
+        let authority = match &self.tls_ca {
+            Some(path) => Some(read_certificate("certificate authority", path).await?.into_bytes()),
+            None => None,
         };
-        Ok(Credentials { token: self.token.token()?, authority: self.tls_ca.as_deref().map(authority).transpose()? })
+        Ok(Credentials { token, authority })
     }
 }
 
-fn read(what: &str, path: &Path) -> anyhow::Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read the {what} {}", path.display()))
+async fn read(what: &str, path: &Path, limit: ByteSize) -> anyhow::Result<String> {
+    read_text(path, limit).await.with_context(|| format!("cannot read the {what} {}", path.display()))
+}
+
+async fn read_certificate(what: &str, path: &Path) -> anyhow::Result<String> {
+    let pem = read(what, path, MAX_PEM_FILE).await?;
+    // Otherwise it would be taken for an empty list, and the other end of the connection would get the blame.
+    let has_certificate = pem.lines().any(|line| line.starts_with("-----BEGIN CERTIFICATE-----"));
+    ensure!(has_certificate, "{} holds no certificate in PEM", path.display());
+    Ok(pem)
+}
+
+/// A coordinator's address, or `@FILE` with any path that the system allows.
+pub fn target(text: &OsStr) -> Result<Target, AddressError> {
+    match text.strip_prefix("@") {
+        Some(path) if !path.is_empty() => Ok(Target::File(path.into())),
+        _ => text.to_str().ok_or(AddressError)?.parse(),
+    }
 }
 
 /// An address to bind: `host`, `host:port`, or a port alone, which is on loopback.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use self::access::{ClientAccess, ServerAccess, listen_address, reachable};
+pub use self::access::{ClientAccess, ServerAccess, ServerSecrets, listen_address, reachable, target};
 pub use self::compute::ComputeArgs;
 pub use self::plan::{PlanArgs, method};
 pub use self::run::RunArgs;
@@ -66,6 +66,16 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+impl Command {
+    pub fn time_limit(&self) -> Option<Duration> {
+        match self {
+            Self::Count(count::Args { run, .. }) | Self::Coordinator(coordinator::Args { run, .. }) => run.time_limit,
+            Self::Worker(args) => args.time_limit,
+            _ => None,
+        }
+    }
 }
 
 impl Cli {

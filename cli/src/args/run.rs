@@ -21,9 +21,9 @@ pub struct RunArgs {
     /// Keep no ledger: an interrupted run starts again
     #[arg(long, env = "NQUEENS_NO_STATE", value_parser = FalseyValueParser::new())]
     no_state: bool,
-    /// Count this share of the units twice, on another worker and kernel, and compare
-    #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", default_value = "0", value_parser = percent)]
-    pub verify: f64,
+    /// Count this share of the units twice, on another worker and kernel [default: as the ledger has it, else 0]
+    #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]
+    pub verify: Option<f64>,
     /// Stop after this long with exit status 75; the same command resumes
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
     pub time_limit: Option<Duration>,

@@ -4,22 +4,24 @@ mod report;
 mod source;
 
 use std::env;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::bail;
-use clap::builder::FalseyValueParser;
-use indicatif::{ProgressBar, ProgressStyle};
+use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
 use nqueens_common::status::Status;
 use nqueens_worker::Target;
 use tokio::time::sleep;
 
 use self::report::{Room, report};
 use self::source::Source;
-use crate::args::{ClientAccess, duration};
+use crate::args::{ClientAccess, duration, target};
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
+use crate::stderr::{self, Panel};
+use crate::stdout::print;
 use crate::{log, progress};
 
 /// Well within the five seconds for which a finished coordinator still answers.
@@ -35,7 +37,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The coordinator, as for `worker`: host, host:port, a URL or @FILE
-    #[arg(value_name = "ADDR", value_parser = target)]
+    #[arg(value_name = "ADDR", value_parser = OsStringValueParser::new().try_map(coordinator))]
     target: Option<Target>,
     /// Read this ledger instead of asking a coordinator
     #[arg(long, env = "NQUEENS_STATE", value_name = "FILE")]
@@ -54,9 +56,11 @@ pub struct Args {
 }
 
 /// `run.db` would pass for the name of a host.
-fn target(text: &str) -> Result<Target, String> {
-    match text.parse() {
-        Ok(_) if text.contains('.') && Path::new(text).is_file() => Err("a ledger is given as --state FILE".to_owned()),
+fn coordinator(text: OsString) -> Result<Target, String> {
+    match target(&text) {
+        Ok(_) if Path::new(&text).extension().is_some() && Path::new(&text).is_file() => {
+            Err("a ledger is given as --state FILE".to_owned())
+        }
         parsed => parsed.map_err(|error| format!("{error}; a ledger is given as --state FILE")),
     }
 }
@@ -67,75 +71,79 @@ impl Args {
         let typed = |path: &PathBuf| env::var_os("NQUEENS_STATE").is_none_or(|inherited| inherited != *path);
         match (&self.target, &self.state) {
             (Some(_), Some(path)) if typed(path) => Err(usage("an address and --state contradict each other")),
-            (Some(target), _) => Ok(Source::Coordinator(target.clone(), self.access.credentials(target)?)),
+            (Some(target), _) => Ok(Source::Coordinator(target.clone(), self.access.credentials(target).await?)),
             (None, Some(path)) => Source::ledger(path.clone()).await,
             (None, None) => Err(usage("give a coordinator's address, such as `localhost`, or --state FILE")),
         }
     }
 
-    fn print(&self, status: &Status) -> anyhow::Result<()> {
-        print(&if self.json { serde_json::to_string(status)? } else { report(status, Room::on_stdout()) })
+    async fn print(&self, status: &Status) -> anyhow::Result<()> {
+        Ok(print(if self.json { serde_json::to_string(status)? } else { report(status, Room::on_stdout()) }).await?)
     }
 }
 
-pub async fn run(args: Args) -> anyhow::Result<()> {
-    match Interrupt::listen(None)?.unless_stopped(show(&args)).await? {
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let mut view = View::new(&args);
+    let outcome = interrupt.unless_stopped(show(&args, &mut view)).await;
+    // However the watch ends, its last report stays on the terminal.
+    if let Some(last) = view.clear() {
+        let _ = interrupt.print(last).await;
+    }
+    match outcome? {
         Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == ErrorKind::BrokenPipe) => Ok(()),
         outcome => outcome,
     }
 }
 
-async fn show(args: &Args) -> anyhow::Result<()> {
+async fn show(args: &Args, view: &mut View) -> anyhow::Result<()> {
     let source = args.source().await?;
     let mut status = source.look().await?;
     if !args.watch {
-        return args.print(&status);
+        return args.print(&status).await;
     }
-    let mut view = View::new(args);
     // An unfinished run always has a unit that is not done.
     while status.units.done < status.units.total {
-        view.show(&status)?;
+        view.show(&status).await?;
         sleep(REFRESH).await;
         status = source.look_patiently(args.patience).await?;
     }
-    view.end();
-    args.print(&status)?;
+    view.clear();
+    args.print(&status).await?;
     match status.waiting_for {
         Some(recount) if status.count.is_none() => bail!("the run has ended without a count, and needs {recount}"),
         _ => Ok(()),
     }
 }
 
-/// How `--watch` shows a run that goes on.
+/// How `--watch` shows a run that goes on. Each keeps what it showed last.
 enum View {
     Json,
     /// The whole report, redrawn in place below any log lines.
-    Screen(Screen),
+    Screen(Option<String>),
     /// For a file or a pipe: the report once, then a line whenever it differs from the last one.
     Lines(Option<String>),
 }
 
 impl View {
     fn new(args: &Args) -> Self {
-        match log::bars().filter(|_| io::stdout().is_terminal()) {
-            _ if args.json => Self::Json,
-            Some(bars) => {
-                let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
-                Self::Screen(Screen(bars.add(ProgressBar::no_length().with_style(style))))
-            }
-            None => Self::Lines(None),
+        if args.json {
+            Self::Json
+        } else if log::is_watched() && io::stdout().is_terminal() {
+            Self::Screen(None)
+        } else {
+            Self::Lines(None)
         }
     }
 
-    fn show(&mut self, status: &Status) -> anyhow::Result<()> {
+    async fn show(&mut self, status: &Status) -> anyhow::Result<()> {
         match self {
-            Self::Json => print(&serde_json::to_string(status)?)?,
-            Self::Screen(screen) => screen.0.set_message(report(status, Room::on_stdout())),
+            Self::Json => print(serde_json::to_string(status)?).await?,
+            Self::Screen(last) => stderr::show(Panel::Text(last.insert(report(status, Room::on_stdout())).clone())),
             Self::Lines(last) => {
                 let line = report::printable(&progress::summary(status));
                 match last.replace(line.clone()) {
-                    None => print(&(report(status, Room::on_stdout()) + "\n"))?,
-                    Some(last) if last != line => print(&line)?,
+                    None => print(report(status, Room::on_stdout()) + "\n").await?,
+                    Some(last) if last != line => print(line).await?,
                     Some(_) => {}
                 }
             }
@@ -143,27 +151,10 @@ impl View {
         Ok(())
     }
 
-    /// Makes way for the final report.
-    fn end(self) {
-        if let Self::Screen(screen) = self {
-            screen.0.set_message("");
-        }
+    /// Takes the report off the screen, and returns it.
+    fn clear(&mut self) -> Option<String> {
+        let Self::Screen(last) = self else { return None };
+        stderr::show(Panel::None);
+        last.take()
     }
-}
-
-/// Leaves the last report on the terminal, however the watch ends.
-struct Screen(ProgressBar);
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        let last = self.0.message();
-        self.0.finish_and_clear();
-        if !last.is_empty() {
-            let _ = print(&last);
-        }
-    }
-}
-
-fn print(text: &str) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{text}")?)
 }

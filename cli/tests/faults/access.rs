@@ -1,7 +1,15 @@
 //! Strangers, malformed calls, tokens and TLS.
 
+use std::ffi::OsStr;
+use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::os::unix::ffi::OsStrExt;
+use std::time::Duration;
 
+use hyper::Response;
+use hyper::server::conn::http2;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioExecutor, TokioIo};
 use nqueens_common::{Appetite, RunId, UNITS_VERSION, UnitId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::v1::{BeatRequest, JoinRequest};
@@ -103,6 +111,55 @@ fn more_connections_than_file_descriptors_do_not_stop_the_ledger() {
 }
 
 #[test]
+fn connections_that_make_no_call_are_closed_and_let_a_worker_in() {
+    let folder = Folder::new();
+    let script = format!("ulimit -n 60; exec {NQUEENS} coordinator {PLAN} --no-state --listen :0");
+    let mut coordinator = Process::spawn(folder.program("sh").args(["-c", &script]));
+    let address = coordinator.logged_after("listening on ").split(';').next().unwrap().to_owned();
+    let mut idle_worker = Mock::join(&address, "idle");
+    let mut crowd: Vec<_> = (0..500).map(|_| TcpStream::connect(&address).unwrap()).collect();
+    crowd[0].write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
+    for stream in &mut crowd[..2] {
+        stream.set_read_timeout(Some(Duration::from_secs(50))).unwrap();
+        stream.read_to_end(&mut Vec::new()).unwrap();
+    }
+    idle_worker.count_some().unwrap();
+    folder.run(&format!("worker {address}")).success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
+}
+
+#[test]
+fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
+    let folder = Folder::new();
+    let runtime = runtime();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    folder.write("address", listener.local_addr().unwrap().to_string());
+    let mut worker = folder.spawn("worker @address");
+    runtime.block_on(async {
+        for status in [404, 403, 401, 502] {
+            let answer = service_fn(|_| async move { Response::builder().status(status).body(String::new()) });
+            let stream = TokioIo::new(listener.accept().await.unwrap().0);
+            let _ = http2::Builder::new(TokioExecutor::new()).serve_connection(stream, answer).await;
+            assert!(worker.is_running(), "{}", worker.stderr());
+        }
+    });
+    worker.logged_after("HTTP 404");
+    drop(listener);
+    let (coordinator, _) = folder.coordinator(&format!("{PLAN} --no-state --address-file address"));
+    worker.finish().success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_address_file_may_have_any_name() {
+    let (folder, name) = (Folder::new(), OsStr::from_bytes(b"caf\xe9"));
+    let coordinator = Process::spawn(folder.command("coordinator 8 --no-state --listen :0 --address-file").arg(name));
+    Process::spawn(folder.command("worker").arg(OsStr::from_bytes(b"@caf\xe9"))).finish().success();
+    assert_eq!(coordinator.finish().count(), 92);
+}
+
+#[test]
 fn a_name_cannot_forge_a_log_line_or_drive_the_terminal() {
     let folder = Folder::new();
     let (mut coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state"));
@@ -115,8 +172,9 @@ fn tls_serves_workers_that_trust_the_certificate_and_no_others() {
     let folder = Folder::new();
     for name in ["ours", "other"] {
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
-        folder.write(&format!("{name}.pem"), made.cert.pem());
-        folder.write(&format!("{name}.key"), made.signing_key.serialize_pem());
+        // As Notepad saves them.
+        folder.write(&format!("{name}.pem"), format!("\u{feff}{}", made.cert.pem()));
+        folder.write(&format!("{name}.key"), format!("\u{feff}{}", made.signing_key.serialize_pem()));
     }
     folder
         .run("coordinator 8 --listen :0 --tls-cert ours.pem --tls-key other.key")

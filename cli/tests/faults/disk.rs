@@ -1,6 +1,7 @@
 //! Ledgers that are shared, full or damaged.
 
 use std::fs;
+use std::io::Write;
 
 use crate::mock::Mock;
 use crate::support::{Folder, NQUEENS, Process};
@@ -33,7 +34,7 @@ fn where_both_get_the_lock_the_first_owner_stops_and_the_ledger_is_whole() {
     let (second, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
 
     mock.count_some().unwrap_err();
-    first.finish().assert_failed(1, "taken over");
+    first.finish().assert_failed(1, &format!("taken over by process {} on ", second.id()));
     assert_eq!(rows(&folder), acknowledged as i64);
     folder.run(&count()).assert_refused(1, "in use");
     folder.run(&format!("worker {address}")).success();
@@ -50,8 +51,8 @@ fn an_owner_whose_id_is_no_longer_in_the_ledger_stops() {
     assert_eq!(rows(&folder), 0);
 }
 
-#[test]
-fn a_commit_that_its_owner_died_in_is_rolled_back() {
+/// A folder whose finished ledger is in the middle of a commit that would ruin it, and the number of its rows.
+fn in_mid_commit() -> (Folder, i64) {
     let (source, folder) = (Folder::new(), Folder::new());
     source.run(&count()).success();
     let results = rows(&source);
@@ -62,7 +63,70 @@ fn a_commit_that_its_owner_died_in_is_rolled_back() {
         fs::copy(source.path(name), folder.path(name)).unwrap();
     }
     assert!(folder.snapshot()["run.db"].windows(4).any(|bytes| bytes == b"torn"));
+    (folder, results)
+}
+
+#[test]
+fn a_commit_that_its_owner_died_in_is_rolled_back() {
+    let (folder, results) = in_mid_commit();
     assert_eq!((folder.run(&count()).count(), rows(&folder)), (TOTAL, results));
+}
+
+#[test]
+fn readers_see_past_an_unfinished_commit_and_write_nothing() {
+    let ((folder, results), elsewhere) = (in_mid_commit(), Folder::new());
+    let before = folder.snapshot();
+    assert_eq!(folder.run("status --state run.db --json").json()["count"], TOTAL.to_string());
+    assert_eq!(folder.run("export --state run.db --format jsonl").success().lines().count() as i64, results);
+    folder.run("audit --state run.db --sample 1").success();
+    assert_eq!(folder.run(&format!("merge --state {} run.db", elsewhere.path("all.db").display())).count(), TOTAL);
+    folder.run("count 12 --state run.db").assert_refused(1, "another plan");
+    assert!(folder.snapshot() == before);
+}
+
+#[test]
+fn an_owner_that_was_only_slow_cannot_write_into_its_successors_ledger() {
+    let (folder, results) = in_mid_commit();
+    folder.write("run.db.lock", "process 1 on another-node\n");
+    let mut slow_owner = fs::File::options().write(true).open(folder.path("run.db")).unwrap();
+    assert_eq!(folder.run(&count()).count(), TOTAL);
+    slow_owner.write_all(&[0xff; 8192]).unwrap();
+    assert_eq!(rows(&folder), results);
+    assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["run.db"]);
+}
+
+#[test]
+fn a_ledger_that_is_overwritten_moved_or_deleted_stops_its_owner_with_the_cause() {
+    for (command, cause) in [
+        ("cp old.db run.db", "overwritten"),
+        ("mv old.db run.db", "replaced"),
+        ("mv run.db moved.db", "deleted or moved"),
+        ("rm run.db", "deleted or moved"),
+    ] {
+        let folder = Folder::new();
+        let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
+        let mut mock = Mock::join(&address, "mock");
+        mock.count_some().unwrap();
+        let old = fs::read(folder.path("run.db")).unwrap();
+        mock.count_some().unwrap();
+        // Padded, so that its size does not give it away.
+        let size = folder.path("run.db").metadata().unwrap().len();
+        folder.write("old.db", old.into_iter().chain(std::iter::repeat(0)).take(size as usize).collect::<Vec<_>>());
+        assert!(folder.program("sh").args(["-c", command]).status().unwrap().success());
+        // No commit is needed for it to notice.
+        coordinator.finish().assert_failed(1, cause);
+    }
+}
+
+#[test]
+fn no_count_is_printed_from_a_ledger_that_has_lost_rows_in_its_middle() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
+    Mock::join(&address, "mock").count_some().unwrap();
+    assert_eq!(ledger(&folder).unwrap().execute("DELETE FROM results WHERE id = 1", ()), Ok(1));
+    let _worker = folder.spawn(&format!("worker {address}"));
+    coordinator.finish().assert_failed(1, "may have lost results");
+    assert_eq!(folder.run(&count()).count(), TOTAL);
 }
 
 #[test]

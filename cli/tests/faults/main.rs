@@ -2,9 +2,11 @@
 #![cfg(unix)]
 
 mod access;
+mod blocking;
 mod crashes;
 mod disk;
 mod leases;
+mod limits;
 mod mock;
 #[path = "../support/mod.rs"]
 mod support;

@@ -57,9 +57,14 @@ impl Mock {
 
     /// Answers every lease with `count`, until it is given no more.
     pub fn drain(&mut self, mut count: impl FnMut(&Lease) -> Count) {
+        self.drain_with(|lease| report(lease.unit, count(lease)));
+    }
+
+    /// The same, with the whole of each result left to `answer`.
+    pub fn drain_with(&mut self, mut answer: impl FnMut(&Lease) -> Report) {
         let mut leases = self.take_leases();
         while !leases.is_empty() {
-            let reports = leases.iter().map(|lease| report(lease.unit, count(lease))).collect();
+            let reports = leases.iter().map(&mut answer).collect();
             leases = self.beat(reports, Vec::new(), Appetite::Hungry).unwrap().leases;
         }
     }

@@ -1,10 +1,10 @@
 //! Workers that miscalculate, and counts that outgrow 64 bits.
 
-use nqueens_common::Appetite;
+use nqueens_common::{Appetite, KernelName, Report};
 
-use crate::mock::{Mock, true_count};
+use crate::mock::{Mock, report, true_count};
 use crate::support::Folder;
-use crate::{PLAN, TOTAL, ledger};
+use crate::{PLAN, TOTAL, ledger, query};
 
 #[test]
 fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {
@@ -43,6 +43,53 @@ fn an_unverified_wrong_total_is_refused_and_verification_repairs_it() {
     let repaired = folder.run(&format!("count {PLAN} --state run.db --verify 100"));
     assert_eq!(repaired.count(), TOTAL);
     assert!(repaired.stderr.contains("worker liar is faulty"), "{repaired:?}");
+}
+
+#[test]
+fn a_buggy_kernel_on_many_workers_does_not_outvote_a_sound_one() {
+    let (folder, plan) = (Folder::new(), "20 --chunk 100 --state run.db");
+    let (coordinator, address) = folder.coordinator(&format!("{plan} --verify 100"));
+    for name in ["first", "second", "third", "fourth"] {
+        let mut mock = Mock::join(&address, name);
+        mock.identity.kernel = KernelName::Avx512;
+        mock.drain_with(|lease| match lease.avoid {
+            Some(KernelName::Avx512) => {
+                Report { kernel: KernelName::Avx2, ..report(lease.unit, true_count(lease) + 8) }
+            }
+            _ => Report { kernel: KernelName::Avx512, ..report(lease.unit, true_count(lease)) },
+        });
+        assert_eq!(mock.status().count, None);
+    }
+    coordinator.kill();
+    let repaired = folder.run(&format!("count {plan} --kernel portable"));
+    assert_eq!(repaired.count(), 11_251_592);
+    assert!(repaired.stderr.contains("avx2 kernel has a bug") && !repaired.stderr.contains("faulty"), "{repaired:?}");
+}
+
+#[test]
+fn a_ledger_keeps_its_verify_and_every_command_goes_by_it() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --verify 100 --state run.db"));
+    Mock::join(&address, "alone").drain(true_count);
+    coordinator.kill();
+    let units = query(&folder, "SELECT count(*) FROM results");
+    assert!(folder.run("status --state run.db --json").json()["count"].is_null());
+    for command in ["export --state run.db", "audit --state run.db --sample 1"] {
+        let run = folder.run(command);
+        assert!(run.status == Some(0) && run.stderr.contains("unfinished"), "{run:?}");
+    }
+    // An input that asks for less does not lower it.
+    folder.run(&format!("count {PLAN} --shard 0/64 --state shard.db")).success();
+    folder.run("merge --state merged.db shard.db run.db").assert_failed(1, "--verify 100");
+    folder.run("merge --state run.db shard.db").assert_failed(1, "--verify 100");
+    let (mut coordinator, _) = folder.coordinator(&format!("{PLAN} --state run.db"));
+    coordinator.logged_after("waiting for");
+    assert_eq!(coordinator.kill().stdout, "");
+
+    assert_eq!(folder.run(&format!("count {PLAN} --state run.db")).count(), TOTAL);
+    assert_eq!(query(&folder, "SELECT count(*) FROM results"), 2 * units);
+    assert_eq!(folder.run(&format!("count {PLAN} --state merged.db --verify 0")).count(), TOTAL);
+    assert_eq!(folder.run("status --state merged.db --json").json()["count"], TOTAL.to_string());
 }
 
 #[test]
