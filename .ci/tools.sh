@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs what the checks need, on Debian and as root, and keeps the score.
 
-passed=0 failed=0 skipped=0
+passed=0 failed=0
 
 # debian PACKAGE...
 debian() {
@@ -28,7 +28,7 @@ conda() {
     local prefix attempt
     prefix=$(tools "$1")
     [[ $(cat "$prefix/wanted" 2>/dev/null) == "${*:2}" ]] && return
-    command -v micromamba >/dev/null || return
+    command -v micromamba >/dev/null || { echo "error: micromamba is needed to install ${*:2}" >&2 && return 1; }
     for attempt in 1 2; do
         rm -rf "$prefix"
         if micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}"; then
@@ -55,13 +55,7 @@ check() {
     fi
 }
 
-# skip NAME REASON
-skip() {
-    skipped=$((skipped + 1))
-    echo "=== skipped: $1, because $2"
-}
-
 score() {
-    echo "${0##*/}: $passed passed, $failed failed, $skipped skipped"
+    echo "${0##*/}: $passed passed, $failed failed"
     ((failed == 0))
 }
