@@ -5,12 +5,13 @@ use std::num::NonZeroU16;
 use anyhow::Context;
 use bytesize::ByteSize;
 use nqueens_common::Plan;
-use nqueens_coordinator::{Bookkeeping, Storage, Tally};
+use nqueens_coordinator::Bookkeeping;
+use nqueens_ledger::{Storage, Tally};
 use nqueens_worker::Resources;
 use tracing::warn;
 
 /// What a result takes in a ledger, with a worker's name of average length.
-const STORED_BYTES_PER_RESULT: u64 = 80;
+pub const STORED_BYTES_PER_RESULT: u64 = 80;
 /// So much is part of what any process is allowed for.
 const NEGLIGIBLE: u64 = 1 << 20;
 

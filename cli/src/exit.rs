@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use crate::interrupt::Stop;
-use crate::log;
+use crate::output::log;
 
 /// A mistake on the command line, as opposed to a failure in the world.
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +19,9 @@ pub fn usage(cause: impl ToString) -> anyhow::Error {
 pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if let Some(stop) = error.downcast_ref::<Stop>() {
-        tracing::info!("{stop}");
+        // The stop comes first, and then whatever the command added about its progress.
+        let parts: Vec<_> = error.chain().rev().map(ToString::to_string).collect();
+        tracing::info!("{}", parts.join("; "));
         return stop.exit_status().into();
     }
     log::fatal(&format!("{error:#}"));

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use crate::{stderr, stdout};
+use crate::output::{stderr, stdout};
 
 /// How long a stopped command may take to wind up, so that it is gone within five seconds.
 const WIND_UP: Duration = Duration::from_secs(4);
@@ -75,14 +75,14 @@ impl Interrupt {
             };
             announce.send_replace(Appetite::Leaving);
             sleep(WIND_UP).await;
-            warn!("{stop}, without waiting any longer");
+            warn!("{stop}; exiting now, because a disk or a connection kept the command from ending cleanly");
             stderr::flush(LAST_WORD);
             std::process::exit(stop.exit_status().into());
         });
         Ok(interrupt)
     }
 
-    /// For a worker: it finishes the units in hand at the first Ctrl-C, and says so.
+    /// Tells a worker when to stop. At the first Ctrl-C it finishes the units that it has begun, and the log says so.
     pub fn appetite(&self) -> watch::Receiver<Appetite> {
         let mut appetite = self.appetite.clone();
         tokio::spawn(async move {

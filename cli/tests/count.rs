@@ -127,3 +127,32 @@ fn logs_come_as_json_on_request() {
         assert_eq!(serde_json::from_str::<serde_json::Value>(&stderr).unwrap()["level"], level);
     }
 }
+
+#[test]
+fn the_log_is_as_verbose_as_the_options_or_rust_log_say() {
+    let folder = Folder::new();
+    let log = |options: &str, rust_log| {
+        let mut command = folder.command(&format!("count 8 --first-rows 0 {options}"));
+        let stderr = support::Process::spawn(command.env("RUST_LOG", rust_log)).finish().stderr;
+        ["of CPU time", "is a part"].map(|line| stderr.contains(line))
+    };
+    for (options, rust_log) in [("-v", ""), ("", "debug"), ("", "nqueens_worker=debug"), ("--verbose", "error")] {
+        assert_eq!(log(options, rust_log), [true, true], "{options} {rust_log}");
+    }
+    for (options, rust_log) in [("", ""), ("", "another_program=trace"), ("", "a=b=c")] {
+        assert_eq!(log(options, rust_log), [false, true], "{rust_log}");
+    }
+    for (options, rust_log) in [("-q", ""), ("", "warn"), ("--quiet", "debug")] {
+        assert_eq!(log(options, rust_log), [false, false], "{options} {rust_log}");
+    }
+}
+
+#[test]
+fn a_stop_says_how_far_the_run_got_and_where_that_is_saved() {
+    let folder = Folder::new();
+    for command in ["count", "coordinator --listen :0"] {
+        let stopped = |option| folder.run(&format!("{command} 20 --method prefix --time-limit 1s {option}"));
+        stopped("--state run.db").assert_failed(75, " units; the results are in run.db, and the same command resumes");
+        stopped("--no-state").assert_failed(75, " units; nothing is saved");
+    }
+}

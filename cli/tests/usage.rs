@@ -112,3 +112,34 @@ fn help_has_examples_and_completions_have_the_options() {
     }
     assert!(folder.run("completions bash").success().contains("auto avx512 avx2 neon portable"));
 }
+
+#[test]
+fn a_typed_option_overrides_the_variable_that_it_contradicts() {
+    let folder = Folder::new();
+    let run = |arguments, variables: &[(&str, &str)]| {
+        Process::spawn(folder.command(arguments).envs(variables.iter().copied())).finish()
+    };
+    run("count 8 --state run.db", &[("NQUEENS_NO_STATE", "1"), ("NQUEENS_STATE", "run.db")]).success();
+    assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["run.db"]);
+    run("count 8 --state run.db --no-state", &[("NQUEENS_STATE", "run.db")]).assert_refused(2, "contradict");
+    run("count 12 --chunk 1", &[("NQUEENS_METHOD", "prefix")]).assert_refused(2, "(NQUEENS_METHOD is set)");
+}
+
+#[test]
+fn list_and_export_each_ignore_the_format_of_the_other() {
+    let folder = Folder::new();
+    folder.run("count 4 --state run.db").success();
+    let run = |arguments, format| Process::spawn(folder.command(arguments).env("NQUEENS_FORMAT", format)).finish();
+    assert_eq!(run("list 1", "csv").success(), "Q\n");
+    assert_eq!(run("list 1", "columns").success(), "0\n");
+    assert!(run("export --state run.db", "columns").success().starts_with("plan,"));
+    run("list 1", "xml").assert_refused(2, "xml");
+}
+
+#[test]
+fn only_a_coordinator_offers_insecure_but_a_worker_still_takes_it() {
+    let folder = Folder::new();
+    assert!(folder.run("coordinator --help").success().contains("--insecure"));
+    assert!(!folder.run("worker --help").success().contains("--insecure"));
+    folder.run("worker @address --insecure --patience 0s").assert_failed(1, "address file");
+}

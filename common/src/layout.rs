@@ -9,7 +9,8 @@ use crate::plan::Terms;
 use crate::prefix::PrefixTree;
 use crate::{Plan, RowSet, Sample, Task, UnitId, unit_size};
 
-/// How many blocks [`Layout::expected_units`] looks at.
+/// The most blocks that [`Layout::expected_units`] looks at: enough for an error of about 2%, within a few hundredths
+/// of a second.
 const CENSUS: u64 = 1 << 19;
 
 /// The units of a plan. It depends on the plan alone, never on the machine.
@@ -22,7 +23,9 @@ pub struct Layout {
     block_bits: u32,
     /// The blocks that cover the interval, padded to a power of two.
     blocks: u64,
-    /// The step from one block to the next: the odd number nearest to 0.618 of `blocks`.
+    /// The step from one block to the next: the odd number nearest to 0.618 of `blocks`. An odd step reaches
+    /// every block once, and the golden ratio spreads any stretch of steps evenly. Of 8 blocks, the order is 0, 5, 2,
+    /// 7, 4, 1, 6, 3.
     stride: u64,
 }
 
@@ -49,6 +52,11 @@ impl Layout {
     /// The plan that this cuts.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// The row sets, or the numbers of the prefixes, that the plan sums over. Its shards have them in common.
+    pub fn interval(&self) -> Range<u64> {
+        self.interval.clone()
     }
 
     /// Log2 of the size of a block.
@@ -103,6 +111,7 @@ impl Layout {
         if unit.0 >= self.blocks {
             return end..end;
         }
+        // `blocks` is a power of two, so the mask takes the product modulo `blocks`, even if it has wrapped.
         let block = (start >> self.block_bits) + (unit.0.wrapping_mul(self.stride) & (self.blocks - 1));
         let edge = |block: u64| (block << self.block_bits).clamp(start, end);
         edge(block)..edge(block + 1)

@@ -1,7 +1,9 @@
 //! The vocabulary of a count, and how it is cut into units.
 //!
 //! A [`Plan`] says what to count. Its [`Layout`] cuts that into units, lazily, and gives each a [`Task`]. A worker
-//! takes a task as a [`Lease`] and answers with a [`Report`].
+//! takes a task as a [`Lease`] and answers with a result, which is a [`Report`].
+//!
+//! This crate is meant for other programs too, together with `nqueens-solver`.
 
 mod kernel_name;
 mod layout;

@@ -36,6 +36,7 @@ impl RowSet {
         if images.iter().any(|&image| image < rows) {
             return 0;
         }
+        // A set that equals some of its images stands for fewer: 0b1001 is its own mirror image, so 2 and not 4.
         4 / images.iter().filter(|&&image| image == rows).count() as u32
     }
 }

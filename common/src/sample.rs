@@ -19,7 +19,7 @@ impl Sample {
 
     /// Whether a unit is among the lowest `percent` of ranks.
     pub fn includes(self, unit: UnitId, percent: f64) -> bool {
-        // 53 bits convert exactly, so 100% leaves no unit out.
+        // The top 53 bits convert to a float exactly. All 64 could round up to 2^64, and 100% would miss that unit.
         ((self.rank(unit) >> 11) as f64) < percent / 100.0 * (1u64 << 53) as f64
     }
 }

@@ -30,7 +30,7 @@ pub struct Identity {
     pub threads: NonZeroU16,
 }
 
-/// Whether a worker wants more work.
+/// Whether a worker wants more work. It changes when the worker is told to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Appetite {
     /// It takes what it is given.
@@ -41,7 +41,7 @@ pub enum Appetite {
     Leaving,
 }
 
-/// A worker's heartbeat. Any answer acknowledges all its reports.
+/// A worker's heartbeat. Any answer acknowledges all its results.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Beat {
     /// Who it is. Each heartbeat says so, so that a restarted coordinator needs no introduction.
@@ -66,6 +66,6 @@ pub struct Orders {
     pub leases: Vec<Lease>,
     /// Held units that nobody needs any more.
     pub cancel: Vec<UnitId>,
-    /// The count has ended.
+    /// Every unit is settled, and the worker can exit.
     pub done: bool,
 }

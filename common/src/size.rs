@@ -33,7 +33,7 @@ impl BoardSize {
         ((1u64 << self.0) - 1) as u32
     }
 
-    /// The mirror image of a set of rows or columns.
+    /// The mirror image of a set of rows or columns: at N = 5, 0b00011 becomes 0b11000.
     #[inline]
     pub fn mirror(self, lines: u32) -> u32 {
         lines.reverse_bits().unbounded_shr(32 - self.get())

@@ -41,6 +41,13 @@ pub struct Status {
     pub throughput: Vec<Throughput>,
 }
 
+impl Status {
+    /// Whether every unit is settled. There is a `count` then, unless the total has failed its checks.
+    pub fn is_finished(&self) -> bool {
+        self.units.done >= self.units.total
+    }
+}
+
 /// How many units are in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Units {
@@ -70,11 +77,11 @@ pub struct Projection {
 pub struct Dispute {
     /// Which unit.
     pub unit: u64,
-    /// Who says what.
+    /// The results that stand.
     pub claims: Vec<Claim>,
 }
 
-/// One side of a dispute.
+/// One result of a disputed unit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
     /// The worker's name.

@@ -4,7 +4,9 @@
 
 use crate::BoardSize;
 
+/// Keeps a prefix's number, which is below 32^8, within 40 bits.
 pub(crate) const MAX_PREFIX_ROWS: u32 = 8;
+/// Keeps a lease small, since it lists its prefixes.
 const MAX_PREFIXES_IN_UNIT: u64 = 4096;
 
 /// Log2 of the row sets in a colour unit.
@@ -43,7 +45,8 @@ pub(crate) fn default_prefix_rows(size: BoardSize, open_rows: u32) -> u32 {
     (0..MAX_PREFIX_ROWS).find(|&rows| u128::from(size.get()).pow(rows) >= wanted).unwrap_or(MAX_PREFIX_ROWS)
 }
 
-/// Log2 of the blocks that keep prefix units in time. Each open row costs 8 to 10 times more.
+/// Log2 of how many blocks it takes to keep prefix units within their time. Each open row costs 8 to 10 times more,
+/// which is 3 to 10/3 bits.
 fn wanted_block_bits(size: BoardSize, open_rows: u32) -> u32 {
     let fixed_rows = size.get() - open_rows;
     let bits = match size.get() {

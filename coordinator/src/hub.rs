@@ -7,27 +7,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Beat, Count, Layout, Orders, Plan};
+use nqueens_common::{Beat, Layout, Orders, Plan};
+use nqueens_ledger::{CheckError, LedgerError, Outcome, Storage, Store, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
-use tracing::{info, warn};
+use tracing::{debug, info, warn};
 
-use crate::ledger::LedgerError;
-use crate::store::Store;
-use crate::{CheckError, Origin, Policy, Refusal, Scheduler, Storage, Tally, check_total};
+use crate::scheduler::Scheduler;
+use crate::scheduler::policy::{Origin, Policy};
+use crate::scheduler::refusal::Refusal;
 
 /// How many requests may wait, and so how many one commit serves.
 const QUEUE: usize = 4096;
-
-/// A finished run.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// The exact count.
-    pub count: Count,
-    /// The CPU time of all its results, from all starts of the run.
-    pub cpu_seconds: f64,
-}
 
 /// Why the hub gives no answer, or no count.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -198,14 +189,14 @@ impl Owner {
     ) -> Result<(), LedgerError> {
         let mut requests = Vec::new();
         while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
-            let (mut answers, mut onlookers) = (Vec::new(), Vec::new());
+            let (mut answers, mut status_requests) = (Vec::new(), Vec::new());
             for request in requests.drain(..) {
                 let now = Instant::now();
                 match request {
                     Request::Beat(beat, origin, reply) => {
                         answers.push((reply, self.scheduler.beat(&beat, origin, now)))
                     }
-                    Request::Status(reply) => onlookers.push(reply),
+                    Request::Status(reply) => status_requests.push(reply),
                     Request::Tick => {
                         self.scheduler.tick(now);
                         // Once the count is out, the ledger is the user's to move.
@@ -216,7 +207,11 @@ impl Owner {
                     Request::Close => inbox.close(),
                 }
             }
-            self.store.append(self.scheduler.take_records())?;
+            let (records, began) = (self.scheduler.take_records(), Instant::now());
+            if let results @ 1.. = records.len() {
+                self.store.append(records)?;
+                debug!("stored {results} results from {} heartbeats in {:.1?}", answers.len(), began.elapsed());
+            }
             if self.scheduler.total().is_some() && ending.borrow().is_none() {
                 self.store.finish()?;
             }
@@ -224,13 +219,13 @@ impl Owner {
             for notice in self.scheduler.take_notices() {
                 if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
             }
-            ending.send_replace(self.ending());
+            ending.send_replace(self.scheduler.outcome().cloned().map(|outcome| Ok(outcome?)));
             for (reply, answer) in answers {
                 let _ = reply.send(answer.map(|orders| self.scheduler.amend(orders)));
             }
-            if !onlookers.is_empty() {
+            if !status_requests.is_empty() {
                 let status = self.scheduler.status();
-                for reply in onlookers {
+                for reply in status_requests {
                     let _ = reply.send(status.clone());
                 }
             }
@@ -239,11 +234,5 @@ impl Owner {
             Some(_) => Ok(()),
             None => self.store.interrupt(self.scheduler.tally().layout()),
         }
-    }
-
-    fn ending(&self) -> Ending {
-        let tally = self.scheduler.tally();
-        let checked = check_total(tally.layout().plan(), self.scheduler.total()?);
-        Some(checked.map(|count| Outcome { count, cpu_seconds: tally.cpu().as_secs_f64() }).map_err(Into::into))
     }
 }

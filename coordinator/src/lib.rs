@@ -1,34 +1,41 @@
-//! Hands out units, and keeps and judges their results.
+//! Hands out a run's units, and serves its workers over gRPC and its status over HTTP.
 //!
-//! The [`Scheduler`] decides, with no clock or socket inside. The [`Hub`] is the one thread that owns it and the
-//! [`ledger`]; the servers and `nqueens count` talk to the hub.
+//! The scheduler decides, with no clock or socket inside. The hub is the one thread that owns it and the ledger; the
+//! servers and `nqueens count` talk to the hub.
+//!
+//! This crate is an internal part of the `nqueens` command, so its items are hidden from these docs. To count from a
+//! program of your own, use `nqueens-solver`.
 
-pub mod audit;
-mod checks;
-mod chunks;
+mod grpc;
 mod http;
 mod hub;
-pub mod ledger;
-mod ledger_watch;
 mod listener;
-mod lookout;
-mod probation;
-mod record;
 mod scheduler;
-mod server;
-mod store;
-mod summary;
-mod tally;
-mod work_map;
+mod status_cache;
+mod tls_error;
 
-pub use checks::{CheckError, check_total};
-pub use chunks::NoChunks;
-pub use http::HttpServer;
-pub use hub::{Bookkeeping, Hub, HubError, Outcome};
-pub use ledger_watch::LedgerWatch;
-pub use listener::Listener;
-pub use record::Record;
-pub use scheduler::{Notice, Origin, Policy, Refusal, Scheduler};
-pub use server::{GrpcServer, TlsError};
-pub use store::Storage;
-pub use tally::{Tally, Verdict};
+#[doc(hidden)]
+pub use {
+    grpc::GrpcServer,
+    http::HttpServer,
+    hub::{Bookkeeping, Hub, HubError},
+    listener::Listener,
+    scheduler::Scheduler,
+    scheduler::policy::{Origin, Policy},
+    scheduler::refusal::Refusal,
+    tls_error::TlsError,
+};
+// Release 0.1.0 had these here.
+#[doc(hidden)]
+pub use nqueens_ledger::{
+    CheckError, NoChunks, Notice, Outcome, Record, Storage, Tally, Verdict, audit, check_total, status::LedgerWatch,
+};
+
+/// The paths that release 0.1.0 gave to what is now in `nqueens-ledger`.
+#[doc(hidden)]
+pub mod ledger {
+    pub use nqueens_ledger::{
+        ExportError, ExportFormat, Ledger, LedgerError, MergeError, Merged, Problem, Reader, export_chunks,
+        export_units, merge,
+    };
+}

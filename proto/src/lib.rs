@@ -1,4 +1,6 @@
 //! The gRPC service between a coordinator and its workers, and its conversions to and from checked types.
+//!
+//! Other programs may use it to talk to a coordinator. `nqueens/v1/nqueens.proto` serves other languages.
 
 mod convert;
 mod token;

@@ -1,29 +1,30 @@
 //! Counts the units that a coordinator hands out.
 //!
-//! A [`Pool`] of compute threads does the counting. [`work`] joins it to a [`Link`]: a [`Remote`] coordinator, or one
-//! in the same process.
+//! A pool of compute threads does the counting, within the process's limits. A session feeds it from a link, which
+//! leads to a coordinator across a network or in the same process.
+//!
+//! This crate is an internal part of the `nqueens` command, so its items are hidden from these docs. To count from a
+//! program of your own, use `nqueens-solver`.
 
-mod address;
-mod budget;
-mod ceiling;
-mod cgroup;
-mod client;
 mod estimate;
 mod identity;
+mod limits;
+mod link;
 mod pool;
-mod remote;
 mod self_test;
 mod session;
-mod text_file;
 
-pub use address::{Address, AddressError, Target};
-pub use budget::{Budget, Resources, TooLittleMemory};
-pub use client::{CallError, Client, Credentials};
-pub use estimate::{Basis, Estimate, EstimateError, estimate};
-pub use identity::identify;
-pub use pool::{Pool, PoolError};
-pub use remote::{Remote, RemoteError};
-pub use self_test::{SelfTestError, self_test, self_test_all};
-pub use session::{End, Link, work};
 #[doc(hidden)]
-pub use text_file::read_text;
+pub use {
+    estimate::estimate,
+    estimate::outcome::{Basis, Estimate, EstimateError},
+    identity::identify,
+    limits::budget::{Budget, Resources, TooLittleMemory},
+    link::address::{Address, AddressError, Target},
+    link::client::{CallError, Client, Credentials},
+    link::remote::{Remote, RemoteError},
+    link::text_file::read_text,
+    pool::{Pool, PoolError},
+    self_test::{SelfTestError, self_test, self_test_all},
+    session::{End, Link, work},
+};

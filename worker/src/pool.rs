@@ -1,4 +1,4 @@
-//! The compute threads: leases go in, reports come out.
+//! The compute threads: leases go in, results come out.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -7,14 +7,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use nqueens_common::{KernelName, Lease, Report, UnitId};
+use nqueens_common::{KernelName, Lease, Report, Task, UnitId};
 use nqueens_solver::{CountError, Counter, Kernel, Miscount};
+use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tracing::warn;
+use tracing::{debug, warn};
 
-use crate::Budget;
+use crate::limits::budget::Budget;
 
 /// Why a pool cannot count.
 #[derive(Debug, thiserror::Error)]
@@ -40,13 +42,22 @@ struct Ticket {
 
 type Job = (Lease, Arc<Ticket>);
 
+/// How a thread's work on a unit ended.
+#[derive(Debug)]
+enum Ending {
+    Counted(Report),
+    /// After this much CPU time.
+    Cancelled(UnitId, Duration),
+    Failed(PoolError),
+}
+
 /// Threads that count units in the order given. Dropping the pool cancels them all.
 #[derive(Debug)]
 pub struct Pool {
     threads: usize,
     /// Neither channel holds more than the units in hand, which the scheduler bounds.
     jobs: mpsc::Sender<Job>,
-    results: UnboundedReceiver<Result<Report, PoolError>>,
+    results: UnboundedReceiver<Ending>,
     held: BTreeMap<UnitId, Arc<Ticket>>,
 }
 
@@ -106,19 +117,46 @@ impl Pool {
 
     /// Waits for the next result.
     pub async fn next(&mut self) -> Result<Report, PoolError> {
-        let report = self.results.recv().await.expect("a thread ends only with the pool, or after a failure")?;
-        self.cancel(report.unit);
-        Ok(report)
+        loop {
+            let ending = self.results.recv().await.expect("a thread ends only with the pool, or after a failure");
+            if let Some(report) = self.take(ending)? {
+                return Ok(report);
+            }
+        }
     }
 
     /// Moves the results that are ready to `reports`.
     pub fn collect(&mut self, reports: &mut Vec<Report>) -> Result<(), PoolError> {
-        while let Ok(result) = self.results.try_recv() {
-            let report = result?;
-            self.cancel(report.unit);
-            reports.push(report);
+        while let Ok(ending) = self.results.try_recv() {
+            reports.extend(self.take(ending)?);
         }
         Ok(())
+    }
+
+    /// Cancels everything, and returns each unit that was being counted, with its CPU time so far.
+    pub(crate) fn cut_short(mut self) -> Result<Vec<(UnitId, Duration)>, PoolError> {
+        let mut results = std::mem::replace(&mut self.results, unbounded_channel().1);
+        drop(self);
+        let mut times = Vec::new();
+        loop {
+            match results.try_recv() {
+                Ok(Ending::Counted(Report { unit, cpu, .. }) | Ending::Cancelled(unit, cpu)) => times.push((unit, cpu)),
+                Ok(Ending::Failed(error)) => return Err(error),
+                Err(TryRecvError::Empty) => thread::sleep(Duration::from_millis(1)),
+                Err(TryRecvError::Disconnected) => return Ok(times),
+            }
+        }
+    }
+
+    fn take(&mut self, ending: Ending) -> Result<Option<Report>, PoolError> {
+        match ending {
+            Ending::Counted(report) => {
+                self.cancel(report.unit);
+                Ok(Some(report))
+            }
+            Ending::Cancelled(..) => Ok(None),
+            Ending::Failed(error) => Err(error),
+        }
     }
 }
 
@@ -130,8 +168,9 @@ impl Drop for Pool {
     }
 }
 
-fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Result<Report, PoolError>>) {
+fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
     let next_job = || queue.lock().ok()?.recv().ok();
+    let fail = |error| drop(outbox.send(Ending::Failed(error)));
     let mut counter = Counter::new(budget.kernel, budget.thread_memory);
     while let Some((lease, ticket)) = next_job() {
         ticket.started.store(true, Ordering::Relaxed);
@@ -143,19 +182,24 @@ fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &Unbounde
         if kernel != counter.kernel() {
             counter = Counter::new(kernel, budget.thread_memory);
         }
-        // The thread's own clock leaves out the time that it is frozen or throttled.
-        let start = ThreadTime::now();
-        match panic::catch_unwind(AssertUnwindSafe(|| counter.try_count(&lease.task, &ticket.cancelled))) {
-            Ok(Ok(count)) => {
-                let _ =
-                    outbox.send(Ok(Report { unit: lease.unit, count, kernel: kernel.name(), cpu: start.elapsed() }));
+        let (unit, kernel) = (lease.unit, kernel.name());
+        match &lease.task {
+            Task::RowSets(_, range) => {
+                debug!("unit {unit} begins on {kernel}: row sets {:#x}..{:#x}", range.start, range.end)
             }
-            Ok(Err(CountError::Miscounted(miscount))) => {
-                return drop(outbox.send(Err(PoolError::Miscounted(lease.unit, miscount))));
-            }
-            Ok(Err(_cancelled)) => {}
-            Err(_) => return drop(outbox.send(Err(PoolError::Panicked(lease.unit)))),
+            Task::Prefixes(_, prefixes) => debug!("unit {unit} begins on {kernel}: {} prefixes", prefixes.len()),
         }
+        // The thread's own clock leaves out the time that it is frozen or throttled.
+        let (began, clock) = (Instant::now(), ThreadTime::now());
+        let counted = panic::catch_unwind(AssertUnwindSafe(|| counter.try_count(&lease.task, &ticket.cancelled)));
+        let cpu = clock.elapsed();
+        debug!("unit {unit} ends after {:.1?}, with {cpu:.1?} of CPU time", began.elapsed());
+        let _ = outbox.send(match counted {
+            Ok(Ok(count)) => Ending::Counted(Report { unit, count, kernel, cpu }),
+            Ok(Err(CountError::Miscounted(miscount))) => return fail(PoolError::Miscounted(unit, miscount)),
+            Ok(Err(_cancelled)) => Ending::Cancelled(unit, cpu),
+            Err(_) => return fail(PoolError::Panicked(unit)),
+        });
     }
 }
 

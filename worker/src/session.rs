@@ -6,26 +6,26 @@ use std::time::Duration;
 use nqueens_common::{Appetite, Beat, Identity, Orders, Report};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until, timeout};
-use tracing::warn;
+use tracing::{debug, warn};
 
-use crate::{Pool, PoolError};
+use crate::pool::{Pool, PoolError};
 
-/// The longest that a result waits for company. It is also the most finished work that a crash loses.
+/// How long to batch results before sending them. It is also the most finished work that a crash loses.
 const REPORT_DELAY: Duration = Duration::from_millis(500);
-/// The first pause of a worker with idle threads. It doubles while nothing comes or goes, up to the heartbeat.
+/// How soon a worker with idle threads asks again. It doubles, up to the heartbeat, while there is no work.
 const IDLE_PAUSE: Duration = Duration::from_millis(50);
-/// Leaves time to exit within the five seconds that a stop is promised in.
+/// How long to wait for the answer to a goodbye. A stopped worker has to be gone within five seconds.
 const GOODBYE: Duration = Duration::from_millis(2500);
 
 /// The way to a scheduler.
 pub trait Link {
-    /// Why the scheduler cannot be reached, for good.
+    /// Why the worker has to give up.
     type Error: From<PoolError>;
 
     /// The longest pause that the scheduler allows between heartbeats.
     fn heartbeat(&self) -> Duration;
 
-    /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the reports to send again.
+    /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the results to send again.
     fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = Result<Orders, Self::Error>>;
 }
 
@@ -34,7 +34,7 @@ pub trait Link {
 pub enum End {
     /// The count is finished.
     Done,
-    /// It lost its appetite, sent what was done and handed the rest back.
+    /// It was told to stop, sent its results and released its leases.
     Stopped,
 }
 
@@ -60,15 +60,17 @@ pub async fn work<L: Link>(
             }
         }
         beat.held = pool.held().collect();
-        let has_results = !beat.reports.is_empty();
+        let (results, sent) = (beat.reports.len(), Instant::now());
         let orders = tokio::select! {
             orders = link.beat(&mut beat) => orders?,
             Ok(()) = appetite.changed() => continue,
         };
+        let (leases, cancelled) = (orders.leases.len(), orders.cancel.len());
+        debug!("sent {results} results; got {leases} leases and {cancelled} cancellations in {:.1?}", sent.elapsed());
         if orders.done {
             return Ok(End::Done);
         }
-        let is_quiet = !has_results && orders.leases.is_empty();
+        let is_quiet = results == 0 && orders.leases.is_empty();
         idle_pause = if is_quiet { (2 * idle_pause).min(link.heartbeat()) } else { IDLE_PAUSE };
         orders.cancel.into_iter().for_each(|unit| pool.cancel(unit));
         orders.leases.into_iter().for_each(|lease| pool.submit(lease));

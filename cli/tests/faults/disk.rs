@@ -223,7 +223,7 @@ fn a_damaged_ledger_gives_the_right_count_or_a_clear_refusal() {
             assert_eq!(run.count(), truth, "seed {seed}");
             counted += 1;
         } else {
-            run.assert_failed(1, "the state file run.db");
+            run.assert_failed(1, "run.db ");
             refused += 1;
         }
     }

@@ -58,7 +58,7 @@ impl Folder {
             command.env_remove(name);
         }
         // No test may touch a default port.
-        command.env("NQUEENS_HTTP", "off").current_dir(self.0.path());
+        command.env("NQUEENS_HTTP", "off").env_remove("RUST_LOG").current_dir(self.0.path());
         command
     }
 

@@ -1,4 +1,7 @@
-//! The HTTP face of the hub: the dashboard, the status and the metrics.
+//! Serves the dashboard, the status and the metrics over HTTP.
+//!
+//! The accept loop is our own because `axum::serve` has no timeout for a request's head and cannot close the oldest
+//! connection, so idle clients could take every file descriptor from the workers.
 
 mod metrics;
 mod routes;
@@ -26,15 +29,16 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_stream::StreamExt;
 
-use crate::listener::FIRST_REQUEST;
-use crate::{Hub, Listener, TlsError};
+use crate::hub::Hub;
+use crate::listener::{FIRST_REQUEST, Listener};
+use crate::tls_error::TlsError;
 
 /// Beyond this the oldest connection is closed, so idle clients take neither the workers' file descriptors nor the
 /// next client's turn.
 const MAX_CONNECTIONS: usize = 512;
 /// Bounds the head of a request.
 const BUFFER_BYTES: usize = 64 << 10;
-/// How a TLS connection begins, and no HTTP request does.
+/// The first byte of a TLS connection. No HTTP request begins with it.
 const TLS_HANDSHAKE: u8 = 22;
 
 /// The server of `/`, `/status.json`, `/metrics` and `/healthz`.
@@ -71,7 +75,7 @@ impl HttpServer {
         if self.tls.is_some() { "https" } else { "http" }
     }
 
-    /// Serves until the future is dropped, on a thread of its own, so that no onlooker delays a heartbeat.
+    /// Serves until the future is dropped, on a thread of its own, so that no client delays a heartbeat.
     pub async fn serve(self, listener: Listener, hub: Hub) -> io::Result<()> {
         let socket = listener.socket.into_std()?;
         let (mut report, outcome) = oneshot::channel();
@@ -102,25 +106,25 @@ impl HttpServer {
                 oldest.abort();
             }
             connections.push_back(match &self.tls {
-                Some(tls) => tokio::spawn(converse_securely(stream, Arc::clone(tls).into(), routes.clone())),
-                None => tokio::spawn(converse(stream, routes.clone())),
+                Some(tls) => tokio::spawn(serve_tls_connection(stream, Arc::clone(tls).into(), routes.clone())),
+                None => tokio::spawn(serve_connection(stream, routes.clone())),
             });
         }
     }
 }
 
-async fn converse_securely(stream: TcpStream, tls: TlsAcceptor, routes: Router) {
+async fn serve_tls_connection(stream: TcpStream, tls: TlsAcceptor, routes: Router) {
     let mut first_byte = [0];
     let Ok(Ok(1)) = timeout(FIRST_REQUEST, stream.peek(&mut first_byte)).await else { return };
     if first_byte != [TLS_HANDSHAKE] {
-        converse(stream, routes::without_tls()).await;
+        serve_connection(stream, routes::without_tls()).await;
     } else if let Ok(Ok(stream)) = timeout(FIRST_REQUEST, tls.accept(stream)).await {
-        converse(stream, routes).await;
+        serve_connection(stream, routes).await;
     }
 }
 
 /// Answers one connection's requests. Its failures are the client's business.
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, routes: Router) {
+async fn serve_connection(stream: impl AsyncRead + AsyncWrite + Unpin, routes: Router) {
     let _ = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(FIRST_REQUEST)

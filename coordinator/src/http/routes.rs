@@ -15,8 +15,8 @@ use nqueens_proto::Token;
 use prometheus_client::encoding::prometheus_text;
 
 use super::metrics;
-use crate::lookout::{Lookout, Snapshot};
-use crate::{Hub, HubError};
+use crate::hub::{Hub, HubError};
+use crate::status_cache::{Snapshot, StatusCache};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// The dashboard: a path, a media type and the content.
@@ -56,7 +56,7 @@ pub(super) fn all(hub: Hub, token: Option<Token>) -> Router {
         .merge(health())
         .fallback((StatusCode::NOT_FOUND, "no such page: try /, /status.json, /metrics or /healthz\n"))
         .layer(middleware::map_response(async |response: Response| (HEADERS, response)))
-        .with_state(Arc::new(Lookout::new(hub)))
+        .with_state(Arc::new(StatusCache::new(hub)))
 }
 
 /// For plain requests to a port that speaks TLS. A probe needs no certificate, and no browser is asked for the token.
@@ -68,12 +68,12 @@ fn health<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new().route("/healthz", get("ok\n"))
 }
 
-async fn status(State(lookout): State<Arc<Lookout>>) -> Result<impl IntoResponse, Unavailable> {
-    Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(lookout.look().await?))))
+async fn status(State(cache): State<Arc<StatusCache>>) -> Result<impl IntoResponse, Unavailable> {
+    Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(cache.get().await?))))
 }
 
-async fn metrics(State(lookout): State<Arc<Lookout>>) -> Result<impl IntoResponse, Unavailable> {
-    Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&lookout.look().await?.status)))
+async fn metrics(State(cache): State<Arc<StatusCache>>) -> Result<impl IntoResponse, Unavailable> {
+    Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&cache.get().await?.status)))
 }
 
 /// Lets every answer send the same megabytes without a copy.

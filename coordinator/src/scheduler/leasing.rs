@@ -3,44 +3,35 @@
 use std::iter;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Appetite, Beat, Lease, Task, UnitId};
+use nqueens_common::{Beat, UnitId, WorkerId};
+use nqueens_ledger::Tally;
 
-use super::roster::{LiveWorker, Presence};
+use super::backlog::Backlog;
+use super::policy::Origin;
+use super::roster::{LiveWorker, Roster};
 use super::steering::Avoid;
-use super::{Origin, Scheduler};
 
 /// A worker queues this much work for each thread, so that no core waits for the network or the disk.
 const LOOKAHEAD: Duration = Duration::from_secs(1);
+/// Keeps heartbeats small where units are very quick.
 const MAX_QUEUED: u64 = 1024;
-/// Keeps an answer far below the 4 MiB that a worker accepts.
-const MAX_PREFIXES: usize = 100_000;
 /// A lease younger than this, or than two mean units, is likely to end before a duplicate would.
 const LEAST_AGE_TO_DUPLICATE: Duration = Duration::from_secs(2);
 
-impl Scheduler {
-    pub(super) fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease> {
-        let worker = beat.worker.id;
-        let live = self.roster.get(worker).expect("a heartbeat admits its worker");
-        if beat.appetite != Appetite::Hungry || live.presence != Presence::Here {
-            return Vec::new();
+/// The parts of the scheduler that these choices depend on.
+pub(super) struct Leasing<'a> {
+    pub(super) tally: &'a Tally,
+    pub(super) backlog: &'a Backlog,
+    pub(super) roster: &'a Roster,
+}
+
+impl Leasing<'_> {
+    /// A remote worker sends a result again until it is acknowledged, so its repeats cannot be taken for recounts.
+    pub(super) fn next_attempt(&self, unit: UnitId, worker: WorkerId, origin: Origin) -> u8 {
+        match origin {
+            Origin::Local => self.tally.sources(unit).filter(|&(source, _)| source == worker).count() as u8,
+            Origin::Remote => 0,
         }
-        let wanted = self.allowance(live).saturating_sub(live.units.len());
-        let (mut leases, mut prefixes) = (Vec::new(), 0);
-        while leases.len() < wanted && prefixes < MAX_PREFIXES {
-            let fresh = self.peek_fresh();
-            let live = self.roster.get(worker).expect("a heartbeat admits its worker");
-            let Some((unit, avoid)) = self.next_lease(live, fresh, now) else { break };
-            self.hand_out(unit, worker, now);
-            let live = self.roster.get_mut(worker);
-            live.units.insert(unit);
-            live.steering.ask(unit, avoid);
-            let task = self.tally.layout().task(unit);
-            if let Task::Prefixes(_, list) = &task {
-                prefixes += list.len();
-            }
-            leases.push(Lease { unit, task, avoid });
-        }
-        leases
     }
 
     /// What to tell a worker so that its result of `unit` is of most use, or `None` if it would be of no use.
@@ -64,25 +55,28 @@ impl Scheduler {
     }
 
     /// How many units a worker should hold.
-    fn allowance(&self, live: &LiveWorker) -> usize {
+    pub(super) fn allowance(&self, live: &LiveWorker, expected_units: u64) -> usize {
         let threads = u64::from(live.identity.threads.get());
         let (results, cpu) =
             self.tally.worker(live.identity.id).map_or((0, Duration::ZERO), |tallied| (tallied.results, tallied.cpu));
-        // The cast makes 0 of the NaN of a worker without results.
+        // For a worker without results this is NaN, which the cast turns into 0.
         let by_speed = ((threads * results) as f64 * LOOKAHEAD.div_duration_f64(cpu)) as u64;
         let queued = match live.origin {
             Origin::Local => by_speed.max(16 * threads),
             Origin::Remote => {
-                // The first few units say little of a worker's speed, and the last ones are shared evenly.
+                // The first few units say little of a worker's speed, so its queue grows with its results. Near the
+                // end it gets only its share of what is left, so that all the workers finish together.
                 let earned = 16 * threads + 2 * results;
-                let share = self.unsettled_units() * threads / self.roster.threads().max(1);
+                let share =
+                    expected_units.saturating_sub(self.tally.sums().settled) * threads / self.roster.threads().max(1);
                 by_speed.min(earned).min(share).max(threads)
             }
         };
         ((threads + queued.min(MAX_QUEUED.max(threads))) as usize).min(Beat::MAX_UNITS)
     }
 
-    fn next_lease(&self, live: &LiveWorker, fresh: Option<UnitId>, now: Instant) -> Option<(UnitId, Avoid)> {
+    /// Open units come first, then `fresh`, then troubled ones, and last of all duplicates.
+    pub(super) fn next_lease(&self, live: &LiveWorker, fresh: Option<UnitId>, now: Instant) -> Option<(UnitId, Avoid)> {
         let mut units =
             self.backlog.candidates().chain(fresh).chain(self.backlog.back()).chain(self.stragglers(live, now));
         units.find_map(|unit| Some((unit, self.steer(live, unit, now)?)))

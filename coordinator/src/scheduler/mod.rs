@@ -1,93 +1,37 @@
 //! Decides who counts what.
 //!
-//! There is no clock, socket or disk in here. Heartbeats and the time go in; orders, records and notices come out.
-//! The caller has to store the records before it sends the orders, because an answer acknowledges a report.
+//! There is no clock, socket or disk in here. Heartbeats and the time go in; orders, results and notices come out.
+//! The caller has to store the results before it sends the orders, because an answer acknowledges them.
 
 mod backlog;
+mod gauges;
 mod leasing;
-mod notice;
-pub(crate) mod pace;
+mod pace;
+pub(crate) mod policy;
+pub(crate) mod refusal;
 mod roster;
-mod status;
 mod steering;
 
 use std::collections::{BTreeSet, HashSet};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Orders, Report, UnitId, WorkerId};
+use nqueens_common::status::Status;
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, Task, UnitId, WorkerId};
+use nqueens_ledger::status::{averaging_time, unit_count};
+use nqueens_ledger::{CheckError, Effect, Fault, Notice, Outcome, Record, Tally, Verdict};
 
 use self::backlog::{Backlog, Queue};
-pub use self::notice::Notice;
+use self::gauges::{Gauges, stall_limit};
+use self::leasing::Leasing;
+use self::policy::{Origin, Policy};
+use self::refusal::Refusal;
 use self::roster::{LiveWorker, Presence, Roster};
-use self::status::Gauges;
-use crate::tally::{Effect, Fault};
-use crate::{Record, Tally, Verdict};
 
+/// Keeps an answer far below the 4 MiB that a worker accepts.
+const MAX_PREFIXES: usize = 100_000;
 /// The longest that the scheduler believes what it has seen of a worker's kernels.
 const LONGEST_LESSON: Duration = Duration::from_secs(3600);
-
-/// The choices of a run that leave its count alone.
-#[derive(Clone, Copy, Debug)]
-pub struct Policy {
-    /// How long a silent worker keeps its units.
-    pub lease: Duration,
-    /// The share of the units that is counted twice.
-    pub verify_percent: f64,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self { lease: Duration::from_secs(30), verify_percent: 0.0 }
-    }
-}
-
-impl Policy {
-    /// The longest pause between a worker's heartbeats: short enough to keep its leases, and to hear of the end.
-    pub fn heartbeat(&self) -> Duration {
-        (self.lease / 4).min(Duration::from_secs(2))
-    }
-}
-
-/// Where a worker runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// In this process, as the only one. Its leases never expire, and it verifies its own results.
-    Local,
-    /// Across a network.
-    Remote,
-}
-
-/// Why a heartbeat gets no orders.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Refusal {
-    /// A report names a block that is empty or does not exist.
-    #[error("unit {0} is unknown: it is not a unit of this run")]
-    UnknownUnit(UnitId),
-    /// The worker lost a dispute.
-    #[error(
-        "this worker is faulty: it counted {claimed} in unit {unit}, where the majority counted {agreed}; \
-         check its hardware and its build"
-    )]
-    Faulty {
-        /// The unit of the dispute.
-        unit: UnitId,
-        /// Its count.
-        claimed: Count,
-        /// The majority's.
-        agreed: Count,
-    },
-    /// The roster is full.
-    #[error("the coordinator has too many workers")]
-    Crowded,
-    /// The only worker has counted a unit in every way that it can, and the unit is still not settled.
-    #[error(
-        "unit {0} needs a result from a kernel that this CPU lacks, to confirm its count or to decide its dispute; \
-         resume the ledger on a CPU with another kernel"
-    )]
-    TooFewKernels(UnitId),
-}
 
 /// The state machine of a run.
 #[derive(Debug)]
@@ -100,7 +44,8 @@ pub struct Scheduler {
     roster: Roster,
     announced_faulty: HashSet<WorkerId>,
     announced_buggy: HashSet<KernelName>,
-    total: Option<Count>,
+    /// Set while every unit is settled.
+    outcome: Option<Result<Outcome, CheckError>>,
     last_tick: Instant,
     last_beat: Instant,
     gauges: Gauges,
@@ -121,7 +66,7 @@ impl Scheduler {
             roster: Roster::default(),
             announced_faulty: HashSet::new(),
             announced_buggy: HashSet::new(),
-            total: None,
+            outcome: None,
             last_tick: now,
             last_beat: now,
             gauges: Gauges::new(&tally, now),
@@ -145,7 +90,7 @@ impl Scheduler {
         }
         self.hear(beat, origin, now)?;
         // A late worker does not take back a count that a coordinator has printed.
-        if (origin == Origin::Local || self.total.is_none()) && self.tally.note_kernel(beat.worker.kernel) {
+        if (origin == Origin::Local || self.outcome.is_none()) && self.tally.note_kernel(beat.worker.kernel) {
             self.review_all();
         }
         for &report in &beat.reports {
@@ -171,12 +116,12 @@ impl Scheduler {
     /// Brings an answer up to date before it is sent. A later heartbeat may have opened a finished run again, and a
     /// worker that is told of the end does not come back.
     pub fn amend(&self, orders: Orders) -> Orders {
-        Orders { done: self.total.is_some(), ..orders }
+        Orders { done: self.outcome.is_some(), ..orders }
     }
 
     /// Lets time pass.
     pub fn tick(&mut self, now: Instant) {
-        // Workers that went unheard during a stall of ours are not to blame.
+        // If the coordinator itself was stalled, it could hear nobody, so no lease may expire for that.
         if now - self.last_tick > (self.policy.lease / 4).max(2 * Self::TICK) {
             self.roster.renew_all(now);
         }
@@ -198,14 +143,39 @@ impl Scheduler {
                 }
             }
         }
-        self.notices.extend(self.roster.mark_stalled(self.stall_limit()).into_iter().map(Notice::Stalled));
+        self.notices
+            .extend(self.roster.mark_stalled(stall_limit(&self.tally, self.policy)).into_iter().map(Notice::Stalled));
         self.roster.forget_the_departed(now);
-        self.read_gauges(now);
+        self.gauges.update(&self.tally, &self.roster, self.policy, now);
     }
 
     /// The sum of the units, while all of them are settled.
     pub fn total(&self) -> Option<Count> {
-        self.total
+        self.outcome.as_ref().map(|outcome| outcome.as_ref().map_or_else(CheckError::total, |outcome| outcome.count))
+    }
+
+    /// The run as it stands.
+    pub fn status(&mut self) -> Status {
+        let mut status = self.gauges.status(&self.tally, self.outcome.as_ref(), &self.backlog, &self.roster);
+        if self.outcome.is_none() && status.waiting_for.is_none() && status.units.leased == 0 {
+            status.waiting_for = match status.units.unverified {
+                _ if self.roster.threads() == 0 => Some("a worker".to_owned()),
+                units @ 1.. if self.fresh.is_none() => {
+                    Some(format!("a second worker, to verify {} on another kernel", unit_count(units)))
+                }
+                _ => None,
+            };
+        }
+        status
+    }
+
+    pub(crate) fn outcome(&self) -> Option<&Result<Outcome, CheckError>> {
+        self.outcome.as_ref()
+    }
+
+    /// How many results the run will have at its end, if all goes well.
+    pub(crate) fn expected_results(&self) -> u64 {
+        (self.gauges.expected_units as f64 * (1.0 + self.tally.verify_percent() / 100.0)) as u64
     }
 
     /// The results so far.
@@ -225,19 +195,20 @@ impl Scheduler {
 
     fn ensure_sound(&self, worker: WorkerId) -> Result<(), Refusal> {
         match self.tally.worker(worker).and_then(|tallied| tallied.fault) {
-            Some(Fault { unit, claimed, agreed }) => Err(Refusal::Faulty { unit, claimed, agreed }),
+            Some(Fault { unit, claimed, agreed, .. }) => Err(Refusal::Faulty { unit, claimed, agreed }),
             None => Ok(()),
         }
     }
 
+    /// Notes that the worker is alive, or is leaving.
     fn hear(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<(), Refusal> {
-        let memory = self.speed_memory();
+        let time_constant = averaging_time(&self.tally);
         let live = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
         live.heard = now;
         if !beat.reports.is_empty() || live.units.is_empty() {
             live.delivered = now;
         }
-        live.results.update(beat.reports.len() as f64, memory, now);
+        live.results.update(beat.reports.len() as f64, time_constant, now);
         self.last_beat = now;
         if origin == Origin::Remote {
             match (live.presence, beat.appetite) {
@@ -251,17 +222,17 @@ impl Scheduler {
         Ok(())
     }
 
-    /// A result needs no lease.
+    /// Takes in a result, whether or not its worker still has the lease.
     fn accept(&mut self, report: Report, worker: &Identity, origin: Origin, now: Instant) {
         let unit = report.unit;
-        let attempt = self.next_attempt(unit, worker.id, origin);
+        let attempt = self.leasing().next_attempt(unit, worker.id, origin);
         let record =
             Record { report, worker: worker.id, name: worker.name.clone(), version: worker.version.clone(), attempt };
         let was_settled = matches!(self.tally.verdict(unit), Verdict::Settled(_));
         // The result may move the unit to another queue.
         self.backlog.withdraw(unit, queue_of(&self.tally, unit));
         let effect = self.tally.apply(&record);
-        let believe_until = now + self.speed_memory().min(LONGEST_LESSON);
+        let believe_until = now + averaging_time(&self.tally).min(LONGEST_LESSON);
         let live = self.roster.get_mut(worker.id);
         live.units.remove(&unit);
         live.steering.learn(unit, report.kernel, believe_until);
@@ -281,21 +252,13 @@ impl Scheduler {
         }
     }
 
-    /// A remote worker sends a result again until it is acknowledged, so its repeats cannot be taken for recounts.
-    fn next_attempt(&self, unit: UnitId, worker: WorkerId, origin: Origin) -> u8 {
-        match origin {
-            Origin::Local => self.tally.sources(unit).filter(|&(source, _)| source == worker).count() as u8,
-            Origin::Remote => 0,
-        }
-    }
-
     /// Makes the worker's leases what it says that it holds, and returns the units that it should drop.
     fn renew(&mut self, beat: &Beat, now: Instant) -> Vec<UnitId> {
         let worker = beat.worker.id;
         let (held, cancel): (BTreeSet<_>, BTreeSet<_>) =
             beat.held.iter().partition(|&&unit| self.still_needs(unit, worker, now));
         for &unit in &held {
-            // After an expiry, or a restart of ours.
+            // Its lease had expired, or the coordinator has been restarted.
             if !self.backlog.holders(unit).contains(&worker) {
                 self.hand_out(unit, worker, now);
             }
@@ -311,9 +274,39 @@ impl Scheduler {
         cancel.into_iter().collect()
     }
 
+    fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease> {
+        let worker = beat.worker.id;
+        let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+        if beat.appetite != Appetite::Hungry || live.presence != Presence::Here {
+            return Vec::new();
+        }
+        let wanted = self.leasing().allowance(live, self.gauges.expected_units).saturating_sub(live.units.len());
+        let (mut leases, mut prefixes) = (Vec::new(), 0);
+        while leases.len() < wanted && prefixes < MAX_PREFIXES {
+            let fresh = self.peek_fresh();
+            let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+            let Some((unit, avoid)) = self.leasing().next_lease(live, fresh, now) else { break };
+            self.hand_out(unit, worker, now);
+            let live = self.roster.get_mut(worker);
+            live.units.insert(unit);
+            live.steering.ask(unit, avoid);
+            let task = self.tally.layout().task(unit);
+            if let Task::Prefixes(_, list) = &task {
+                prefixes += list.len();
+            }
+            leases.push(Lease { unit, task, avoid });
+        }
+        leases
+    }
+
+    fn leasing(&self) -> Leasing<'_> {
+        Leasing { tally: &self.tally, backlog: &self.backlog, roster: &self.roster }
+    }
+
     fn still_needs(&self, unit: UnitId, worker: WorkerId, now: Instant) -> bool {
         let layout = self.tally.layout();
-        let is_useful = |live: &LiveWorker| live.presence == Presence::Here && self.steer(live, unit, now).is_some();
+        let is_useful =
+            |live: &LiveWorker| live.presence == Presence::Here && self.leasing().steer(live, unit, now).is_some();
         self.backlog.holders(unit).contains(&worker)
             || (layout.positions().contains(&unit.0)
                 && self.roster.get(worker).is_some_and(is_useful)
@@ -360,7 +353,7 @@ impl Scheduler {
     /// At the start, and when the tally has judged every unit anew.
     fn review_all(&mut self) {
         for tallied in self.tally.workers().to_vec() {
-            let Some(Fault { unit, claimed, agreed }) = tallied.fault else { continue };
+            let Some(Fault { unit, claimed, agreed, .. }) = tallied.fault else { continue };
             if self.announced_faulty.insert(tallied.id) {
                 self.notices.push(Notice::Faulty { worker: tallied.name, unit, claimed, agreed });
                 if self.roster.get(tallied.id).is_some() {
@@ -378,7 +371,7 @@ impl Scheduler {
             self.backlog.offer(unit, queue_of(&self.tally, unit));
         }
         self.gauges.map.reset();
-        self.total = None;
+        self.outcome = None;
     }
 
     /// Moves past the units that need no first offer.
@@ -388,12 +381,13 @@ impl Scheduler {
         self.fresh
     }
 
+    /// Decides whether the run is done.
     fn conclude(&mut self) {
         if self.peek_fresh().is_some() || !self.backlog.is_empty() {
-            self.total = None;
-        } else if self.total.is_none() {
-            // The tally walks every unit again, so no slip of ours can pass a partial sum off as the total.
-            self.total = self.tally.total();
+            self.outcome = None;
+        } else if self.outcome.is_none() {
+            // The tally walks every unit again, so that a bug in the backlog cannot make a partial sum the total.
+            self.outcome = self.tally.outcome();
             if self.tally.has_one_kernel() && self.tally.verify_percent() > 0.0 && self.tally.result_count() > 0 {
                 self.notices.push(Notice::OneKernel);
             }

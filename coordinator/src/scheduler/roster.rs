@@ -5,24 +5,25 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use nqueens_common::{Identity, UnitId, WorkerId, WorkerName};
+use nqueens_ledger::status::Rate;
 
-use super::Origin;
-use super::pace::Rate;
+use super::policy::Origin;
 use super::steering::Steering;
 
 /// Bounds the memory that workers can take.
 const MAX_WORKERS: usize = 200_000;
 /// How long a status still lists a worker that is gone.
-const MEMORY: Duration = Duration::from_secs(600);
+const LISTED_FOR: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Presence {
     Here,
     Silent,
-    /// For good: a heartbeat that was overtaken by the goodbye does not bring it back.
+    /// This is final, so that a heartbeat which arrives after the goodbye does not bring the worker back.
     Left,
 }
 
+/// What the scheduler knows of a worker besides its results.
 #[derive(Debug)]
 pub(super) struct LiveWorker {
     pub(super) identity: Identity,
@@ -115,6 +116,6 @@ impl Roster {
     }
 
     pub(super) fn forget_the_departed(&mut self, now: Instant) {
-        self.workers.retain(|_, live| live.presence == Presence::Here || now - live.heard < MEMORY);
+        self.workers.retain(|_, live| live.presence == Presence::Here || now - live.heard < LISTED_FOR);
     }
 }

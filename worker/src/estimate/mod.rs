@@ -1,9 +1,10 @@
 //! Estimates what a count will cost, by timing some of it on this machine.
 //!
-//! It knows nothing of any kernel's speed. It climbs from a small board to the wanted one, two sizes at a time, as
-//! odd boards cost differently. The boards behind it tell how to sample the next: by whole units, or by [pieces](piece)
+//! It knows nothing of any kernel's speed. It times ever larger boards up to the wanted one, two sizes apart because
+//! odd boards cost differently. The smaller boards tell how to sample the next: by whole units, or by [pieces](piece)
 //! of them. If it runs out of time on the way, it extrapolates.
 
+pub(crate) mod outcome;
 mod piece;
 mod sampling;
 
@@ -11,56 +12,19 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::{BoardSize, Layout, Method, Plan};
 
+use self::outcome::{Basis, Estimate, EstimateError};
 use self::sampling::{Effort, FEW_PIECES, Sampler};
-use crate::Budget;
+use crate::limits::budget::Budget;
 
-/// The size that a climb starts from, or the next.
+/// The smallest board that is timed. For an odd N it is the next one.
 const FIRST_SIZE: u32 = 8;
 /// No board is begun after this time, which keeps an estimate within a minute.
 const LAST_START: Duration = Duration::from_secs(36);
-/// How far the same work differs from run to run, as a natural logarithm like every error here.
+/// How far the time of the same work differs from run to run. Like every error here, it is the natural logarithm of
+/// a factor: 0.15 is about 16% either way.
 const MACHINE_ERROR: f64 = 0.15;
 /// How far the growth of a step of N may differ from that of the steps before it.
 const GROWTH_ERROR: f64 = 0.2;
-
-/// The CPU time of a count.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    /// The likeliest figure.
-    pub cpu_seconds: f64,
-    /// The truth is very probably within this factor of it, either way.
-    pub error_factor: f64,
-    /// What was timed.
-    pub basis: Basis,
-}
-
-/// What an estimate rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    /// The whole board was counted.
-    Counted,
-    /// So many of its units were counted.
-    Units(usize),
-    /// A random piece of each of so many units was counted.
-    Pieces(usize),
-    /// The growth between these two smaller boards was carried on.
-    Extrapolated(BoardSize, BoardSize),
-}
-
-/// Why there is no estimate.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum EstimateError {
-    /// The time ran out.
-    #[error("too little was counted in a minute to estimate from: try when this machine is less busy")]
-    TooSlow,
-    /// The system allows no more threads.
-    #[error("cannot start a compute thread ({0}); try fewer --threads")]
-    Spawn(#[from] std::io::Error),
-    /// A kernel failed a spot check.
-    #[error("{0}; check this machine and this build")]
-    Miscounted(#[from] nqueens_solver::Miscount),
-}
 
 /// Estimates the count of a whole board. It keeps all of `budget`'s threads busy, as the count would.
 pub fn estimate(size: BoardSize, method: Method, budget: Budget) -> Result<Estimate, EstimateError> {

@@ -1,35 +1,35 @@
 //! Times the first units of a layout, which its scrambled order makes a fair sample.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, mpsc};
-use std::thread;
+use std::collections::HashMap;
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
 use fastrand::Rng;
-use nqueens_common::{Layout, UnitId};
-use nqueens_solver::{CountError, Counter, Miscount};
+use nqueens_common::{Layout, Lease};
 
+use super::outcome::{Basis, Estimate, EstimateError};
 use super::piece::Piece;
-use super::{Basis, Estimate, EstimateError};
-use crate::Budget;
+use crate::limits::budget::Budget;
+use crate::pool::Pool;
 
 /// Fewer pieces than this are no sample.
 const FEWEST_PIECES: usize = 6;
-/// What a quick sample needs, together with [`QUICKEST`].
+/// A sample of a smaller board ends once it has this many pieces and has taken [`QUICKEST`].
 pub(super) const FEW_PIECES: usize = 20;
 const QUICKEST: Duration = Duration::from_secs(1);
-/// What a thorough one needs, together with [`SHORTEST`] and [`WANTED_ERROR`].
+/// That of the wanted board needs this many, [`SHORTEST`], and an error of [`WANTED_ERROR`] at most.
 const MANY_PIECES: usize = 100;
 const SHORTEST: Duration = Duration::from_secs(3);
 const WANTED_ERROR: f64 = 0.1;
 /// No piece is begun after this time.
 const LONGEST: Duration = Duration::from_secs(12);
-/// Then those in hand may still finish. They tend to be the slow ones, so leaving them out would flatter.
+/// The time for pieces that have begun to finish. They tend to be slow, so without them the estimate would be low.
 const GRACE: Duration = Duration::from_secs(6);
 /// The most that a piece should take, however many threads there are.
 const PIECE_SECONDS: f64 = 0.5;
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(5);
+/// Enough to keep a thread busy from one poll to the next, except on boards that take a few milliseconds in all.
+const QUEUED_PER_THREAD: usize = 32;
 
 /// When a sample is large enough.
 #[derive(Clone, Copy)]
@@ -45,9 +45,6 @@ pub(super) struct Sampler<'a> {
     /// How often a unit is halved to give a piece.
     halvings: u32,
     effort: Effort,
-    /// Tells the threads to begin no more pieces.
-    enough: AtomicBool,
-    cancel: AtomicBool,
 }
 
 impl<'a> Sampler<'a> {
@@ -58,73 +55,50 @@ impl<'a> Sampler<'a> {
         let thread_seconds = LONGEST.as_secs_f64() * f64::from(budget.threads.get());
         let piece_seconds = PIECE_SECONDS.min(thread_seconds / MANY_PIECES as f64);
         let halvings = (expected_seconds / units.max(1) as f64 / piece_seconds).log2().ceil() as u32;
-        Self { budget, layout, units, halvings, effort, enough: false.into(), cancel: false.into() }
+        Self { budget, layout, units, halvings, effort }
     }
 
     /// The cost of the layout, unless its pieces are too slow.
     pub(super) fn sample(&self) -> Result<Option<Estimate>, EstimateError> {
-        let units = Mutex::new(self.layout.units());
-        let next_unit = || {
-            let mut units = units.lock().expect("finding a unit does not panic");
-            if self.enough.load(Ordering::Relaxed) { None } else { units.next() }
-        };
-        thread::scope(|scope| {
-            let (outbox, inbox) = mpsc::channel();
-            let spawned = (0..self.budget.threads.get()).try_for_each(|_| {
-                let outbox = outbox.clone();
-                let work = move || {
-                    let mut counter = Counter::new(self.budget.kernel, self.budget.thread_memory);
-                    while let Some(unit) = next_unit() {
-                        let _ = outbox.send(self.time_piece(&mut counter, unit));
-                    }
-                };
-                thread::Builder::new().spawn_scoped(scope, work).map(drop)
-            });
-            drop(outbox);
-            let collected = spawned.map(|()| self.collect(&inbox));
-            self.enough.store(true, Ordering::Relaxed);
-            self.cancel.store(true, Ordering::Relaxed);
-            let mut costs = collected??;
-            let finished = costs.0.len();
-            costs.0.extend(inbox.into_iter().collect::<Result<Vec<_>, _>>()?);
-            // Pieces that were cut short are guesses, and must not outnumber the others.
-            let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
-            Ok((is_sample || finished as u64 == self.units).then(|| costs.estimate(self.units, self.halvings)))
-        })
+        let mut pool = Pool::start(self.budget)?;
+        let (mut units, mut weights) = (self.layout.units(), HashMap::new());
+        let (mut costs, mut reports) = (Costs::default(), Vec::new());
+        let (started, mut is_enough) = (Instant::now(), false);
+        while started.elapsed() < LONGEST + GRACE {
+            while !is_enough
+                && pool.held().len() < QUEUED_PER_THREAD * pool.threads()
+                && let Some(unit) = units.next()
+            {
+                let Piece { task, weight } = Piece::cut(self.layout.task(unit), self.halvings, &mut Rng::new());
+                weights.insert(unit, weight);
+                pool.submit(Lease { unit, task, avoid: None });
+            }
+            if pool.held().len() == 0 {
+                break;
+            }
+            sleep(POLL);
+            pool.collect(&mut reports)?;
+            costs.0.extend(reports.drain(..).map(|report| report.cpu.as_secs_f64() * weights[&report.unit]));
+            if !is_enough && self.is_enough(&costs, started.elapsed()) {
+                is_enough = true;
+                pool.cancel_queued();
+            }
+        }
+        let finished = costs.0.len();
+        // A piece that was cut short is taken to have been half done.
+        costs.0.extend(pool.cut_short()?.iter().map(|(unit, cpu)| 2.0 * cpu.as_secs_f64() * weights[unit]));
+        // Those are guesses, and must not outnumber the others.
+        let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
+        Ok((is_sample || finished as u64 == self.units).then(|| costs.estimate(self.units, self.halvings)))
     }
 
-    /// Gathers costs until the threads have ended or their time is up.
-    fn collect(&self, inbox: &mpsc::Receiver<Result<f64, Miscount>>) -> Result<Costs, Miscount> {
-        let started = Instant::now();
-        let mut costs = Costs::default();
-        while started.elapsed() < LONGEST + GRACE {
-            match inbox.recv_timeout(POLL) {
-                Ok(cost) => costs.0.push(cost?),
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(mpsc::RecvTimeoutError::Disconnected) => break,
-            }
-            let (elapsed, pieces) = (started.elapsed(), costs.0.len());
-            let enough = match self.effort {
+    fn is_enough(&self, costs: &Costs, elapsed: Duration) -> bool {
+        let pieces = costs.0.len();
+        elapsed >= LONGEST
+            || match self.effort {
                 Effort::Quick => elapsed >= QUICKEST && pieces >= FEW_PIECES,
                 Effort::Thorough => elapsed >= SHORTEST && pieces >= MANY_PIECES && costs.error() <= WANTED_ERROR,
-            };
-            self.enough.fetch_or(enough || elapsed >= LONGEST, Ordering::Relaxed);
-        }
-        Ok(costs)
-    }
-
-    /// The CPU seconds of `unit`, judging by a piece of it.
-    fn time_piece(&self, counter: &mut Counter, unit: UnitId) -> Result<f64, Miscount> {
-        let piece = Piece::cut(self.layout.task(unit), self.halvings, &mut Rng::new());
-        let clock = ThreadTime::now();
-        let outcome = counter.try_count(&piece.task, &self.cancel);
-        let seconds = clock.elapsed().as_secs_f64() * piece.weight;
-        match outcome {
-            Ok(_) => Ok(seconds),
-            Err(CountError::Miscounted(miscount)) => Err(miscount),
-            // A piece that was cut short is taken to have been half done.
-            Err(_) => Ok(2.0 * seconds),
-        }
+            }
     }
 }
 

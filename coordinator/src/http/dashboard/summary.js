@@ -9,7 +9,7 @@ const MOST_TROUBLED = 8;
 /** @param {Status} status */
 export function showSummary(status) {
   write("board", status.part ? `A part of N = ${status.n}` : `N = ${status.n}`);
-  write("plan", status.plan.replace(/^\d+ /, ""));
+  write("plan", `plan: ${status.plan}`);
   showHeadline(status);
   showNotices(status);
   const figures = { "time-left": timeLeft, cpu, projection, workforce };

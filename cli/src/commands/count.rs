@@ -1,0 +1,81 @@
+//! `nqueens count`: the hub and a pool in one process, with no socket between them.
+
+use std::mem;
+use std::time::Duration;
+
+use nqueens_common::{Beat, Orders};
+use nqueens_coordinator::{Hub, Origin, Policy};
+use nqueens_ledger::Storage;
+use nqueens_worker::{Link, Pool, identify, self_test_all, work};
+
+use crate::bookkeeping;
+use crate::interrupt::Interrupt;
+use crate::options::compute::ComputeArgs;
+use crate::options::environment::Environment;
+use crate::options::plan::PlanArgs;
+use crate::options::run::RunArgs;
+use crate::output::progress;
+use crate::run::Run;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 18                           all solutions, on all cores
+  nqueens count 22 --state run.db            resumes after any interruption
+  nqueens count 12 --unique --json           up to rotation and reflection
+  nqueens count 25 --chunk 4072              one published chunk
+  nqueens count 24 --shard 3/64 --state 3.db one part of 64, for `merge`";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    plan: PlanArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+    #[command(flatten)]
+    compute: ComputeArgs,
+}
+
+pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let mut run = Run::new(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt)?;
+    let (size, method) = (run.plan.size(), run.plan.method());
+    let resources = args.compute.resources()?;
+    run.answer.kernel = Some(resources.kernel.name());
+    bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
+    self_test_all(size, method)?;
+    let hub = run.start(Policy::default().lease).await?;
+
+    let counting = async {
+        let reserved = bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(size, method));
+        let budget = resources.fit_beside(size, method, reserved)?;
+        let identity = identify(None, budget.kernel, budget.threads)?;
+        work(&mut Local(&hub), Pool::start(budget)?, identity, interrupt.appetite()).await
+    };
+    let worked = tokio::select! {
+        worked = counting => worked,
+        never = progress::show(&hub) => match never {},
+    };
+    let (outcome, status) = run.close(&hub).await?;
+    worked?;
+    match outcome {
+        Some(outcome) => run.print(outcome).await,
+        None => Err(run.stopped(interrupt.stopped().await, status)),
+    }
+}
+
+/// The link to the hub of this process.
+struct Local<'a>(&'a Hub);
+
+impl Link for Local<'_> {
+    type Error = anyhow::Error;
+
+    fn heartbeat(&self) -> Duration {
+        self.0.policy().heartbeat()
+    }
+
+    async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {
+        // The results are taken out at once, because a local result that is sent twice would count as a recount.
+        let reports = mem::take(&mut beat.reports);
+        Ok(self.0.beat(Beat { reports, ..beat.clone() }, Origin::Local).await?)
+    }
+}

@@ -1,0 +1,52 @@
+//! `nqueens estimate`: what a count would cost.
+
+use std::num::NonZeroU32;
+
+use anyhow::Context;
+use nqueens_common::{BoardSize, Method, Plan};
+use nqueens_worker::estimate;
+use tracing::info;
+
+use crate::interrupt::Interrupt;
+use crate::options::compute::ComputeArgs;
+use crate::options::plan::method;
+use crate::output::forecast::Forecast;
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens estimate 22                   how long `count 22` takes here
+  nqueens estimate 26 --cores 2000      how long 2000 cores like these take
+  nqueens estimate 20 --method prefix --json";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The side of the board, from 0 to 32
+    #[arg(value_name = "N")]
+    size: BoardSize,
+    /// colour, or the slower prefix
+    #[arg(long, env = "NQUEENS_METHOD", default_value = "colour", value_parser = method())]
+    method: Method,
+    /// Give the time on this many cores [default: the threads that sample]
+    #[arg(long, env = "NQUEENS_CORES", value_name = "C", value_parser = cores)]
+    cores: Option<NonZeroU32>,
+    /// Print one JSON object
+    #[arg(long, env = "NQUEENS_JSON", value_parser = clap::builder::FalseyValueParser::new())]
+    json: bool,
+    #[command(flatten)]
+    compute: ComputeArgs,
+}
+
+fn cores(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse().map_err(|_| "the number of cores is a whole number from 1 to 4294967295")
+}
+
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let Args { size, method, .. } = args;
+    let budget = args.compute.resources()?.fit(size, method)?;
+    info!("sampling, for a minute at most");
+    let estimate = interrupt.blocking(move || Ok(estimate(size, method, budget)?)).await?;
+    let forecast = Forecast::new(Plan::whole(size, method), args.cores, budget, estimate);
+    let text = if args.json { serde_json::to_string(&forecast)? } else { forecast.to_string() };
+    interrupt.print(text).await.context("cannot print the estimate")
+}

@@ -1,0 +1,45 @@
+//! `nqueens list`: streams the solutions themselves.
+
+use std::io::ErrorKind;
+
+use anyhow::Context;
+use nqueens_solver::{BoardSize, Boards};
+
+use crate::interrupt::Interrupt;
+use crate::output::boards::{Format, print};
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens list 8 --unique                      the 12 that differ by more than a turn or a reflection
+  nqueens list 32 --limit 1                    the first board of 32 queens
+  nqueens list 14 --format columns > 14.txt    one board a line";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The side of the board, from 0 to 32
+    #[arg(value_name = "N")]
+    size: BoardSize,
+    /// How to print a board
+    #[arg(long, env = "NQUEENS_FORMAT", default_value = "board", ignore_case = true)]
+    format: Format,
+    /// Of boards that are rotations or reflections of each other, print only the first
+    #[arg(long, env = "NQUEENS_UNIQUE", value_parser = clap::builder::FalseyValueParser::new())]
+    unique: bool,
+    /// Stop after K boards
+    #[arg(long, env = "NQUEENS_LIMIT", value_name = "K", value_parser = limit)]
+    limit: Option<usize>,
+}
+
+fn limit(text: &str) -> Result<usize, &'static str> {
+    text.parse().map_err(|_| "the limit is a whole number of boards")
+}
+
+pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let boards = if args.unique { Boards::unique } else { Boards::all };
+    let list = move || match print(args.size, boards(args.size), args.format, args.limit) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        printed => printed.context("cannot print the boards"),
+    };
+    interrupt.blocking(list).await
+}

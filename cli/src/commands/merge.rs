@@ -1,0 +1,43 @@
+//! `nqueens merge`: joins ledgers, and prints their count if they are complete.
+
+use std::path::PathBuf;
+
+use nqueens_ledger::MergeError;
+
+use crate::exit::usage;
+use crate::interrupt::Interrupt;
+use crate::output::answer::{Answer, AnswerFormat};
+
+const EXAMPLES: &str = "\
+Examples:
+  nqueens count 18 --shard 0/2 --state shard-0.db
+  nqueens count 18 --shard 1/2 --state shard-1.db
+  nqueens merge --state all.db shard-*.db
+
+If shards are missing or results disagree, OUT keeps what there is, and the exit status is 1.
+Merge more into it, or finish it with `count` or `coordinator` and --state OUT.";
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The ledger to make, or to add to
+    #[arg(long, env = "NQUEENS_STATE", value_name = "OUT")]
+    state: PathBuf,
+    /// Ledgers of one plan, in any order; they may overlap, and are never changed
+    #[arg(value_name = "IN", required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    format: AnswerFormat,
+}
+
+pub async fn run(Args { state, inputs, format }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let answer = Answer::new(format);
+    let merge = move || {
+        nqueens_ledger::merge(&state, &inputs).map_err(|error| match error {
+            MergeError::OutputIsInput(_) => usage(error),
+            _ => error.into(),
+        })
+    };
+    let merged = interrupt.blocking(merge).await?;
+    answer.print(&merged.plan, merged.count, merged.cpu.as_secs_f64(), interrupt).await
+}

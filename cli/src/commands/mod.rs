@@ -1,0 +1,12 @@
+//! A file for each command, with its options and its wiring.
+
+pub mod audit;
+pub mod completions;
+pub mod coordinator;
+pub mod count;
+pub mod estimate;
+pub mod export;
+pub mod list;
+pub mod merge;
+pub mod status;
+pub mod worker;

@@ -1,0 +1,38 @@
+//! How options come from the environment.
+
+use std::env;
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command};
+
+/// Tells the options that were typed from those that were inherited. Where two contradict, the typed one wins.
+pub struct Environment(ArgMatches);
+
+impl Environment {
+    /// `matches` are those of the whole command line.
+    pub fn of(matches: &ArgMatches) -> Self {
+        Self(matches.subcommand().map_or(matches, |(_, command)| command).clone())
+    }
+
+    /// Whether the option with this field name got its value from a variable.
+    pub fn gave(&self, option: &str) -> bool {
+        self.0.value_source(option) == Some(ValueSource::EnvVariable)
+    }
+}
+
+/// Makes the options of `program` ignore the variables that are not meant for them.
+pub fn ignore_stray_variables(program: Command) -> Command {
+    let options: Vec<Arg> = program.get_subcommands().flat_map(Command::get_arguments).cloned().collect();
+    let ignore_if_stray = |option: Arg| {
+        let Some(value) = option.get_env().and_then(env::var_os) else { return option };
+        let value = value.to_string_lossy();
+        let takes_it = |option: &Arg| option.get_possible_values().iter().any(|known| known.matches(&value, true));
+        // `list` and `export` both read NQUEENS_FORMAT, but have different formats.
+        let is_for_another = option.get_id() == "format"
+            && !takes_it(&option)
+            && options.iter().any(|other| other.get_env() == option.get_env() && takes_it(other));
+        // Templates and job scripts leave a variable empty to mean that it is not set.
+        if value.is_empty() || is_for_another { option.env(None::<&str>) } else { option }
+    };
+    program.mut_args(ignore_if_stray).mut_subcommands(|command| command.mut_args(ignore_if_stray))
+}

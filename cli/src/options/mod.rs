@@ -1,0 +1,12 @@
+//! The groups of options that several commands share, and the parsers of their values.
+
+pub mod access;
+pub mod address;
+pub mod compute;
+pub mod duration;
+pub mod environment;
+pub mod http;
+pub mod log;
+pub mod plan;
+pub mod run;
+mod suggested;

@@ -1,0 +1,91 @@
+//! The options that say what to count.
+
+use std::ops::Range;
+
+use clap::builder::FalseyValueParser;
+use nqueens_common::{BoardSize, Method, Plan, PlanError, PlanOptions, Shard};
+
+use super::environment::Environment;
+use super::suggested::Suggested;
+use crate::exit::usage;
+
+/// Slices and shards never come from the environment: a stray variable must not cut a count short.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Plan")]
+pub struct PlanArgs {
+    /// The side of the board, from 0 to 32
+    #[arg(value_name = "N", help_heading = None::<&str>)]
+    size: BoardSize,
+    /// colour, or the slower prefix [default: colour]
+    #[arg(long, env = "NQUEENS_METHOD", value_parser = method(), hide_possible_values = true)]
+    method: Option<Method>,
+    /// Split the work by the queens of the first K rows, or of 8 if K is more; implies the prefix method [default: chosen from N]
+    #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
+    prefix_rows: Option<u32>,
+    /// A slice: the solutions that begin with these columns, from 0; implies the prefix method
+    #[arg(long, value_name = "C,C,...", value_delimiter = ',', action = clap::ArgAction::Set, value_parser = column)]
+    first_rows: Vec<u32>,
+    /// A slice of the colour method, in decimal or 0x; HI is excluded
+    #[arg(long, value_name = "LO..HI", value_parser = row_sets)]
+    row_sets: Option<Range<u64>>,
+    /// A slice: the K-th of the colour method's 4096 chunks, from 0
+    #[arg(long, value_name = "K", conflicts_with = "row_sets")]
+    chunk: Option<u32>,
+    /// The I-th of K parts of about equal cost, from 0
+    #[arg(long, value_name = "I/K")]
+    shard: Option<Shard>,
+    /// Count solutions that are rotations or reflections of each other as one
+    #[arg(long, env = "NQUEENS_UNIQUE", value_parser = FalseyValueParser::new())]
+    pub unique: bool,
+}
+
+impl PlanArgs {
+    pub fn plan(&self, environment: &Environment) -> anyhow::Result<Plan> {
+        let chunk = self.chunk.map(|chunk| Plan::chunk_row_sets(self.size, chunk)).transpose().map_err(usage)?;
+        let plan = Plan::try_from(PlanOptions {
+            n: self.size.get(),
+            method: self.method,
+            prefix_rows: self.prefix_rows,
+            first_rows: self.first_rows.clone(),
+            row_sets: chunk.or(self.row_sets.clone()),
+            shard: self.shard,
+        })
+        .map_err(|error| explain(error, environment))?;
+        if self.unique && plan.is_part() {
+            return Err(usage("--unique needs the whole board, not a slice or a shard"));
+        }
+        Ok(plan)
+    }
+}
+
+/// A contradiction is puzzling when half of it was never typed.
+fn explain(error: PlanError, environment: &Environment) -> anyhow::Error {
+    match ["method", "prefix_rows"].into_iter().find(|option| environment.gave(option)) {
+        Some(option) if error == PlanError::MixedMethods => {
+            usage(format!("{error} (NQUEENS_{} is set)", option.to_uppercase()))
+        }
+        _ => usage(error),
+    }
+}
+
+pub fn method() -> impl clap::builder::TypedValueParser<Value = Method> {
+    let parse = |text: &str| match text.to_ascii_lowercase().as_str() {
+        "colour" | "color" => Ok(Method::Colour),
+        "prefix" => Ok(Method::Prefix),
+        _ => Err("the methods are colour and prefix"),
+    };
+    Suggested(parse, vec!["colour", "prefix"])
+}
+
+fn column(text: &str) -> Result<u32, &'static str> {
+    text.trim().parse().map_err(|_| "a column is a whole number from 0 to N - 1")
+}
+
+fn row_sets(text: &str) -> Result<Range<u64>, &'static str> {
+    let number = |text: &str| match text.trim().to_ascii_lowercase().strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok(),
+        None => text.trim().parse().ok(),
+    };
+    let range = text.split_once("..").and_then(|(low, high)| Some(number(low)?..number(high)?));
+    range.ok_or("a range is LO..HI, in decimal or with 0x")
+}

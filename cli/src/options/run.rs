@@ -1,0 +1,58 @@
+//! The options of a run that leave its count alone.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::FalseyValueParser;
+use nqueens_common::Plan;
+use nqueens_ledger::Storage;
+
+use super::duration::duration;
+use super::environment::Environment;
+use crate::exit::usage;
+use crate::output::answer::AnswerFormat;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Run")]
+pub struct RunArgs {
+    /// The ledger to keep results in, and to resume from [default: in this folder, named after the plan]
+    #[arg(long, env = "NQUEENS_STATE", value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// Keep no ledger: an interrupted run starts again
+    #[arg(long, env = "NQUEENS_NO_STATE", value_parser = FalseyValueParser::new())]
+    no_state: bool,
+    /// Count this share of the units twice, on another worker and kernel [default: as the ledger has it, else 0]
+    #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]
+    pub verify: Option<f64>,
+    /// Stop after this long with exit status 75; the same command resumes
+    #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
+    pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub format: AnswerFormat,
+}
+
+impl RunArgs {
+    /// Where results go. `unnamed` says what to do with the plan's own file when the user names none.
+    pub fn storage(
+        &self,
+        plan: &Plan,
+        unnamed: fn(PathBuf) -> Storage,
+        environment: &Environment,
+    ) -> anyhow::Result<Storage> {
+        match (&self.state, self.no_state) {
+            (None, false) => Ok(unnamed(format!("nqueens-{}.db", plan.name()).into())),
+            (None, true) => Ok(Storage::None),
+            (Some(path), false) => Ok(Storage::File(path.clone())),
+            (Some(path), true) => match (environment.gave("state"), environment.gave("no_state")) {
+                (true, false) => Ok(Storage::None),
+                (false, true) => Ok(Storage::File(path.clone())),
+                _ => Err(usage("--state and --no-state contradict each other")),
+            },
+        }
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("a percentage is a number from 0 to 100")
+}

@@ -1,0 +1,247 @@
+//! A status as text for people.
+
+use std::io::{self, IsTerminal};
+use std::iter;
+
+use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
+use indicatif::HumanCount;
+use nqueens_common::status::{Dispute, Projection, Status, Worker, WorkerState};
+
+use super::figures::{percent, rough_duration};
+
+const BAR_WIDTH: usize = 40;
+const LABEL_WIDTH: usize = 12;
+/// How many disputed or troubled units a terminal gets.
+const FEW: usize = 3;
+/// What the columns after a worker's name take.
+const FIGURES_WIDTH: usize = 58;
+
+/// How much fits.
+#[derive(Clone, Copy, Debug)]
+pub enum Room {
+    Terminal {
+        rows: usize,
+        columns: usize,
+    },
+    /// A file or a pipe takes every worker, so that `grep` finds any.
+    Unlimited,
+}
+
+impl Room {
+    pub fn on_stdout() -> Self {
+        let (rows, columns) = Term::stdout().size();
+        if io::stdout().is_terminal() {
+            Self::Terminal { rows: rows.into(), columns: columns.into() }
+        } else {
+            Self::Unlimited
+        }
+    }
+}
+
+/// A coordinator's text must not drive the terminal, whoever wrote that coordinator.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// The whole status, cut to `room`.
+pub fn describe(status: &Status, room: Room) -> String {
+    let mut lines = vec![title(status), bar(status.progress), String::new()];
+    for (label, fact) in facts(status, room) {
+        lines.push(format!("{}{fact}", style(pad_str(label, LABEL_WIDTH, Alignment::Left, None)).dim()));
+    }
+    if !status.workers.is_empty() {
+        let (most, name_width) = match room {
+            // Besides the workers: a gap, the heading, a note on the rest, and the prompt.
+            Room::Terminal { rows, columns } => {
+                (rows.saturating_sub(lines.len() + 4).max(FEW), columns.saturating_sub(FIGURES_WIDTH).max(12))
+            }
+            Room::Unlimited => (usize::MAX, usize::MAX),
+        };
+        lines.push(String::new());
+        lines.extend(table(&status.workers, most, name_width));
+    }
+    lines.join("\n")
+}
+
+fn title(status: &Status) -> String {
+    let scope = if status.part { "A part of N" } else { "N" };
+    let plan = format!("plan: {}", printable(&status.plan));
+    format!("{}  {}", style(format!("{scope} = {}", status.n)).bold(), style(plan).dim())
+}
+
+fn bar(progress: f64) -> String {
+    let done = (progress.clamp(0.0, 1.0) * BAR_WIDTH as f64) as usize;
+    format!("{}{} {}", style("━".repeat(done)).cyan(), style("─".repeat(BAR_WIDTH - done)).blue(), percent(progress))
+}
+
+fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    let scope = if status.part { format!(" for this part, not for all of N = {}", status.n) } else { String::new() };
+    if let Some(count) = &status.count {
+        facts.push(("Count", format!("{}{scope}", style(printable(count)).green().bold())));
+    }
+    if let Some(cause) = &status.waiting_for {
+        facts.push(("Waiting", style(format!("for {}", printable(cause))).yellow().to_string()));
+    }
+    let mut cpu = format!("{} spent", rough_duration(status.cpu_seconds.round()));
+    if status.count.is_none() {
+        let unknown = || "unknown until results are seen to come in".to_owned();
+        facts.push(("Time left", status.seconds_left.map_or_else(unknown, about)));
+        cpu.extend(status.cpu_seconds_left.map(|seconds| format!(", {} left", about(seconds))));
+    }
+    facts.extend([("CPU time", cpu), ("Units", units(status))]);
+    facts.extend(status.projection.map(|projected| ("Projection", projection(projected) + &scope)));
+
+    let most = if matches!(room, Room::Unlimited) { usize::MAX } else { FEW };
+    facts.push(match status.units.disputed {
+        0 => ("Disputes", "none".to_owned()),
+        open => ("Disputes", style(format!("{} open", HumanCount(open))).red().to_string()),
+    });
+    facts.extend(status.disputes.iter().take(most).map(|open| ("", dispute(open))));
+    if !status.troubled_units.is_empty() {
+        let mut units: Vec<_> = status.troubled_units.iter().take(most).map(u64::to_string).collect();
+        units.extend((status.troubled_units.len() > most).then(|| "others".to_owned()));
+        facts.push((
+            "Troubled",
+            style(format!("units that workers keep losing: {}", units.join(", "))).yellow().to_string(),
+        ));
+    }
+    facts.push(("Workers", workforce(&status.workers)));
+    facts
+}
+
+fn about(seconds: f64) -> String {
+    format!("about {}", rough_duration(seconds))
+}
+
+fn units(status: &Status) -> String {
+    let units = status.units;
+    let mut text = format!("{} of {} done", HumanCount(units.done), HumanCount(units.total));
+    for (number, state) in [(units.leased, "leased"), (units.unverified, "to verify")] {
+        text.extend((number > 0).then(|| format!(", {} {state}", HumanCount(number))));
+    }
+    text
+}
+
+/// Three digits, so that nobody takes it for a count.
+fn projection(Projection { total, error }: Projection) -> String {
+    format!("about {total:.2e}, likely {:.2e} to {:.2e}", (total - error).max(0.0), total + error)
+}
+
+fn dispute(dispute: &Dispute) -> String {
+    let claims: Vec<_> = dispute.claims.iter().map(|claim| format!("{} says {}", claim.worker, claim.count)).collect();
+    printable(&format!("unit {}: {}", dispute.unit, claims.join(", ")))
+}
+
+fn workforce(workers: &[Worker]) -> String {
+    let mut parts = Vec::new();
+    for state in WorkerState::KNOWN.into_iter().chain([WorkerState::Unknown]) {
+        let number = workers.iter().filter(|worker| worker.state == state).count() as u64;
+        let name = if state == WorkerState::Unknown { "in the ledger" } else { state.as_str() };
+        parts.extend((number > 0).then(|| tint(state).apply_to(format!("{} {name}", HumanCount(number))).to_string()));
+    }
+    let present = workers.iter().filter(|worker| worker.state.is_present());
+    match present.filter_map(|worker| worker.threads).map(u64::from).sum() {
+        _ if parts.is_empty() => "none".to_owned(),
+        0 => parts.join(", "),
+        1 => format!("{}; 1 thread", parts.join(", ")),
+        threads => format!("{}; {} threads", parts.join(", "), HumanCount(threads)),
+    }
+}
+
+fn tint(state: WorkerState) -> Style {
+    match state {
+        WorkerState::Working => Style::new().green(),
+        WorkerState::Silent => Style::new().yellow(),
+        WorkerState::Faulty => Style::new().red(),
+        WorkerState::Left => Style::new().dim(),
+        WorkerState::Idle | WorkerState::Unknown => Style::new(),
+    }
+}
+
+/// The first `most` workers, those in trouble before the others, so that no crowd hides them.
+fn table(workers: &[Worker], most: usize, name_width: usize) -> Vec<String> {
+    use WorkerState::{Faulty, Left, Silent};
+    let mut listed: Vec<_> = workers.iter().collect();
+    listed.sort_by_key(|worker| (worker.state != Faulty, worker.state != Silent, worker.state == Left));
+    listed.truncate(most);
+
+    let heading = ["NAME", "KERNEL", "STATE", "THREADS", "UNITS/S", "UNITS", "CPU TIME"];
+    let heading = heading.map(|title| style(title).dim().to_string());
+    let rows: Vec<_> = iter::once(heading).chain(listed.iter().map(|worker| row(worker, name_width))).collect();
+    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+    let alignments = [Alignment::Left; 3].into_iter().chain(iter::repeat(Alignment::Right));
+    let align = |row: &[String; 7]| {
+        let cells = row.iter().zip(&widths).zip(alignments.clone());
+        cells.map(|((cell, &width), alignment)| pad_str(cell, width, alignment, None)).collect::<Vec<_>>().join("  ")
+    };
+    let rest = (workers.len() - listed.len()) as u64;
+    let note = style(format!("and {} more: `| less` or --json lists them all", HumanCount(rest))).dim();
+    rows.iter().map(align).chain((rest > 0).then(|| note.to_string())).collect()
+}
+
+fn row(worker: &Worker, name_width: usize) -> [String; 7] {
+    let absent = || "-".to_owned();
+    [
+        truncate_str(&printable(&worker.name), name_width, "…").into_owned(),
+        printable(&worker.kernel),
+        tint(worker.state).apply_to(worker.state.as_str()).to_string(),
+        worker.threads.map_or_else(absent, |threads| threads.to_string()),
+        worker.units_per_second.map_or_else(absent, |speed| format!("{speed:.*}", if speed < 1.0 { 3 } else { 1 })),
+        HumanCount(worker.units).to_string(),
+        rough_duration(worker.cpu_seconds.round()),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use console::strip_ansi_codes;
+    use serde_json::json;
+
+    use super::*;
+
+    fn crowded() -> Status {
+        let worker = |index: usize| {
+            json!({
+                "id": index.to_string(), "name": format!("node-{index:05}-{}", "宽".repeat(30)), "kernel": "portable",
+                "threads": 64, "state": if index == 7777 { "faulty" } else { "working" },
+                "units": 12_345, "cpu_seconds": 1e6, "units_per_second": 1.5,
+            })
+        };
+        let status = json!({
+            "n": 28, "plan": "28 --method colour", "part": false, "progress": 0.99999, "cpu_seconds": 1e7,
+            "units": { "total": 100_000, "done": 99_999, "leased": 1, "unverified": 0, "disputed": 0 },
+            "disputes": [], "troubled_units": [], "map": "", "throughput": [],
+            "workers": (0..10_000).map(worker).collect::<Vec<_>>(),
+        });
+        serde_json::from_value(status).unwrap()
+    }
+
+    #[test]
+    fn ten_thousand_workers_fit_a_terminal_with_the_faulty_one_in_sight() {
+        let text = describe(&crowded(), Room::Terminal { rows: 24, columns: 80 });
+        let text = strip_ansi_codes(&text);
+        assert_eq!(text.lines().count(), 23, "{text}");
+        assert!(text.lines().all(|line| measure_text_width(line) <= 80), "{text}");
+        for fact in ["99.9%", "9,999 working, 1 faulty; 639,936 threads", "node-07777", "and 9,988 more"] {
+            assert!(text.contains(fact), "no {fact:?} in\n{text}");
+        }
+    }
+
+    #[test]
+    fn a_pipe_gets_every_worker() {
+        assert_eq!(describe(&crowded(), Room::Unlimited).matches("node-").count(), 10_000);
+    }
+
+    #[test]
+    fn a_coordinator_cannot_drive_the_terminal() {
+        let mut status = crowded();
+        let hostile = "\u{1b}]0;title\u{7}\r";
+        status.workers.truncate(1);
+        (status.workers[0].name, status.workers[0].kernel) = (hostile.into(), hostile.into());
+        (status.plan, status.count, status.waiting_for) = (hostile.into(), Some(hostile.into()), Some(hostile.into()));
+        let text = describe(&status, Room::Unlimited);
+        assert!(!text.contains("\u{1b}]") && !text.contains(['\u{7}', '\r']), "{text:?}");
+    }
+}

@@ -1,0 +1,34 @@
+//! The settings of a scheduler.
+
+use std::time::Duration;
+
+/// The choices of a run that leave its count alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// How long a silent worker keeps its units.
+    pub lease: Duration,
+    /// The share of the units that is counted twice. It only sets up a hub's tally: a scheduler goes by its tally's.
+    pub verify_percent: f64,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { lease: Duration::from_secs(30), verify_percent: 0.0 }
+    }
+}
+
+impl Policy {
+    /// The longest pause between a worker's heartbeats: short enough to keep its leases, and to hear of the end.
+    pub fn heartbeat(&self) -> Duration {
+        (self.lease / 4).min(Duration::from_secs(2))
+    }
+}
+
+/// Where a worker runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// In this process, as the only one. Its leases never expire, and it verifies its own results.
+    Local,
+    /// Across a network.
+    Remote,
+}

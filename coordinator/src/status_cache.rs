@@ -1,0 +1,83 @@
+//! Shares one status among all the clients that ask at about the same time, so that they cannot slow the hub.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use nqueens_common::status::Status;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
+
+use crate::hub::{Hub, HubError};
+
+/// After making a status, the hub is left alone this many times as long, within the two limits below. So statuses
+/// take about a tenth of its time at most.
+const REST: u32 = 9;
+const SHORTEST_REST: Duration = Duration::from_millis(20);
+const LONGEST_REST: Duration = Duration::from_millis(500);
+
+/// A status, written out once for all who asked.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) status: Status,
+    pub(crate) json: String,
+}
+
+#[derive(Debug)]
+struct Latest {
+    snapshot: Arc<Snapshot>,
+    began: Instant,
+    rest_until: Instant,
+}
+
+/// All who ask during the hub's rest wait for the next status, and share it. So no answer is older than its request.
+#[derive(Debug)]
+pub(crate) struct StatusCache {
+    hub: Hub,
+    latest: Mutex<Option<Latest>>,
+}
+
+impl StatusCache {
+    pub(crate) fn new(hub: Hub) -> Self {
+        Self { hub, latest: Mutex::default() }
+    }
+
+    /// The run at some moment after this call.
+    pub(crate) async fn get(&self) -> Result<Arc<Snapshot>, HubError> {
+        let asked = Instant::now();
+        let mut latest = self.latest.lock().await;
+        match &*latest {
+            Some(status) if status.began > asked => return Ok(Arc::clone(&status.snapshot)),
+            Some(status) => sleep_until(status.rest_until).await,
+            None => {}
+        }
+        let began = Instant::now();
+        let status = self.hub.status().await?;
+        let json = serde_json::to_string(&status).expect("a status is plain data");
+        let snapshot = Arc::new(Snapshot { status, json });
+        let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
+        *latest = Some(Latest { snapshot: Arc::clone(&snapshot), began, rest_until });
+        Ok(snapshot)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nqueens_common::{BoardSize, Method, Plan};
+    use tokio::task::JoinSet;
+
+    use super::*;
+    use crate::{Policy, Storage};
+
+    #[tokio::test]
+    async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
+        let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
+        let cache = Arc::new(StatusCache::new(Hub::start(plan, Policy::default(), Storage::None).await.unwrap()));
+        let ask = |cache: Arc<StatusCache>| async move { cache.get().await.unwrap() };
+        let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&cache))).collect();
+        let mut statuses = crowd.join_all().await;
+        statuses.dedup_by_key(|status| Arc::as_ptr(status));
+        assert!(statuses.len() < 100, "{} statuses", statuses.len());
+        let later = ask(cache).await;
+        assert!(!statuses.iter().any(|status| Arc::ptr_eq(status, &later)));
+    }
+}

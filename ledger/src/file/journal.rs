@@ -1,0 +1,105 @@
+//! The journal of a commit that has not ended: its owner died in it, or is slow.
+//!
+//! SQLite tells the two apart by its locks, and rolls the first kind back. Where every lock is granted, it would roll
+//! back a live commit too, and wreck the ledger. So the rollback is made in a copy, which the owner cannot reach.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, OpenFlags};
+use tempfile::TempDir;
+
+use super::error::Problem;
+use super::header;
+
+/// Nearly every live commit ends sooner, and waiting for it is cheaper than a copy.
+const SLOW: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(2);
+const COPY: &str = "ledger";
+
+/// How a wait for a commit ended.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Commit {
+    Ended,
+    Stuck,
+}
+
+fn path_of(ledger: &Path) -> PathBuf {
+    let mut path = fs::canonicalize(ledger).unwrap_or_else(|_| ledger.to_owned()).into_os_string();
+    path.push("-journal");
+    path.into()
+}
+
+/// Waits until the commit under way, if any, has ended or has stopped moving.
+pub(super) fn await_commit(ledger: &Path) -> Commit {
+    let path = path_of(ledger);
+    let (mut last_seen, mut still_since) = (None, Instant::now());
+    while let Ok(journal) = fs::metadata(&path) {
+        let seen = Some((journal.len(), journal.modified().ok()));
+        if seen != last_seen {
+            (last_seen, still_since) = (seen, Instant::now());
+        } else if still_since.elapsed() > SLOW {
+            return Commit::Stuck;
+        }
+        sleep(POLL);
+    }
+    Commit::Ended
+}
+
+/// A copy of a ledger as it was before a stuck commit.
+#[derive(Debug)]
+pub(super) struct RolledBack {
+    pub(super) connection: Connection,
+    journal: Vec<u8>,
+    folder: TempDir,
+}
+
+impl RolledBack {
+    /// Makes the copy in a new folder within `parent`. There is none if the commit moves on meanwhile.
+    pub(super) fn copy(ledger: &Path, parent: &Path) -> Result<Option<Self>, Problem> {
+        let journal = match fs::read(path_of(ledger)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            journal => journal?,
+        };
+        let copy_files = || {
+            let folder = tempfile::Builder::new().prefix(".nqueens-").tempdir_in(parent)?;
+            let copy = folder.path().join(COPY);
+            io::copy(&mut File::open(ledger)?, &mut File::create(&copy)?)?;
+            fs::write(path_of(&copy), &journal)?;
+            Ok(folder)
+        };
+        let folder = copy_files().map_err(|error| Problem::NoCopy(parent.to_owned(), error))?;
+        let connection = header::connect(&folder.path().join(COPY), OpenFlags::SQLITE_OPEN_READ_WRITE, SLOW)?;
+        let copy = Self { connection, journal, folder };
+        if !copy.is_current(ledger) {
+            return Ok(None);
+        }
+        // Any read on a connection that may write rolls the journal back.
+        copy.connection.pragma_query(None, "user_version", |_| Ok(()))?;
+        Ok(Some(copy))
+    }
+
+    /// Whether the same commit is still stuck. Each journal holds a random number, so no two are equal.
+    pub(super) fn is_current(&self, ledger: &Path) -> bool {
+        fs::read(path_of(ledger)).is_ok_and(|journal| journal == self.journal)
+    }
+
+    /// Deletes the files early where an open file outlives its name, so that a kill leaves nothing behind.
+    pub(super) fn unlink(&self) {
+        let _ = fs::remove_dir_all(self.folder.path());
+    }
+
+    /// Puts the copy in the ledger's place. Whatever the last owner may yet write goes to a file that has no name.
+    pub(super) fn replace(self, ledger: &Path) -> io::Result<()> {
+        drop(self.connection);
+        let copy = self.folder.path().join(COPY);
+        File::options().write(true).open(&copy)?.sync_all()?;
+        fs::set_permissions(&copy, fs::metadata(ledger)?.permissions())?;
+        // After a kill between these two, the journal is rolled back again, which changes nothing.
+        fs::rename(&copy, ledger)?;
+        fs::remove_file(path_of(ledger))
+    }
+}

@@ -1,0 +1,15 @@
+//! The SQLite file that keeps a run's results. Only this module knows SQL.
+//!
+//! One process owns a ledger and appends to it, as an [`owner::Ledger`]. Any number read it, as [`reader::Reader`]s.
+
+mod by_unit;
+pub(crate) mod error;
+mod format;
+mod header;
+mod journal;
+mod lock;
+pub(crate) mod merge_note;
+pub(crate) mod owner;
+pub(crate) mod reader;
+mod rows;
+mod view;

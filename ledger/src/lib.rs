@@ -1,0 +1,35 @@
+//! Stores a run's results, judges them, and merges, exports and audits them. It has no network code.
+//!
+//! This crate is an internal part of the `nqueens` command, so its items are hidden from these docs. To count from a
+//! program of your own, use `nqueens-solver`.
+
+#[doc(hidden)]
+pub mod audit;
+mod checks;
+mod chunks;
+mod export;
+mod file;
+mod merge;
+mod notice;
+mod record;
+#[doc(hidden)]
+pub mod status;
+mod store;
+mod tally;
+
+#[doc(hidden)]
+pub use {
+    checks::{CheckError, Outcome, check_total},
+    chunks::NoChunks,
+    export::{ExportError, ExportFormat, export_chunks, export_units},
+    file::error::{LedgerError, Problem},
+    file::owner::Ledger,
+    file::reader::Reader,
+    merge::{MergeError, Merged, merge},
+    notice::Notice,
+    record::Record,
+    store::{Storage, Store},
+    tally::Tally,
+    tally::verdict::{Effect, Sums, Verdict},
+    tally::worker::{Fault, TalliedWorker},
+};

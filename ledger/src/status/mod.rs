@@ -1,0 +1,11 @@
+//! The parts of a run's status that follow from its results.
+
+mod rate;
+pub(crate) mod summary;
+mod watch;
+mod work_map;
+
+pub use self::rate::{Rate, Ratio, averaging_time};
+pub use self::summary::{LISTED, recorded_worker, summarise, unit_count};
+pub use self::watch::LedgerWatch;
+pub use self::work_map::WorkMap;

@@ -1,0 +1,125 @@
+//! Fits the compute threads into the process's share of the machine.
+
+use std::num::NonZeroU16;
+use std::thread;
+
+use bytesize::ByteSize;
+use nqueens_common::{BoardSize, Method};
+use nqueens_solver::{Counter, Kernel};
+use sysinfo::{MemoryRefreshKind, System};
+use tracing::{debug, warn};
+
+use super::ceiling::Ceiling;
+use super::cgroup;
+
+/// What the user allows.
+#[derive(Clone, Copy, Debug)]
+pub struct Resources {
+    /// The kernel to count with.
+    pub kernel: Kernel,
+    /// The most compute threads.
+    pub threads: NonZeroU16,
+    /// The most memory for the whole process, in bytes.
+    pub memory: u64,
+}
+
+/// What a pool takes for one board.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// The kernel to count with.
+    pub kernel: Kernel,
+    /// The compute threads.
+    pub threads: NonZeroU16,
+    /// The bytes of each thread's counter.
+    pub thread_memory: usize,
+}
+
+/// Not even one thread fits.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("one thread at N = {size} needs {} MiB of {resource}, but the limit is {limit}", needed.div_ceil(1 << 20))]
+pub struct TooLittleMemory {
+    size: BoardSize,
+    needed: u64,
+    resource: &'static str,
+    limit: ByteSize,
+}
+
+impl Resources {
+    /// Fills in what is absent from the process's affinity and control group, which also caps `memory`.
+    pub fn new(kernel: Kernel, threads: Option<NonZeroU16>, memory: Option<u64>) -> Self {
+        let cores = || thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok());
+        let memory = memory.unwrap_or_else(|| {
+            let mut system = System::new();
+            system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+            // A quarter is left for everything else on the machine. Zero means that the system does not say.
+            Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX)
+        });
+        Self {
+            kernel,
+            threads: threads.or_else(cores).unwrap_or(NonZeroU16::MIN),
+            memory: memory.min(cgroup::memory_limit().unwrap_or(u64::MAX)),
+        }
+    }
+
+    /// Shares the memory out among the threads, or among as many as fit.
+    pub fn fit(self, size: BoardSize, method: Method) -> Result<Budget, TooLittleMemory> {
+        self.fit_beside(size, method, 0)
+    }
+
+    /// The bytes that are left beside one thread that has the least memory.
+    pub fn spare_memory(self, size: BoardSize, method: Method) -> u64 {
+        let least = Counter::least_memory(size, method) as u64;
+        let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
+        Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
+    }
+
+    /// As [`Resources::fit`], in a process that needs `reserved` more bytes for something else.
+    pub fn fit_beside(self, size: BoardSize, method: Method, reserved: u64) -> Result<Budget, TooLittleMemory> {
+        let least = Counter::least_memory(size, method) as u64;
+        let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(size, method) as u64);
+        let ceilings = Ceiling::all(self.memory);
+        let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
+        let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);
+
+        let tightest = ceilings.iter().min_by_key(|ceiling| threads_under(ceiling)).expect("memory has a ceiling");
+        if let Ok(fitting) = u16::try_from(threads_under(tightest))
+            && fitting < threads.get()
+        {
+            let (limit, resource, each) = (ByteSize(tightest.bytes), tightest.resource, least + tightest.per_thread);
+            let needed = tightest.per_process + reserved + each;
+            threads = NonZeroU16::new(fitting).ok_or(TooLittleMemory { size, needed, resource, limit })?;
+            warn!("{limit} of {resource} holds {threads} of {} threads: each needs {}", self.threads, ByteSize(each));
+        }
+        for ceiling in &ceilings {
+            thread_memory = thread_memory.min(room(ceiling) / u64::from(threads.get()) - ceiling.per_thread);
+        }
+        debug!("{threads} threads get {} each, and {} are set aside", ByteSize(thread_memory), ByteSize(reserved));
+        Ok(Budget { kernel: self.kernel, threads, thread_memory: thread_memory as usize })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fit(n: u32, threads: u16, memory: u64) -> Result<Budget, TooLittleMemory> {
+        let threads = threads.try_into().unwrap();
+        Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(BoardSize::new(n).unwrap(), Method::Colour)
+    }
+
+    #[test]
+    fn the_threads_together_stay_within_the_limit() {
+        for (n, threads) in [(8, 1000), (20, 16), (28, 16), (28, 1000), (32, 16)] {
+            let budget = fit(n, threads, 512 << 20).unwrap();
+            assert!(budget.thread_memory * usize::from(budget.threads.get()) < 512 << 20);
+            assert!(budget.thread_memory >= Counter::least_memory(BoardSize::new(n).unwrap(), Method::Colour));
+        }
+    }
+
+    #[test]
+    fn the_memory_that_a_refusal_asks_for_is_enough() {
+        let refusal = fit(28, 4, 1 << 20).unwrap_err();
+        assert_eq!(fit(28, 4, refusal.needed).unwrap().threads.get(), 1);
+        assert!(fit(28, 4, refusal.needed - 1).is_err());
+    }
+}

@@ -1,0 +1,5 @@
+//! How many threads, and how much memory for each, the process may use.
+
+pub(crate) mod budget;
+mod ceiling;
+mod cgroup;

@@ -1,0 +1,160 @@
+//! One connection to a coordinator.
+
+use std::error::Error;
+use std::io;
+use std::iter::successors;
+use std::time::Duration;
+
+use nqueens_common::status::Status;
+use nqueens_common::{Beat, Identity, Orders, RunId};
+use nqueens_proto::v1::coordinator_client::CoordinatorClient;
+use nqueens_proto::{Token, Welcome, v1};
+use tokio_rustls::rustls;
+use tonic::body::Body;
+use tonic::codegen::http::{Response, StatusCode};
+use tonic::transport::{self, Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::{Code, Request};
+use tower::BoxError;
+use tower::util::MapResult;
+use tracing::debug;
+
+use super::address::Target;
+
+/// Several times a round trip across the world.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+/// A status lists every worker.
+const MAX_STATUS_BYTES: usize = 128 << 20;
+
+/// How a client proves itself, and checks the coordinator.
+#[derive(Clone, Debug, Default)]
+pub struct Credentials {
+    /// The shared secret.
+    pub token: Option<Token>,
+    /// The authority that signed the coordinator's certificate, in PEM. Giving one turns TLS on.
+    pub authority: Option<Vec<u8>>,
+}
+
+/// A call that failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CallError {
+    /// Another try may succeed.
+    #[error("{0}")]
+    Unreachable(String),
+    /// Another try would get the same answer.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl CallError {
+    /// The layers above the root cause say only "transport error".
+    fn transport(error: &(dyn Error + 'static)) -> Self {
+        let causes: Vec<_> = successors(Some(error), |&error| inner_cause(error)).collect();
+        debug!("the call failed: {}", causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(": "));
+        let root = causes[causes.len() - 1];
+        match root.downcast_ref() {
+            Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
+                Self::Refused(root.to_string())
+            }
+            _ => Self::Unreachable(root.to_string()),
+        }
+    }
+}
+
+/// As [`Error::source`], which skips the error that an [`io::Error`] wraps.
+fn inner_cause<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => Some(wrapped),
+        None => error.source(),
+    }
+}
+
+/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, which may soon know better.
+fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError> {
+    match answer? {
+        answer if answer.status() == StatusCode::OK => Ok(answer),
+        answer => Err(format!("a proxy or another server answers with HTTP {}", answer.status()).into()),
+    }
+}
+
+type Connection = MapResult<Channel, fn(Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError>>;
+
+impl From<tonic::Status> for CallError {
+    fn from(status: tonic::Status) -> Self {
+        if let Some(source) = status.source() {
+            return Self::transport(source);
+        }
+        let message = status.message().replace(char::is_control, " ");
+        match status.code() {
+            // Some proxies say this of a route that they do not have yet.
+            Code::Unimplemented => Self::Unreachable("the server is not an nqueens coordinator".to_owned()),
+            Code::Unauthenticated
+            | Code::PermissionDenied
+            | Code::FailedPrecondition
+            | Code::InvalidArgument
+            | Code::OutOfRange => Self::Refused(message),
+            _ => Self::Unreachable(message),
+        }
+    }
+}
+
+/// A connection. After a failed call, make a new one: the coordinator may have moved.
+#[derive(Debug)]
+pub struct Client {
+    grpc: CoordinatorClient<Connection>,
+    token: Option<Token>,
+}
+
+impl Client {
+    /// Connects. Each call, the first with its handshake, may take up to `timeout`.
+    pub async fn connect(target: &Target, credentials: &Credentials, timeout: Duration) -> Result<Self, CallError> {
+        let address = target.address().await.map_err(CallError::Unreachable)?;
+        let tls = credentials.authority.is_some() || address.tls == Some(true);
+        let with = |is_used| if is_used { "with" } else { "without" };
+        debug!("connecting to {address}, {} TLS and {} a token", with(tls), with(credentials.token.is_some()));
+        let failed = |error: transport::Error| CallError::transport(&error);
+        let mut endpoint = Endpoint::from_shared(format!("{}://{address}", if tls { "https" } else { "http" }))
+            .map_err(failed)?
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(timeout);
+        if tls {
+            let config = ClientTlsConfig::new().domain_name(address.host.trim_matches(['[', ']'])).timeout(timeout);
+            let config = match &credentials.authority {
+                Some(pem) => config.ca_certificate(Certificate::from_pem(pem)),
+                None => config.with_native_roots(),
+            };
+            endpoint = endpoint.tls_config(config).map_err(|error| CallError::Refused(failed(error).to_string()))?;
+        }
+        let channel = endpoint.connect().await.map_err(failed)?;
+        Ok(Self {
+            grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)),
+            token: credentials.token.clone(),
+        })
+    }
+
+    /// Asks what is being counted.
+    pub async fn join(&mut self, worker: &Identity) -> Result<Welcome, CallError> {
+        let request = self.request(worker.into());
+        Ok(self.grpc.join(request).await?.into_inner().try_into()?)
+    }
+
+    /// Sends a heartbeat.
+    pub async fn beat(&mut self, run: RunId, beat: &Beat) -> Result<Orders, CallError> {
+        let request = self.request(v1::BeatRequest::new(run, beat));
+        Ok(self.grpc.beat(request).await?.into_inner().try_into()?)
+    }
+
+    /// The state of the run.
+    pub async fn status(&mut self) -> Result<Status, CallError> {
+        let mut grpc = self.grpc.clone().max_decoding_message_size(MAX_STATUS_BYTES);
+        let json = grpc.status(self.request(v1::StatusRequest {})).await?.into_inner().json;
+        serde_json::from_str(&json).map_err(|error| CallError::Refused(format!("the status cannot be read: {error}")))
+    }
+
+    fn request<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        if let Some(token) = &self.token {
+            request.metadata_mut().insert("authorization", token.bearer());
+        }
+        request
+    }
+}
