@@ -50,7 +50,7 @@ macro_rules! aliases {
     ($($alias:ty = $ty:ty;)+) => { $(const _: fn($alias) -> $ty = std::convert::identity;)+ };
 }
 
-/// The fields of a struct. Unless it is marked `non_exhaustive`, one more is an error.
+/// The fields of a struct. Unless it is marked `non_exhaustive`, one more is an error: "pattern requires `..`".
 macro_rules! fields {
     (non_exhaustive $name:path { $($field:ident: $ty:ty),* $(,)? }) => {
         const _: fn($name) = |$name { $($field,)* .. }| { $(let _: $ty = $field;)* };
