@@ -2,10 +2,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use nqueens_common::{BoardSize, Count, Method, Task};
+use nqueens_common::{BoardSize, Count, Method, Task, UnitsVersion};
 
 use crate::cancel::Cancelled;
 use crate::colour::budget;
+use crate::colour::rings::counter::RingCounter;
 use crate::colour::row_sets::RowSetCounter;
 use crate::error::CountError;
 use crate::kernel::Kernel;
@@ -15,16 +16,36 @@ use crate::prefix::search;
 pub struct Counter {
     kernel: Kernel,
     memory: usize,
+    units: UnitsVersion,
     row_sets: Option<(BoardSize, RowSetCounter)>,
+    rings: Option<(BoardSize, RingCounter)>,
 }
 
 impl Counter {
     /// A counter that stays within `memory` bytes, or within [`Counter::least_memory`] if that is more.
     pub fn new(kernel: Kernel, memory: usize) -> Self {
-        Self { kernel, memory, row_sets: None }
+        Self { kernel, memory, units: UnitsVersion::Plain, row_sets: None, rings: None }
     }
 
-    /// The fewest bytes that a counter works in.
+    /// A counter like this one, for tasks of `units`. With [`UnitsVersion::Rings`], a [`Task::RowSets`] is the sum of
+    /// the rings whose leaders are in its range. Prefixes are counted the same either way.
+    ///
+    /// ```
+    /// use std::sync::atomic::AtomicBool;
+    ///
+    /// use nqueens_solver::{BoardSize, Counter, Kernel, Task, UnitsVersion};
+    ///
+    /// let mut counter = Counter::new(Kernel::best(), 16 << 20).for_units(UnitsVersion::Rings);
+    /// let all_rings = Task::RowSets(BoardSize::new(10)?, 0..1 << 10);
+    /// assert_eq!(counter.count(&all_rings, &AtomicBool::new(false)), Ok(724));
+    /// # Ok::<(), nqueens_solver::SizeError>(())
+    /// ```
+    #[must_use]
+    pub fn for_units(self, units: UnitsVersion) -> Self {
+        if units == self.units { self } else { Self { units, ..Self::new(self.kernel, self.memory) } }
+    }
+
+    /// The fewest bytes that a counter works in, for either version of the units.
     pub fn least_memory(size: BoardSize, method: Method) -> usize {
         match method {
             Method::Colour => budget::least_memory(size),
@@ -32,10 +53,15 @@ impl Counter {
         }
     }
 
-    /// The bytes beyond which a counter gets no faster.
+    /// The bytes beyond which a counter of plain units gets no faster.
     pub fn wanted_memory(size: BoardSize, method: Method) -> usize {
+        Self::wanted_memory_for(size, method, UnitsVersion::Plain)
+    }
+
+    /// The bytes beyond which a counter of `units` gets no faster: at most 1 GiB.
+    pub fn wanted_memory_for(size: BoardSize, method: Method, units: UnitsVersion) -> usize {
         match method {
-            Method::Colour => budget::wanted_memory(size),
+            Method::Colour => budget::wanted_memory(size, units),
             Method::Prefix => search::MEMORY,
         }
     }
@@ -70,15 +96,23 @@ impl Counter {
             }
             Task::RowSets(size, range) => {
                 let end = range.end.min(1 << size.get());
-                self.row_set_counter(*size).count(range.start.min(end)..end, cancel)
+                let range = range.start.min(end)..end;
+                if self.units == UnitsVersion::Rings {
+                    self.ring_counter(*size).count(range, cancel)
+                } else {
+                    self.row_set_counter(*size).count(range, cancel)
+                }
             }
         }
     }
 
     pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {
         self.row_sets.take_if(|(last_size, _)| *last_size != size);
-        let memory = self.memory.max(budget::least_memory(size));
-        let (_, counter) = self.row_sets.get_or_insert_with(|| (size, RowSetCounter::new(size, self.kernel, memory)));
-        counter
+        &mut self.row_sets.get_or_insert_with(|| (size, RowSetCounter::new(size, self.kernel, self.memory))).1
+    }
+
+    fn ring_counter(&mut self, size: BoardSize) -> &mut RingCounter {
+        self.rings.take_if(|(last_size, _)| *last_size != size);
+        &mut self.rings.get_or_insert_with(|| (size, RingCounter::new(size, self.kernel, self.memory))).1
     }
 }

@@ -1,6 +1,6 @@
 //! Divides a memory budget between the tables and the lists.
 
-use nqueens_common::BoardSize;
+use nqueens_common::{BoardSize, UnitsVersion};
 
 use super::cells::quarter::Parity;
 use super::cells::table::BAND;
@@ -11,11 +11,25 @@ const OVERHEAD: usize = 6 << 20;
 /// The smallest budget. It leaves 10 MiB for tiles and batches, which is enough for any N.
 const MIN_MEMORY: usize = 16 << 20;
 
-/// Two bytes in each colour's table.
-const BYTES_PER_CELL: usize = 4;
+/// Up to this N, lists stay cached for the whole run. On larger boards they do not all fit, and only neighbouring row
+/// sets are likely to share one, so the cache is cleared for each unit.
+pub(super) const LARGEST_BOARD_CACHED_WHOLE: u32 = 20;
 
 /// Larger tables gain little, and clearing them would delay the response to the cancel flag.
 const MAX_CELLS: usize = 48 << 20;
+/// Folded tables take more memory. So many cells hold N = 30 in one tile, and keep N = 32 within 1 GiB.
+const MAX_FOLDED_CELLS: usize = 40 << 20;
+
+/// Whether the tables are folded: see `rings/fold.rs`.
+pub(super) fn folds(size: BoardSize, units: UnitsVersion) -> bool {
+    units == UnitsVersion::Rings && size.get().is_multiple_of(2) && size.get() > 0
+}
+
+/// Two bytes in each colour's table. Folding adds four to say where a copied count comes from, and up to three for the
+/// counts to copy.
+fn bytes_per_cell(size: BoardSize, units: UnitsVersion) -> usize {
+    if folds(size, units) { 11 } else { 4 }
+}
 
 /// How much is worked on at a time. Any sizes give the same counts.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +44,7 @@ pub(super) struct Budget {
 
 impl Budget {
     /// The largest budget that helps.
-    fn wanted(size: BoardSize) -> Self {
+    fn wanted(size: BoardSize, units: UnitsVersion) -> Self {
         let width = Parity::Even.column_count(size);
         // The most sets on a side of a table: `width` choose `width / 2`.
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
@@ -43,25 +57,23 @@ impl Budget {
             21..=25 => 256 << 20,
             _ => 0,
         };
-        Self { cells: (sets * sets.next_multiple_of(BAND)).min(MAX_CELLS), batch_words, cache_bytes }
+        let max_cells = if folds(size, units) { MAX_FOLDED_CELLS } else { MAX_CELLS };
+        Self { cells: (sets * sets.next_multiple_of(BAND)).min(max_cells), batch_words, cache_bytes }
     }
 
     /// The best use of `memory` bytes, or of [`least_memory`] if that is more.
-    pub(super) fn within(size: BoardSize, memory: usize) -> Self {
-        let wanted = Self::wanted(size);
-        if memory >= wanted.bytes() {
+    pub(super) fn within(size: BoardSize, units: UnitsVersion, memory: usize) -> Self {
+        let (wanted, bytes_per_cell) = (Self::wanted(size, units), bytes_per_cell(size, units));
+        let memory = memory.max(least_memory(size));
+        if memory >= wanted_memory(size, units) {
             return wanted;
         }
         // The tables get up to a quarter. Batches come next and the cache last, since a count can do without it.
-        let mut free = memory.max(MIN_MEMORY) - OVERHEAD;
-        let cells = wanted.cells.min(free / 4 / BYTES_PER_CELL);
-        free -= cells * BYTES_PER_CELL;
+        let mut free = memory - OVERHEAD;
+        let cells = wanted.cells.min(free / 4 / bytes_per_cell);
+        free -= cells * bytes_per_cell;
         let batch_words = wanted.batch_words.min(free / Joiner::BYTES_PER_WORD);
         Self { cells, batch_words, cache_bytes: wanted.cache_bytes.min(free - batch_words * Joiner::BYTES_PER_WORD) }
-    }
-
-    fn bytes(self) -> usize {
-        OVERHEAD + self.cells * BYTES_PER_CELL + self.batch_words * Joiner::BYTES_PER_WORD + self.cache_bytes
     }
 
     /// How many of the `sliced` and `streamed` sets to put in a tile. Tiles are few, equal and nearly square, because
@@ -74,12 +86,13 @@ impl Budget {
     }
 }
 
-/// The fewest bytes that a counter works in.
+/// The fewest bytes that a counter works in, for either version of the units.
 pub(crate) fn least_memory(size: BoardSize) -> usize {
-    wanted_memory(size).min(MIN_MEMORY)
+    wanted_memory(size, UnitsVersion::Plain).min(MIN_MEMORY)
 }
 
 /// The bytes beyond which a counter gets no faster.
-pub(crate) fn wanted_memory(size: BoardSize) -> usize {
-    Budget::wanted(size).bytes()
+pub(crate) fn wanted_memory(size: BoardSize, units: UnitsVersion) -> usize {
+    let Budget { cells, batch_words, cache_bytes } = Budget::wanted(size, units);
+    OVERHEAD + cells * bytes_per_cell(size, units) + batch_words * Joiner::BYTES_PER_WORD + cache_bytes
 }

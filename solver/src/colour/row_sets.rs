@@ -4,26 +4,21 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use nqueens_common::{BoardSize, Count, RowSet};
+use nqueens_common::{BoardSize, Count, RowSet, UnitsVersion};
 
-use super::budget::Budget;
-use super::cells::bound;
-use super::cells::column_sets::{ColumnSets, Reuse};
+use super::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE};
+use super::cells::column_sets::{ColumnSets, Reuse, sliced_parity};
 use super::cells::quarter::Parity;
 use super::cells::table::Table;
 use super::cells::tile::Tile;
 use super::cells::weights::Weights;
-use super::joins::joiner::{Join, Joiner};
+use super::joins::joiner::{Join, Joiner, faster_join};
 use super::simd::dispatch::with_simd;
 use super::simd::ops::Simd;
 use super::spot_check::SpotChecker;
 use crate::cancel::check_cancel;
 use crate::error::CountError;
 use crate::kernel::Kernel;
-
-/// Up to this N, lists stay cached for the whole run. On larger boards they do not all fit, and only neighbouring row
-/// sets are likely to share one, so the cache is cleared for each unit.
-const LARGEST_BOARD_CACHED_WHOLE: u32 = 20;
 
 /// Counts row sets of one board, within a memory budget.
 pub(crate) struct RowSetCounter {
@@ -43,7 +38,7 @@ pub(crate) struct RowSetCounter {
 
 impl RowSetCounter {
     pub(crate) fn new(size: BoardSize, kernel: Kernel, memory: usize) -> Self {
-        Self::with_budget(size, kernel, Budget::within(size, memory))
+        Self::with_budget(size, kernel, Budget::within(size, UnitsVersion::Plain, memory))
     }
 
     pub(super) fn with_budget(size: BoardSize, kernel: Kernel, budget: Budget) -> Self {
@@ -87,14 +82,13 @@ impl RowSetCounter {
         if evens.wanted == 0 || odds.wanted == 0 {
             return Ok(0);
         }
-        // Slicing the even columns usually gives the deeper tree, which saves more tests. But if they have over eight
-        // times as many sets as the odd ones, too little would be streamed through that tree to repay building it.
-        let (sliced, streamed) = if 8 * odds.sets.len() < evens.sets.len() { (odds, evens) } else { (evens, odds) };
+        let parity = sliced_parity([evens.sets.len(), odds.sets.len()]);
+        let (sliced, streamed) = if parity == Parity::Even { (evens, odds) } else { (odds, evens) };
         let [sliced_per_tile, streamed_per_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
         let mut total = 0;
         for sliced in sliced.chunks(sliced_per_tile) {
             for streamed in streamed.chunks(streamed_per_tile) {
-                let tile = Tile { size, rows, sliced, streamed };
+                let tile = Tile { size, colour: Parity::Even, rows, sliced, streamed };
                 let start = Instant::now();
                 for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {
                     let join = (self.choose_join)(size, tile.rows(colour));
@@ -111,10 +105,4 @@ impl RowSetCounter {
         }
         Ok(total)
     }
-}
-
-/// The faster join for a colour on `rows`. From a crowding of about 0.74 on, fewer than one test in ten finds a
-/// survivor, so picking survivors out costs less than counting them in bulk. Both joins give the same counts.
-pub(super) fn faster_join(size: BoardSize, rows: u32) -> Join {
-    if bound::crowding(size, rows) < 0.74 { Join::Dense } else { Join::Sparse }
 }

@@ -80,7 +80,7 @@ impl SpotChecker {
             }
             let (colour, among) = TURNS[self.turn];
             self.turn = (self.turn + 1) % TURNS.len();
-            let (start, table) = (Instant::now(), &tables[colour as usize]);
+            let (start, table) = (Instant::now(), &tables[usize::from(colour != tile.colour)]);
             let cell = self.draw(tile, table, among);
             let (subboard, credit) = (tile.subboard(colour, cell), self.credit);
             let go_on = || check_cancel(cancel).is_ok() && start.elapsed().as_secs_f64() < credit;

@@ -5,11 +5,17 @@ use std::cmp::Reverse;
 use nqueens_common::BoardSize;
 
 use super::bound::{least_spread, spread};
-use super::quarter::{Columns, Parity};
+use super::quarter::{Columns, PARITIES, Parity};
 use super::table::BAND;
 use super::weights::{Standing, Weights, rank};
 
-const PARITIES: [Parity; 2] = [Parity::Even, Parity::Odd];
+/// Which columns to slice, given the numbers of even and of odd halves.
+///
+/// The even columns usually give the deeper tree, which saves more tests. But if they have over eight times as many
+/// halves as the odd ones, too little would be streamed through that tree to repay building it.
+pub(crate) fn sliced_parity([evens, odds]: [usize; 2]) -> Parity {
+    if 8 * odds < evens { Parity::Odd } else { Parity::Even }
+}
 
 /// The even queens' columns of one parity.
 #[derive(Clone, Copy)]

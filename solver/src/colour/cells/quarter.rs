@@ -23,7 +23,13 @@ pub(crate) enum Parity {
     Odd,
 }
 
+pub(crate) const PARITIES: [Parity; 2] = [Parity::Even, Parity::Odd];
+
 impl Parity {
+    pub(crate) fn other(self) -> Self {
+        PARITIES[1 - self as usize]
+    }
+
     /// How many of a board's columns have this parity.
     pub(crate) fn column_count(self, size: BoardSize) -> usize {
         (size.get() as usize + 1 - self as usize) / 2
@@ -97,6 +103,10 @@ impl Quarter {
         rows.sort_by_key(|&row| (2 * row + 1).abs_diff(n));
         let row = |row| Row { rising: ((row + first) / 2) as u8, falling: (32 + (first + n - 1 - row) / 2) as u8 };
         Self { rows: rows.into_iter().map(row).collect(), row_set, parity, columns: parity.all(size) }
+    }
+
+    pub(crate) fn parity(&self) -> Parity {
+        self.parity
     }
 
     /// All the columns that its queens may use.

@@ -17,10 +17,17 @@ pub(crate) struct Table {
 }
 
 /// A position in a table: the index of a column set on each side.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cell {
     pub(crate) sliced: usize,
     pub(crate) streamed: usize,
+}
+
+impl Cell {
+    /// How many cells come before it in a table with so many sliced sets.
+    pub(crate) fn position(self, sliced_sets: usize) -> usize {
+        (self.streamed / BAND * sliced_sets + self.sliced) * BAND + self.streamed % BAND
+    }
 }
 
 impl Table {
@@ -32,6 +39,28 @@ impl Table {
         self.sliced_sets = sliced_sets;
         self.lines.clear();
         self.lines.resize(sliced_sets * streamed_sets.div_ceil(BAND), Line::default());
+    }
+
+    /// Copies every cell to its [position](Cell::position) in `counts`, and returns how many there are.
+    pub(crate) fn copy_to(&self, counts: &mut [u16]) -> usize {
+        for (line, counts) in self.lines.iter().zip(counts.as_chunks_mut::<BAND>().0) {
+            for (word, pair) in line.0.iter().zip(counts.as_chunks_mut().0) {
+                *pair = [*word as u16, (word >> 16) as u16];
+            }
+        }
+        self.lines.len() * BAND
+    }
+
+    /// Becomes the table whose cell at each [position](Cell::position) is `counts[sources[position]]`.
+    pub(crate) fn gather(&mut self, sliced_sets: usize, counts: &[u16], sources: &[u32]) {
+        let count = |source: u32| u32::from(counts[source as usize]);
+        self.sliced_sets = sliced_sets;
+        self.lines.resize(sources.len() / BAND, Line::default());
+        for (line, sources) in self.lines.iter_mut().zip(sources.as_chunks::<BAND>().0) {
+            for (word, &[low, high]) in line.0.iter_mut().zip(sources.as_chunks().0) {
+                *word = count(low) | count(high) << 16;
+            }
+        }
     }
 
     fn band(&self, band: usize) -> &[Line] {

@@ -13,11 +13,12 @@ use super::weights::{Standing, Weights};
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::simd::ops::Simd;
 
-/// The column sets made of one `sliced` half and one `streamed` half. `rows` and the halves are those of the even
-/// queens; the odd queens have their complements.
+/// The column sets made of one `sliced` half and one `streamed` half. `rows` and the halves are those of the queens
+/// of `colour`, whose table is the first. The other queens have their complements.
 #[derive(Clone, Copy)]
 pub(crate) struct Tile<'a> {
     pub(crate) size: BoardSize,
+    pub(crate) colour: Parity,
     pub(crate) rows: u32,
     pub(crate) sliced: Halves<'a>,
     pub(crate) streamed: Halves<'a>,
@@ -26,21 +27,21 @@ pub(crate) struct Tile<'a> {
 impl Tile<'_> {
     /// The rows of the queens of `colour`.
     pub(crate) fn rows(self, colour: Parity) -> u32 {
-        if colour == Parity::Even { self.rows } else { self.rows ^ self.size.mask() }
+        if colour == self.colour { self.rows } else { self.rows ^ self.size.mask() }
     }
 
     /// What `cell` of the table of `colour` counts, in board coordinates.
     pub(crate) fn subboard(self, colour: Parity, cell: Cell) -> Subboard {
         let unpack = |halves: Halves, index: usize| halves.parity.unpack(halves.sets[index]);
         let columns = unpack(self.sliced, cell.sliced) | unpack(self.streamed, cell.streamed);
-        let complement = if colour == Parity::Even { 0 } else { self.size.mask() };
+        let complement = if colour == self.colour { 0 } else { self.size.mask() };
         Subboard { colour: colour as u32, rows: self.rows(colour), columns: columns ^ complement }
     }
 
     /// The two quarters of `colour`, with the column sets that this tile gives them.
     pub(crate) fn sides(self, colour: Parity) -> [Side; 2] {
         [self.sliced, self.streamed].map(|Halves { parity, sets, wanted }| {
-            let complement = if colour == Parity::Even { 0 } else { parity.all(self.size) };
+            let complement = if colour == self.colour { 0 } else { parity.all(self.size) };
             let quarter = Quarter::new(self.size, self.rows(colour), colour, parity);
             Side { quarter, sets: sets.iter().map(|set| set ^ complement).collect(), wanted }
         })
@@ -69,7 +70,8 @@ impl Tile<'_> {
             check_cancel(cancel)?;
             for colour in 0..2 {
                 for cell in tables[colour].saturated(simd, band) {
-                    total += self.take(cell, weights, tables, cancel)?;
+                    let counts = tables.each_mut().map(|table| table.take(cell));
+                    total += Count::from(self.weight(cell, weights)) * self.exact_product(cell, counts, cancel)?;
                 }
             }
             let [once, twice] = above.each_ref().map(|indexes| tables[0].products(simd, &tables[1], band, indexes));
@@ -97,24 +99,15 @@ impl Tile<'_> {
         weights.of(halves)
     }
 
-    /// Clears a cell in both tables, and returns its weighted product. A saturated count is redone by backtracking.
-    fn take(
-        self,
-        cell: Cell,
-        weights: Weights,
-        tables: &mut [Table; 2],
-        cancel: &AtomicBool,
-    ) -> Result<Count, Cancelled> {
-        let mut product = Count::from(self.weight(cell, weights));
-        for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(tables) {
-            product *= match table.take(cell) {
-                SATURATED => {
-                    let go_on = || check_cancel(cancel).is_ok();
-                    Count::from(self.subboard(colour, cell).count(self.size.get(), go_on).ok_or(Cancelled)?)
-                }
-                count => count.into(),
-            };
-        }
-        Ok(product)
+    /// The product of the two tables' `counts` of `cell`. A saturated count is redone by backtracking.
+    pub(crate) fn exact_product(self, cell: Cell, counts: [u32; 2], cancel: &AtomicBool) -> Result<Count, Cancelled> {
+        let exact = |(colour, count)| match count {
+            SATURATED => {
+                let go_on = || check_cancel(cancel).is_ok();
+                self.subboard(colour, cell).count(self.size.get(), go_on).map(Count::from).ok_or(Cancelled)
+            }
+            count => Ok(count.into()),
+        };
+        [self.colour, self.colour.other()].into_iter().zip(counts).map(exact).product()
     }
 }

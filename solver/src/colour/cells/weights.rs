@@ -67,7 +67,7 @@ impl Weights {
 ///
 /// Mirroring an odd board keeps the colours and the rows, so the lesser of two mirror images counts for both. The even
 /// half decides, because halving the sliced side saves the most.
-fn images(size: BoardSize, parity: Parity, set: Columns) -> u32 {
+pub(crate) fn images(size: BoardSize, parity: Parity, set: Columns) -> u32 {
     if size.get().is_multiple_of(2) || parity == Parity::Odd {
         return 1;
     }
@@ -101,7 +101,7 @@ fn min_with_complement(size: BoardSize, set: Columns) -> Columns {
 }
 
 /// The mirror image of a half: of five columns, 0b00011 becomes 0b11000. On an even board it has the other parity.
-fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {
+pub(crate) fn mirror(size: BoardSize, parity: Parity, set: Columns) -> Columns {
     /// x86-64 has no instruction that reverses bits.
     static REVERSED: [u8; 256] = {
         let (mut bytes, mut byte) = ([0; 256], 0);

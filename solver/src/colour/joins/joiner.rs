@@ -4,11 +4,14 @@
 
 use std::sync::atomic::AtomicBool;
 
+use nqueens_common::BoardSize;
+
 use super::input::JoinInput;
 use super::survivors::Survivors;
 use super::walk::BUFFER_PER_WORD;
 use super::{dense, sparse};
 use crate::cancel::Cancelled;
+use crate::colour::cells::bound;
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::side::Side;
 use crate::colour::cells::table::Table;
@@ -26,6 +29,12 @@ const WORDS_PER_WALK: usize = 4 << 20;
 pub(crate) enum Join {
     Dense,
     Sparse,
+}
+
+/// The faster join for a colour on `rows`. From a crowding of about 0.74 on, fewer than one test in ten finds a
+/// survivor, so picking survivors out costs less than counting them in bulk. Both joins give the same counts.
+pub(crate) fn faster_join(size: BoardSize, rows: u32) -> Join {
+    if bound::crowding(size, rows) < 0.74 { Join::Dense } else { Join::Sparse }
 }
 
 /// The memory that joins work in. It is reserved once, and touched only as far as it is needed.

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use nqueens_common::UnitsVersion::{Plain, Rings};
 use nqueens_common::{BoardSize, Count, RowSet, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -14,9 +15,9 @@ use crate::colour::cells::bound;
 use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, SATURATED, Table};
 use crate::colour::cells::weights::Weights;
-use crate::colour::joins::joiner::Join;
+use crate::colour::joins::joiner::{Join, faster_join};
 use crate::colour::lists::code::MAX_BYTES;
-use crate::colour::row_sets::{RowSetCounter, faster_join};
+use crate::colour::row_sets::RowSetCounter;
 use crate::colour::simd::dispatch::with_simd;
 use crate::error::CountError;
 use crate::kernel::Kernel;
@@ -94,7 +95,7 @@ proptest! {
 
     #[test]
     fn each_join_matches_the_oracle(n in 12..=18u32, seed: u32) {
-        assert_matches_oracle(n, row_set(n, seed), Budget::within(board(n), usize::MAX));
+        assert_matches_oracle(n, row_set(n, seed), Budget::within(board(n), Plain, usize::MAX));
     }
 
     #[test]
@@ -105,7 +106,7 @@ proptest! {
     #[test]
     fn a_cache_that_keeps_overflowing_changes_no_value(n in 12..=16u32, seed: u32, cache_bytes in 1..200_000usize) {
         let first = u64::from(row_set(n, seed)) & !0xff;
-        let budget = Budget { cache_bytes, ..Budget::within(board(n), usize::MAX) };
+        let budget = Budget { cache_bytes, ..Budget::within(board(n), Plain, usize::MAX) };
         let count = RowSetCounter::with_budget(board(n), Kernel::best(), budget).count(first..first + 256, &NEVER);
         prop_assert_eq!(count, Ok((first..first + 256).map(|rows| Oracle::new(n).value(rows as u32)).sum()));
     }
@@ -114,7 +115,7 @@ proptest! {
     #[test]
     fn tiles_of_shared_lists_change_no_value(n in 14..=17u32, seed: u32, cells in BAND..4000) {
         let first = u64::from(row_set(n, seed)) & !0x3f;
-        let budget = Budget { cells, ..Budget::within(board(n), usize::MAX) };
+        let budget = Budget { cells, ..Budget::within(board(n), Plain, usize::MAX) };
         let count = RowSetCounter::with_budget(board(n), Kernel::best(), budget).count(first..first + 64, &NEVER);
         prop_assert_eq!(count, Ok((first..first + 64).map(|rows| Oracle::new(n).value(rows as u32)).sum()));
     }
@@ -190,7 +191,9 @@ fn the_largest_row_set_stops_when_cancelled() {
 #[test]
 fn no_board_wants_more_than_a_gibibyte() {
     for size in (0..=32).map(board) {
-        assert!(least_memory(size) <= wanted_memory(size) && wanted_memory(size) <= 1 << 30);
+        for units in [Plain, Rings] {
+            assert!((least_memory(size)..=1 << 30).contains(&wanted_memory(size, units)), "N = {size}, {units:?}");
+        }
     }
 }
 

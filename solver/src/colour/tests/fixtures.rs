@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use nqueens_common::BoardSize;
+use nqueens_common::UnitsVersion::Plain;
 
 use crate::colour::budget::wanted_memory;
 use crate::colour::cells::column_sets::{Halves, Reuse};
@@ -22,7 +23,7 @@ pub(super) fn board(n: u32) -> BoardSize {
 }
 
 pub(super) fn counter(n: u32, kernel: Kernel) -> RowSetCounter {
-    RowSetCounter::new(board(n), kernel, wanted_memory(board(n)))
+    RowSetCounter::new(board(n), kernel, wanted_memory(board(n), Plain))
 }
 
 pub(super) const CORNER: Cell = Cell { sliced: 0, streamed: 0 };
@@ -33,7 +34,13 @@ pub(super) fn halves(columns: u32) -> [Columns; 2] {
 
 pub(super) fn one_cell(size: BoardSize, rows: u32, sets: &[Columns; 2]) -> Tile<'_> {
     let sliced = Halves { parity: Parity::Even, sets: &sets[..1], wanted: 1 };
-    Tile { size, rows, sliced, streamed: Halves { parity: Parity::Odd, sets: &sets[1..], wanted: 1 } }
+    Tile {
+        size,
+        colour: Parity::Even,
+        rows,
+        sliced,
+        streamed: Halves { parity: Parity::Odd, sets: &sets[1..], wanted: 1 },
+    }
 }
 
 pub(super) fn fill_table(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {

@@ -100,7 +100,7 @@ fn cells_that_are_not_wanted_are_not_checked() {
     let [even, odd] = halves(0b0010_1101).map(|set| [set; 2]);
     let sliced = Halves { parity: Parity::Even, sets: &even[..1], wanted: 1 };
     let streamed = Halves { parity: Parity::Odd, sets: &odd[..1], wanted: 1 };
-    let mut tile = Tile { size: board(8), rows: 0b1001_1001, sliced, streamed };
+    let mut tile = Tile { size: board(8), colour: Parity::Even, rows: 0b1001_1001, sliced, streamed };
     let mut tables = tables(Kernel::best(), tile);
     tables[0].add(Cell { sliced: 0, streamed: 1 }, 100);
     tile.streamed.sets = &odd;
