@@ -37,17 +37,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo build --locked
-      - if: runner.os != 'Windows'
-        run: cargo test --locked --no-fail-fast
-      # The first two send SIGTERM, and the others expect Unix's words for an error of the system.
-      - if: runner.os == 'Windows'
-        shell: bash
-        run: >-
-          cargo test --locked --no-fail-fast --
-          --skip a_coordinator_keeps_a_ledger_unasked_and_count_finds_it
-          --skip watching_outlasts_a_restart_and_says_when_the_coordinator_is_gone
-          --skip a_state_file_that_cannot_be_used_has_status_1_and_is_left_alone
-          --skip a_port_in_use_has_status_1_and_makes_no_ledger
+      - run: cargo test --locked --no-fail-fast
 
   lint:
     name: rustfmt and clippy

@@ -73,7 +73,7 @@ impl Command {
             Self::Export(args) => export::run(args, interrupt).await,
             Self::Audit(args) => audit::run(args, interrupt).await,
             Self::List(args) => list::run(args, interrupt).await,
-            Self::Estimate(args) => estimate::run(args, interrupt).await,
+            Self::Estimate(args) => estimate::run(args, environment, interrupt).await,
             Self::Completions(args) => completions::run(args, Cli::command(), interrupt).await,
         }
     }

@@ -1,5 +1,6 @@
 //! The `nqueens` command: arguments, wiring and terminal output.
 
+mod advice;
 mod bookkeeping;
 mod cli;
 mod commands;

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::anyhow;
-use nqueens_common::Plan;
 use nqueens_common::status::Status;
+use nqueens_common::{Plan, UnitsVersion};
 use nqueens_coordinator::{Hub, HubError};
-use nqueens_ledger::{Outcome, Storage};
+use nqueens_ledger::{Outcome, Problem, Storage};
+use tracing::info;
 
+use crate::advice;
 use crate::interrupt::{Interrupt, Stop};
 use crate::options::environment::Environment;
 use crate::options::plan::PlanArgs;
@@ -39,10 +41,27 @@ impl<'a> Run<'a> {
         Ok(Self { storage: args.storage(&plan, unnamed, environment)?, plan, answer, args, interrupt })
     }
 
-    /// Opens the ledger, and resumes from it.
-    pub async fn start(&self, lease: Duration) -> anyhow::Result<Hub> {
-        let starting = Hub::resume(self.plan.clone(), lease, self.args.verify, self.storage.clone());
-        self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))
+    /// Opens the ledger, and resumes from it. `plan` is the run's own, or one with the same count.
+    pub async fn start(&mut self, plan: Plan, lease: Duration) -> anyhow::Result<Hub> {
+        let resume =
+            |plan| self.interrupt.unless_stopped(Hub::resume(plan, lease, self.args.verify, self.storage.clone()));
+        let mut resumed = resume(plan).await?;
+        if let Err(HubError::Ledger(error)) = &resumed
+            && let Problem::OtherPlan { stored, wanted } = &*error.problem
+            // A part has another count in other units, so there the flag has to be typed.
+            && !wanted.is_part()
+            && wanted.with_units(UnitsVersion::Rings).as_ref() == Ok(stored)
+        {
+            info!("the ledger was begun with --rings, and goes on with them");
+            self.plan = stored.clone();
+            resumed = resume(stored.clone()).await?;
+        }
+        let hub = resumed.map_err(|error| self.explain(error))?;
+        if hub.bookkeeping().at_start == 0 {
+            advice::suggest_rings(hub.plan());
+        }
+        advice::warn_of_long_units(hub.plan(), self.args.time_limit);
+        Ok(hub)
     }
 
     /// Lets go of the ledger, and returns the count if there is one, and the last status.

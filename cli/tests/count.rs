@@ -77,6 +77,7 @@ fn workers_that_start_before_and_after_the_coordinator_all_exit_0() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_coordinator_keeps_a_ledger_unasked_and_count_finds_it() {
     let folder = Folder::new();
     let (mut coordinator, address) = folder.coordinator("14");

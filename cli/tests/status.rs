@@ -75,6 +75,7 @@ fn watching_ends_with_the_count() {
 }
 
 #[test]
+#[cfg(unix)]
 fn watching_outlasts_a_restart_and_says_when_the_coordinator_is_gone() {
     let folder = Folder::new();
     let start = || folder.coordinator("12 --state run.db --address-file address").0;

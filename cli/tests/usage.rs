@@ -51,7 +51,7 @@ fn a_mistyped_command_line_has_status_2() {
 }
 
 #[test]
-fn a_state_file_that_cannot_be_used_has_status_1_and_is_left_alone() {
+fn a_ledger_that_cannot_be_used_has_status_1_and_is_left_alone() {
     let folder = Folder::new();
     fs::create_dir(folder.path("folder")).unwrap();
     folder.write("notes.txt", "not a ledger\n".repeat(100));
@@ -66,7 +66,7 @@ fn a_state_file_that_cannot_be_used_has_status_1_and_is_left_alone() {
             ("byte", "not an nqueens ledger"),
             ("other.db", "not an nqueens ledger"),
             ("nine.db", "`9 --method colour`, not `8 --method colour`"),
-            ("nowhere/run.db", "No such file"),
+            ("nowhere/run.db", if cfg!(unix) { "No such file" } else { "cannot find" }),
         ] {
             folder.run(&format!("{command} --state {state}")).assert_refused(1, cause);
         }
@@ -78,7 +78,9 @@ fn a_state_file_that_cannot_be_used_has_status_1_and_is_left_alone() {
 fn a_port_in_use_has_status_1_and_makes_no_ledger() {
     let folder = Folder::new();
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    folder.run(&format!("coordinator 8 --listen {}", taken.local_addr().unwrap())).assert_refused(1, "in use");
+    folder
+        .run(&format!("coordinator 8 --listen {}", taken.local_addr().unwrap()))
+        .assert_refused(1, if cfg!(unix) { "in use" } else { "cannot listen" });
     assert!(folder.snapshot().is_empty());
 }
 

@@ -7,11 +7,13 @@ use std::ops::{ControlFlow, Range};
 
 use crate::plan::Terms;
 use crate::prefix::PrefixTree;
-use crate::{Plan, RowSet, Sample, Task, UnitId, unit_size};
+use crate::{Plan, Sample, Task, UnitId, UnitsVersion, unit_size};
 
 /// The most blocks that [`Layout::expected_units`] looks at: enough for an error of about 2%, within a few hundredths
 /// of a second.
 const CENSUS: u64 = 1 << 19;
+/// The same for rings, where as few as one block in a hundred is a unit.
+const RING_CENSUS: u64 = 1 << 21;
 
 /// The units of a plan. It depends on the plan alone, never on the machine.
 #[derive(Clone, Debug)]
@@ -35,8 +37,9 @@ impl Layout {
         let size = plan.size();
         let (prefixes, interval, block_bits) = match &plan.terms {
             Terms::RowSets { slice } => {
-                let interval = slice.clone().unwrap_or(0..1 << size.get());
-                (None, interval, unit_size::row_set_bits(size))
+                let end = unit_size::row_sets_end(size, plan.units());
+                let interval = slice.as_ref().map_or(0..end, |slice| slice.start.min(end)..slice.end.min(end));
+                (None, interval, unit_size::row_set_bits(size, plan.units()))
             }
             Terms::Prefixes { first_rows, rows } => {
                 let tree = PrefixTree::new(size, first_rows, *rows);
@@ -85,7 +88,7 @@ impl Layout {
         let mut range = self.range(unit);
         match &self.prefixes {
             Some(tree) => tree.visit(&range, &mut |_| ControlFlow::Break(())).is_break(),
-            None => range.any(|rows| RowSet::new(self.plan.size(), rows as u32).weight() > 0),
+            None => range.any(|rows| self.plan.units().has_work(self.plan.size(), rows as u32)),
         }
     }
 
@@ -95,14 +98,19 @@ impl Layout {
             return self.units().count() as u64;
         }
         let Range { start, end } = self.positions();
-        let drawn = (0..CENSUS).map(|draw| UnitId(start + Sample { seed: 0 }.rank(UnitId(draw)) % (end - start)));
-        drawn.filter(|&unit| self.is_unit(unit)).count() as u64 * (end - start) / CENSUS
+        let drawn =
+            (0..self.census()).map(|draw| UnitId(start + Sample { seed: 0 }.rank(UnitId(draw)) % (end - start)));
+        drawn.filter(|&unit| self.is_unit(unit)).count() as u64 * (end - start) / self.census()
     }
 
     /// Whether [`Layout::expected_units`] is exact.
     pub fn is_census_exact(&self) -> bool {
         let positions = self.positions();
-        positions.end - positions.start <= CENSUS
+        positions.end - positions.start <= self.census()
+    }
+
+    fn census(&self) -> u64 {
+        if self.plan.units() == UnitsVersion::Rings { RING_CENSUS } else { CENSUS }
     }
 
     /// The row sets, or the numbers of the prefixes, that a block covers.

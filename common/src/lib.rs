@@ -13,31 +13,30 @@ pub mod published;
 mod ring;
 mod row_set;
 mod sample;
+mod serial_plan;
 mod session;
 mod shard;
 mod size;
 pub mod status;
 mod unit;
 mod unit_size;
+mod unit_time;
+mod units_version;
 mod worker_name;
 
 pub use kernel_name::{KernelName, UnknownKernel};
 pub use layout::Layout;
 pub use plan::{CHUNKS, Method, Plan, PlanError, PlanOptions, RunId};
 pub use prefix::Prefix;
-pub use ring::{Ring, UnitsVersion};
+pub use ring::Ring;
 pub use row_set::RowSet;
 pub use sample::Sample;
 pub use session::{Appetite, Beat, Identity, Orders, WorkerId};
 pub use shard::{Shard, ShardError};
 pub use size::{BoardSize, SizeError};
 pub use unit::{Count, Lease, Report, Task, UnitId};
+pub use units_version::{UNITS_VERSION, UnitsVersion};
 pub use worker_name::{NameError, WorkerName};
-
-/// The version of the units' definition: their sizes, their order, their values and which are empty.
-///
-/// Stored results depend on all four, so a change to any of them needs a new version beside this one.
-pub const UNITS_VERSION: u32 = 1;
 
 /// The version of this program, recorded with each result.
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");

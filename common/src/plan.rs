@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{BoardSize, Shard, SizeError, UNITS_VERSION, unit_size};
+use crate::{BoardSize, Shard, SizeError, UnitsVersion, unit_size};
 
 /// How many chunks the row sets of a board are published in.
 pub const CHUNKS: u32 = 1 << CHUNK_BITS;
@@ -31,7 +31,7 @@ impl fmt::Display for Method {
     }
 }
 
-/// A plan as it is typed, stored or sent: not yet checked. The default is the whole empty board.
+/// A plan as it is typed: not yet checked. The default is the whole empty board.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PlanOptions {
@@ -74,14 +74,20 @@ pub enum PlanError {
     /// There is no such chunk.
     #[error("there is no chunk {0} at N = {1}: --chunk is 0 to 4095, for N of 12 or more")]
     Chunk(u32, BoardSize),
+    /// Prefixes have no rings.
+    #[error("--rings belongs to the colour method, and contradicts --method prefix, --prefix-rows and --first-rows")]
+    RingsOfPrefixes,
+    /// Rings do not add up to chunks.
+    #[error("--rings contradicts --chunk, since a ring runs through many chunks: slice it with --row-sets")]
+    ChunkOfRings,
 }
 
 /// What to count. A plan that exists is valid, and has no choice left open.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "PlanOptions", into = "PlanOptions")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     size: BoardSize,
     pub(crate) terms: Terms,
+    units: UnitsVersion,
     shard: Option<Shard>,
 }
 
@@ -92,7 +98,7 @@ pub(crate) enum Terms {
     Prefixes { first_rows: Vec<u32>, rows: u32 },
 }
 
-/// Says which results belong together: a hash of a plan, less its shard, and of [`UNITS_VERSION`].
+/// Says which results belong together: a hash of a plan, less its shard, and of its [`UnitsVersion`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RunId(pub u64);
 
@@ -130,6 +136,23 @@ impl Plan {
         }
     }
 
+    /// What its units are made of.
+    pub fn units(&self) -> UnitsVersion {
+        self.units
+    }
+
+    /// The same board, slice and shard, in other units. Only a whole board is sure to keep its count.
+    ///
+    /// # Errors
+    ///
+    /// If the prefix method is asked for rings.
+    pub fn with_units(&self, units: UnitsVersion) -> Result<Self, PlanError> {
+        match (self.method(), units) {
+            (Method::Prefix, UnitsVersion::Rings) => Err(PlanError::RingsOfPrefixes),
+            _ => Ok(Self { units, ..self.clone() }),
+        }
+    }
+
     /// The shard, if the plan is one.
     pub fn shard(&self) -> Option<Shard> {
         self.shard
@@ -151,12 +174,15 @@ impl Plan {
 
     /// The identity that all shards of this plan share.
     pub fn run_id(&self) -> RunId {
-        RunId(xxh3_64(format!("{UNITS_VERSION} {}", self.with_shard(None).name()).as_bytes()))
+        RunId(xxh3_64(format!("{} {}", self.units.number(), self.with_shard(None).name()).as_bytes()))
     }
 
     /// A name that no other plan has, fit for a file. Run identities hash it, so it never changes.
     pub fn name(&self) -> String {
-        let mut name = format!("{}-{}", self.size, self.method());
+        let mut name = match self.units {
+            UnitsVersion::Plain => format!("{}-{}", self.size, self.method()),
+            UnitsVersion::Rings => format!("{}-rings", self.size),
+        };
         match &self.terms {
             Terms::RowSets { slice: None } => {}
             Terms::RowSets { slice: Some(slice) } => name += &format!("-{:#x}-{:#x}", slice.start, slice.end),
@@ -178,6 +204,9 @@ impl Plan {
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} --method {}", self.size, self.method())?;
+        if self.units == UnitsVersion::Rings {
+            f.write_str(" --rings")?;
+        }
         match &self.terms {
             Terms::RowSets { slice: None } => {}
             Terms::RowSets { slice: Some(slice) } => write!(f, " --row-sets {:#x}..{:#x}", slice.start, slice.end)?,
@@ -210,7 +239,7 @@ impl TryFrom<PlanOptions> for Plan {
             (true, false) => Terms::prefixes(size, options.first_rows, options.prefix_rows)?,
             (false, _) => Terms::row_sets(size, options.row_sets)?,
         };
-        Ok(Self { size, terms, shard: options.shard })
+        Ok(Self { size, terms, units: UnitsVersion::Plain, shard: options.shard })
     }
 }
 
@@ -240,6 +269,7 @@ impl Terms {
     }
 }
 
+/// Options cannot ask for rings: [`Plan::with_units`] does.
 impl From<Plan> for PlanOptions {
     fn from(plan: Plan) -> Self {
         let whole = Self { n: plan.size.get(), method: Some(plan.method()), shard: plan.shard, ..Self::default() };

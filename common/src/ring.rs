@@ -5,17 +5,6 @@
 
 use crate::{BoardSize, RowSet};
 
-/// What the colour method's units are made of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UnitsVersion {
-    /// Version 1: row sets, or prefixes.
-    #[default]
-    Plain,
-    /// Version 2: a range of row sets stands for the [`Ring`]s whose leaders are in it.
-    Rings,
-}
-
 /// Row sets that are shifts and reflections of each other. The least of them is the ring's *leader*.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ring {

@@ -1,8 +1,8 @@
-//! How large units are: under a second up to N = 20, and about a minute at most above.
+//! How large units are: under a second up to N = 20, and above that about a minute at most, or else a single ring.
 //!
-//! Stored results depend on every number here: see [`crate::UNITS_VERSION`].
+//! Stored results depend on every number here, so a change needs a new [`UnitsVersion`].
 
-use crate::BoardSize;
+use crate::{BoardSize, UnitsVersion};
 
 /// Keeps a prefix's number, which is below 32^8, within 40 bits.
 pub(crate) const MAX_PREFIX_ROWS: u32 = 8;
@@ -10,9 +10,11 @@ pub(crate) const MAX_PREFIX_ROWS: u32 = 8;
 const MAX_PREFIXES_IN_UNIT: u64 = 4096;
 
 /// Log2 of the row sets in a colour unit.
-pub(crate) fn row_set_bits(size: BoardSize) -> u32 {
+pub(crate) fn row_set_bits(size: BoardSize, units: UnitsVersion) -> u32 {
     match size.get() {
         0..=20 => 8,
+        // One ring: leaders crowd together, so wider blocks would differ too much in cost. No leader but 0 is even.
+        n if n % 2 == 0 && units == UnitsVersion::Rings => 1,
         21 => 9,
         22..=25 => 10,
         26 => 8,
@@ -21,6 +23,15 @@ pub(crate) fn row_set_bits(size: BoardSize) -> u32 {
         29 => 4,
         30 => 1,
         _ => 0,
+    }
+}
+
+/// No row set from this one on has any work.
+pub(crate) fn row_sets_end(size: BoardSize, units: UnitsVersion) -> u64 {
+    match size.get() {
+        // A balanced row set has two neighbouring rows that agree, and its leader has the like as two leading zeros.
+        n if n % 2 == 0 && units == UnitsVersion::Rings => 1 << n.saturating_sub(2),
+        n => 1 << n,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nqueens_common::{BoardSize, Layout, Method, Plan, PlanOptions, RowSet, Shard, Task, UnitId};
+use nqueens_common::{BoardSize, Layout, Method, Plan, PlanOptions, Ring, RowSet, Shard, Task, UnitId, UnitsVersion};
 
 fn layout(options: PlanOptions) -> Layout {
     Layout::new(Plan::try_from(options).unwrap())
@@ -10,6 +10,10 @@ fn layout(options: PlanOptions) -> Layout {
 
 fn whole(n: u32, method: Method) -> Layout {
     Layout::new(Plan::whole(BoardSize::new(n).unwrap(), method))
+}
+
+fn rings(options: PlanOptions) -> Layout {
+    Layout::new(Plan::try_from(options).unwrap().with_units(UnitsVersion::Rings).unwrap())
 }
 
 fn prefix_weights(layout: &Layout, unit: UnitId) -> Vec<u32> {
@@ -115,11 +119,34 @@ fn from_twenty_on_a_colour_unit_lies_within_one_chunk() {
 }
 
 #[test]
+fn each_leader_is_in_one_unit_and_large_even_boards_have_one_in_each() {
+    for n in 0..=24 {
+        let layout = rings(PlanOptions { n, ..Default::default() });
+        let leads = |&rows: &u64| Ring::led_by(layout.plan().size(), rows as u32).is_some();
+        let mut leaders: Vec<_> = layout.units().flat_map(|unit| layout.range(unit).filter(leads)).collect();
+        leaders.sort_unstable();
+        assert!(leaders.iter().copied().eq((0..1 << n).filter(leads)), "N = {n}");
+        assert!(n < 22 || n % 2 == 1 || layout.units().count() == leaders.len(), "N = {n}");
+    }
+}
+
+#[test]
+fn a_plan_with_rings_is_another_run_and_is_read_back() {
+    let options = PlanOptions { n: 12, row_sets: Some(3..90), shard: Shard::new(1, 2).ok(), ..Default::default() };
+    let (plain, rings) = (layout(options.clone()).plan().clone(), rings(options).plan().clone());
+    assert_ne!(plain.run_id(), rings.run_id());
+    assert_eq!(serde_json::to_value(&plain).unwrap(), serde_json::to_value(PlanOptions::from(plain)).unwrap());
+    assert_eq!(serde_json::from_str::<Plan>(&serde_json::to_string(&rings).unwrap()).unwrap(), rings);
+}
+
+#[test]
 fn an_estimated_number_of_units_is_near_the_true_one() {
-    let layout = layout(PlanOptions { n: 32, shard: Shard::new(0, 512).ok(), ..Default::default() });
-    assert!(!layout.is_census_exact());
-    let ratio = layout.expected_units() as f64 / layout.units().count() as f64;
-    assert!((0.98..1.02).contains(&ratio), "{ratio}");
+    let shard = |n, count| PlanOptions { n, shard: Shard::new(0, count).ok(), ..Default::default() };
+    for layout in [layout(shard(32, 512)), rings(shard(32, 64)), rings(shard(26, 1))] {
+        assert!(!layout.is_census_exact());
+        let ratio = layout.expected_units() as f64 / layout.units().count() as f64;
+        assert!((0.98..1.02).contains(&ratio), "{ratio}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use nqueens_common::{BoardSize, CHUNKS, Count, Layout, Method, Plan, RowSet};
+use nqueens_common::{BoardSize, CHUNKS, Count, Layout, Method, Plan, RowSet, UnitsVersion};
 
 use crate::tally::Tally;
 use crate::tally::verdict::Verdict;
@@ -24,6 +24,9 @@ pub enum NoChunks {
          on a smaller board, count each chunk by itself with --chunk"
     )]
     WideUnits(Plan),
+    /// A ring runs through many chunks.
+    #[error("rings do not add up to chunks, and the ledger holds `{0}`; export or audit it by unit")]
+    Rings(Plan),
 }
 
 /// The chunks that a plan touches.
@@ -85,6 +88,9 @@ fn chunk_bits(layout: &Layout) -> Result<u32, NoChunks> {
     let plan = layout.plan();
     if plan.method() != Method::Colour {
         return Err(NoChunks::PrefixMethod(plan.clone()));
+    }
+    if plan.units() == UnitsVersion::Rings {
+        return Err(NoChunks::Rings(plan.clone()));
     }
     let bits = plan.size().get().checked_sub(CHUNKS.ilog2()).ok_or_else(|| NoChunks::SmallBoard(plan.clone()))?;
     let straddles = |unit| {

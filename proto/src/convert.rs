@@ -5,8 +5,8 @@ use std::num::NonZeroU16;
 use std::time::Duration;
 
 use nqueens_common::{
-    Appetite, Beat, BoardSize, Count, Identity, KernelName, Lease, Method, Orders, Prefix, Report, RunId, Task,
-    UNITS_VERSION, UnitId, WorkerId,
+    Appetite, Beat, BoardSize, Count, Identity, KernelName, Lease, Orders, Prefix, Report, RunId, Task, UnitId,
+    WorkerId,
 };
 use tonic::Status;
 
@@ -14,31 +14,8 @@ use crate::v1;
 
 const MAX_VERSION_BYTES: usize = 32;
 
-/// What a joining worker learns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Welcome {
-    /// Which run its results belong to.
-    pub run: RunId,
-    /// The side of the board.
-    pub size: BoardSize,
-    /// The method.
-    pub method: Method,
-    /// The longest pause between two heartbeats.
-    pub heartbeat: Duration,
-}
-
-fn invalid(cause: impl Display) -> Status {
+pub(crate) fn invalid(cause: impl Display) -> Status {
     Status::invalid_argument(cause.to_string())
-}
-
-fn same_units(coordinator: u32, worker: u32) -> Result<(), Status> {
-    if coordinator == worker {
-        return Ok(());
-    }
-    Err(Status::failed_precondition(format!(
-        "the coordinator has version {coordinator} of the units' definition and the worker has version {worker}: \
-         run the same release of nqueens on both"
-    )))
 }
 
 fn kernel_to_wire(kernel: KernelName) -> i32 {
@@ -69,7 +46,7 @@ impl From<&Identity> for v1::Worker {
     }
 }
 
-fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
+pub(crate) fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
     let worker = worker.ok_or_else(|| invalid("the request names no worker"))?;
     if worker.version.len() > MAX_VERSION_BYTES || !worker.version.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(invalid(format_args!("a version takes up to {MAX_VERSION_BYTES} bytes of visible ASCII")));
@@ -82,54 +59,6 @@ fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
         kernel: kernel_from_wire(worker.kernel)?,
         threads: threads.ok_or_else(|| invalid(format_args!("a worker cannot have {} threads", worker.threads)))?,
     })
-}
-
-impl From<&Identity> for v1::JoinRequest {
-    fn from(worker: &Identity) -> Self {
-        Self { units_version: UNITS_VERSION, worker: Some(worker.into()) }
-    }
-}
-
-impl TryFrom<v1::JoinRequest> for Identity {
-    type Error = Status;
-
-    fn try_from(request: v1::JoinRequest) -> Result<Self, Status> {
-        same_units(UNITS_VERSION, request.units_version)?;
-        identity(request.worker)
-    }
-}
-
-impl From<Welcome> for v1::JoinResponse {
-    fn from(welcome: Welcome) -> Self {
-        Self {
-            units_version: UNITS_VERSION,
-            run: welcome.run.0,
-            n: welcome.size.get(),
-            method: i32::from(match welcome.method {
-                Method::Colour => v1::Method::Colour,
-                Method::Prefix => v1::Method::Prefix,
-            }),
-            heartbeat_millis: welcome.heartbeat.as_millis().try_into().unwrap_or(u32::MAX),
-        }
-    }
-}
-
-impl TryFrom<v1::JoinResponse> for Welcome {
-    type Error = Status;
-
-    fn try_from(response: v1::JoinResponse) -> Result<Self, Status> {
-        same_units(response.units_version, UNITS_VERSION)?;
-        Ok(Self {
-            run: RunId(response.run),
-            size: BoardSize::new(response.n).map_err(invalid)?,
-            method: match response.method() {
-                v1::Method::Colour => Method::Colour,
-                v1::Method::Prefix => Method::Prefix,
-                v1::Method::Unspecified => return Err(invalid(format_args!("there is no method {}", response.method))),
-            },
-            heartbeat: Duration::from_millis(response.heartbeat_millis.into()),
-        })
-    }
 }
 
 impl v1::BeatRequest {

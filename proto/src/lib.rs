@@ -3,9 +3,10 @@
 //! Other programs may use it to talk to a coordinator. `nqueens/v1/nqueens.proto` serves other languages.
 
 mod convert;
+mod join;
 mod token;
 
-pub use convert::Welcome;
+pub use join::Welcome;
 pub use token::{Token, TokenError};
 
 /// The messages, client and server of `nqueens.v1`.

@@ -16,8 +16,8 @@ mod session;
 
 #[doc(hidden)]
 pub use {
-    estimate::estimate,
     estimate::outcome::{Basis, Estimate, EstimateError},
+    estimate::{estimate, estimate_board},
     identity::identify,
     limits::budget::{Budget, Resources, TooLittleMemory},
     link::address::{Address, AddressError, Target},

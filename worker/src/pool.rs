@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use nqueens_common::{KernelName, Lease, Report, Task, UnitId};
+use nqueens_common::{KernelName, Lease, Report, Task, UnitId, UnitsVersion};
 use nqueens_solver::{CountError, Counter, Kernel, Miscount};
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -62,8 +62,13 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// Starts the threads, or as many of them as the system allows.
+    /// As [`Pool::start_for`], for plain units.
     pub fn start(budget: Budget) -> Result<Self, PoolError> {
+        Self::start_for(budget, UnitsVersion::Plain)
+    }
+
+    /// Starts the threads, or as many of them as the system allows.
+    pub fn start_for(budget: Budget, units: UnitsVersion) -> Result<Self, PoolError> {
         let (jobs, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         let (outbox, results) = unbounded_channel();
@@ -71,7 +76,7 @@ impl Pool {
         while threads < budget.threads.get().into() {
             let (queue, outbox) = (Arc::clone(&queue), outbox.clone());
             let builder = thread::Builder::new().name(format!("compute-{threads}"));
-            match builder.spawn(move || compute(budget, &queue, &outbox)) {
+            match builder.spawn(move || compute(budget, units, &queue, &outbox)) {
                 Ok(_) => threads += 1,
                 Err(error) if threads == 0 => return Err(PoolError::Spawn(error)),
                 Err(error) => {
@@ -168,10 +173,11 @@ impl Drop for Pool {
     }
 }
 
-fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
+fn compute(budget: Budget, units: UnitsVersion, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
     let next_job = || queue.lock().ok()?.recv().ok();
     let fail = |error| drop(outbox.send(Ending::Failed(error)));
-    let mut counter = Counter::new(budget.kernel, budget.thread_memory);
+    let new_counter = |kernel| Counter::new(kernel, budget.thread_memory).for_units(units);
+    let mut counter = new_counter(budget.kernel);
     while let Some((lease, ticket)) = next_job() {
         ticket.started.store(true, Ordering::Relaxed);
         if ticket.cancelled.load(Ordering::Relaxed) {
@@ -180,7 +186,7 @@ fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &Unbounde
         let kernel = choose_kernel(budget.kernel.name(), lease.avoid, Kernel::available().map(Kernel::name));
         let kernel = Kernel::new(kernel).expect("the choice is among this CPU's kernels");
         if kernel != counter.kernel() {
-            counter = Counter::new(kernel, budget.thread_memory);
+            counter = new_counter(kernel);
         }
         let (unit, kernel) = (lease.unit, kernel.name());
         match &lease.task {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use nqueens_common::{BoardSize, Count, KernelName, Layout, Method, Plan, published};
+use nqueens_common::{BoardSize, Count, KernelName, Layout, Method, Plan, UnitsVersion, published};
 use nqueens_solver::{CountError, Counter, Kernel, Miscount};
 
 /// A kernel does not give a known total.
@@ -20,15 +20,22 @@ enum Failure {
 
 /// Counts a small board with `kernel` and compares with its known total, before a run at `size`.
 pub fn self_test(kernel: Kernel, size: BoardSize, method: Method) -> Result<(), SelfTestError> {
+    test_for(kernel, &Plan::whole(size, method))
+}
+
+fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
+    let (method, units) = (plan.method(), plan.units());
     // A few milliseconds' work.
-    let n = match method {
-        Method::Colour => 13,
-        Method::Prefix => 10,
+    let n = match (method, units) {
+        // Rings fold on even boards only, so the test takes the run's parity.
+        (_, UnitsVersion::Rings) => 12 + plan.size().get() % 2,
+        (Method::Colour, _) => 13,
+        (Method::Prefix, _) => 10,
     };
-    let size = BoardSize::new(n.min(size.get())).expect("a smaller board is valid too");
+    let size = BoardSize::new(n.min(plan.size().get())).expect("a smaller board is valid too");
     let known = published::total(size).expect("small boards have published totals");
-    let layout = Layout::new(Plan::whole(size, method));
-    let mut counter = Counter::new(kernel, Counter::least_memory(size, method));
+    let layout = Layout::new(Plan::whole(size, method).with_units(units).expect("the run has these units"));
+    let mut counter = Counter::new(kernel, Counter::least_memory(size, method)).for_units(units);
     match layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false))).sum() {
         Ok(counted) if counted == known => Ok(()),
         Ok(counted) => Err(SelfTestError(Failure::Total { kernel: kernel.name(), size, counted, known })),
@@ -37,7 +44,7 @@ pub fn self_test(kernel: Kernel, size: BoardSize, method: Method) -> Result<(), 
     }
 }
 
-/// Runs [`self_test`] on every kernel of this CPU, because a recount may take any of them.
-pub fn self_test_all(size: BoardSize, method: Method) -> Result<(), SelfTestError> {
-    Kernel::available().try_for_each(|kernel| self_test(kernel, size, method))
+/// As [`self_test`], for the units of `plan`. It tests every kernel of this CPU, because a recount may take any of them.
+pub fn self_test_all(plan: &Plan) -> Result<(), SelfTestError> {
+    Kernel::available().try_for_each(|kernel| test_for(kernel, plan))
 }

@@ -13,6 +13,10 @@ pub fn colour() {
     }
 }
 
+pub fn rings() {
+    measure("22 --rings");
+}
+
 pub fn prefix() {
     measure("20 --method prefix");
 }

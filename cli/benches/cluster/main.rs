@@ -1,6 +1,6 @@
 //! What the cluster costs, measured on the real binary over loopback. Linux only: it reads `/proc`.
 //!
-//! `cargo bench -p nqueens-cluster --bench cluster [-- start overhead interrupted load resume balance balance-prefix]`
+//! `cargo bench -p nqueens-cluster --bench cluster [-- PART...]`, with the parts that `main` lists.
 
 mod balance;
 mod load;
@@ -11,13 +11,14 @@ mod resume;
 mod support;
 
 fn main() {
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("start", overhead::start),
         ("overhead", overhead::overhead),
         ("interrupted", overhead::interrupted),
         ("load", load::load),
         ("resume", resume::resume),
         ("balance", balance::colour),
+        ("balance-rings", balance::rings),
         ("balance-prefix", balance::prefix),
     ];
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();

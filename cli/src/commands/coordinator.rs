@@ -35,7 +35,7 @@ const SHORTEST_LEASE: Duration = Duration::from_millis(100);
 const EXAMPLES: &str = "\
 Examples:
   nqueens coordinator 18 --state run.db      for workers on this machine
-  nqueens coordinator 26 --listen 0.0.0.0 --http 0.0.0.0 --token-file token --verify 1";
+  nqueens coordinator 26 --rings --listen 0.0.0.0 --http 0.0.0.0 --token-file token --verify 1";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -74,7 +74,7 @@ fn lease(text: &str) -> Result<Duration, String> {
 }
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let run = Run::new(&args.plan, &args.run, Storage::File, environment, interrupt)?;
+    let mut run = Run::new(&args.plan, &args.run, Storage::File, environment, interrupt)?;
     let addresses: Vec<_> = [args.listen].into_iter().chain(args.http.address()).collect();
     let secrets = interrupt.unless_stopped(args.access.read(&addresses)).await??;
     let grpc = secrets.grpc_server()?;
@@ -87,7 +87,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         warn!("cannot raise the limit on open files: {error}");
     }
 
-    let hub = run.start(args.lease).await?;
+    let hub = run.start(run.plan.clone(), args.lease).await?;
     bookkeeping::warn_if_above(hub.bookkeeping(), Resources::new(Kernel::PORTABLE, None, None).memory);
     if let (Storage::File(path), None) = (&run.storage, &args.run.state) {
         Storage::announce(path);

@@ -3,9 +3,10 @@
 use std::mem;
 use std::time::Duration;
 
-use nqueens_common::{Beat, Orders};
+use nqueens_common::{Beat, Orders, Plan};
 use nqueens_coordinator::{Hub, Origin, Policy};
 use nqueens_ledger::Storage;
+use nqueens_solver::faster_units;
 use nqueens_worker::{Link, Pool, identify, self_test_all, work};
 
 use crate::bookkeeping;
@@ -20,7 +21,7 @@ use crate::run::Run;
 const EXAMPLES: &str = "\
 Examples:
   nqueens count 18                           all solutions, on all cores
-  nqueens count 22 --state run.db            resumes after any interruption
+  nqueens count 22 --rings --state run.db    resumes after any interruption
   nqueens count 12 --unique --json           up to rotation and reflection
   nqueens count 25 --chunk 4072              one published chunk
   nqueens count 24 --shard 3/64 --state 3.db one part of 64, for `merge`";
@@ -38,18 +39,17 @@ pub struct Args {
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let mut run = Run::new(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt)?;
-    let (size, method) = (run.plan.size(), run.plan.method());
     let resources = args.compute.resources()?;
     run.answer.kernel = Some(resources.kernel.name());
     bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
-    self_test_all(size, method)?;
-    let hub = run.start(Policy::default().lease).await?;
+    let hub = run.start(unseen_shortcut(&run).unwrap_or_else(|| run.plan.clone()), Policy::default().lease).await?;
 
     let counting = async {
-        let reserved = bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(size, method));
-        let budget = resources.fit_beside(size, method, reserved)?;
+        let plan = hub.plan();
+        self_test_all(plan)?;
+        let budget = resources.fit_plan(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
         let identity = identify(None, budget.kernel, budget.threads)?;
-        work(&mut Local(&hub), Pool::start(budget)?, identity, interrupt.appetite()).await
+        work(&mut Local(&hub), Pool::start_for(budget, plan.units())?, identity, interrupt.appetite()).await
     };
     let worked = tokio::select! {
         worked = counting => worked,
@@ -61,6 +61,12 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         Some(outcome) => run.print(outcome).await,
         None => Err(run.stopped(interrupt.stopped().await, status)),
     }
+}
+
+/// The same count in faster units, where neither a ledger nor the answer could show the difference.
+fn unseen_shortcut(run: &Run) -> Option<Plan> {
+    let is_unseen = matches!(run.storage, Storage::None) && !run.plan.is_part();
+    run.plan.with_units(faster_units(run.plan.size()).max(run.plan.units())).ok().filter(|_| is_unseen)
 }
 
 /// The link to the hub of this process.

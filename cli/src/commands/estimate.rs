@@ -4,18 +4,19 @@ use std::num::NonZeroU32;
 
 use anyhow::Context;
 use nqueens_common::{BoardSize, Method, Plan};
-use nqueens_worker::estimate;
+use nqueens_worker::estimate_board;
 use tracing::info;
 
 use crate::interrupt::Interrupt;
 use crate::options::compute::ComputeArgs;
-use crate::options::plan::method;
+use crate::options::environment::Environment;
+use crate::options::plan::{RingsArg, explain, method};
 use crate::output::forecast::Forecast;
 
 const EXAMPLES: &str = "\
 Examples:
-  nqueens estimate 22                   how long `count 22` takes here
-  nqueens estimate 26 --cores 2000      how long 2000 cores like these take
+  nqueens estimate 22                        how long `count 22` takes here
+  nqueens estimate 26 --rings --cores 2000   how long 2000 cores like these take
   nqueens estimate 20 --method prefix --json";
 
 #[derive(Debug, clap::Args)]
@@ -27,6 +28,8 @@ pub struct Args {
     /// colour, or the slower prefix
     #[arg(long, env = "NQUEENS_METHOD", default_value = "colour", value_parser = method())]
     method: Method,
+    #[command(flatten)]
+    rings: RingsArg,
     /// Give the time on this many cores [default: the threads that sample]
     #[arg(long, env = "NQUEENS_CORES", value_name = "C", value_parser = cores)]
     cores: Option<NonZeroU32>,
@@ -41,12 +44,15 @@ fn cores(text: &str) -> Result<NonZeroU32, &'static str> {
     text.parse().map_err(|_| "the number of cores is a whole number from 1 to 4294967295")
 }
 
-pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let Args { size, method, .. } = args;
-    let budget = args.compute.resources()?.fit(size, method)?;
+pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let plan = args.rings.apply(&Plan::whole(args.size, args.method)).map_err(|error| explain(error, environment))?;
+    let budget = args.compute.resources()?.fit_plan(&plan, 0)?;
     info!("sampling, for a minute at most");
-    let estimate = interrupt.blocking(move || Ok(estimate(size, method, budget)?)).await?;
-    let forecast = Forecast::new(Plan::whole(size, method), args.cores, budget, estimate);
+    let sample = move || {
+        let estimate = estimate_board(&plan, budget)?;
+        Ok(Forecast::new(plan, args.cores, budget, estimate))
+    };
+    let forecast = interrupt.blocking(sample).await?;
     let text = if args.json { serde_json::to_string(&forecast)? } else { forecast.to_string() };
     interrupt.print(text).await.context("cannot print the estimate")
 }

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use nqueens_common::WorkerName;
+use nqueens_common::{UnitsVersion, WorkerName};
 use nqueens_worker::{End, Pool, Remote, Target, identify, self_test_all, work};
 use tracing::info;
 
+use crate::advice;
 use crate::interrupt::Interrupt;
 use crate::options::access::ClientAccess;
 use crate::options::address::target;
 use crate::options::compute::ComputeArgs;
 use crate::options::duration::duration;
+use crate::output::figures::method_name;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,18 +47,20 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let credentials = interrupt.unless_stopped(args.access.credentials(&args.target)).await??;
     let resources = args.compute.resources()?;
     let mut identity = identify(args.name, resources.kernel, resources.threads)?;
-    let joining = Remote::join(args.target, credentials, args.patience, &identity);
+    let joining = Remote::join_knowing(args.target, credentials, args.patience, &identity, UnitsVersion::NEWEST);
     let mut remote = interrupt.unless_stopped(joining).await??;
 
-    let (size, method) = (remote.welcome().size, remote.welcome().method);
-    let budget = resources.fit(size, method)?;
-    self_test_all(size, method)?;
+    let board = remote.board();
+    let budget = resources.fit_plan(&board, 0)?;
+    self_test_all(&board)?;
+    advice::warn_of_long_units(&board, args.time_limit);
     identity.threads = budget.threads;
+    let (size, method) = (board.size(), method_name(board.method(), board.units()));
     info!(
-        "worker {} counts N = {size} by the {method} method (kernel {}, threads {})",
+        "worker {} counts N = {size} by the {method} (kernel {}, threads {})",
         identity.name, identity.kernel, identity.threads
     );
-    match work(&mut remote, Pool::start(budget)?, identity, interrupt.appetite()).await? {
+    match work(&mut remote, Pool::start_for(budget, board.units())?, identity, interrupt.appetite()).await? {
         End::Done => info!("the count has ended, and this worker has succeeded: the coordinator has the total"),
         End::Stopped => {
             let next = "the run goes on, and the coordinator gives this worker's unfinished units to others";

@@ -16,7 +16,8 @@ impl Environment {
 
     /// Whether the option with this field name got its value from a variable.
     pub fn gave(&self, option: &str) -> bool {
-        self.0.value_source(option) == Some(ValueSource::EnvVariable)
+        // clap panics on an option that this command does not have.
+        self.0.ids().any(|id| id == option) && self.0.value_source(option) == Some(ValueSource::EnvVariable)
     }
 }
 

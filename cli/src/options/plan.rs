@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clap::builder::FalseyValueParser;
-use nqueens_common::{BoardSize, Method, Plan, PlanError, PlanOptions, Shard};
+use nqueens_common::{BoardSize, Method, Plan, PlanError, PlanOptions, Shard, UnitsVersion};
 
 use super::environment::Environment;
 use super::suggested::Suggested;
@@ -19,13 +19,15 @@ pub struct PlanArgs {
     /// colour, or the slower prefix [default: colour]
     #[arg(long, env = "NQUEENS_METHOD", value_parser = method(), hide_possible_values = true)]
     method: Option<Method>,
+    #[command(flatten)]
+    rings: RingsArg,
     /// Split the work by the queens of the first K rows, or of 8 if K is more; implies the prefix method [default: chosen from N]
     #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
     prefix_rows: Option<u32>,
     /// A slice: the solutions that begin with these columns, from 0; implies the prefix method
     #[arg(long, value_name = "C,C,...", value_delimiter = ',', action = clap::ArgAction::Set, value_parser = column)]
     first_rows: Vec<u32>,
-    /// A slice of the colour method, in decimal or 0x; HI is excluded
+    /// A slice of the colour method, in decimal or 0x; HI is excluded. With --rings, the rings that these row sets lead
     #[arg(long, value_name = "LO..HI", value_parser = row_sets)]
     row_sets: Option<Range<u64>>,
     /// A slice: the K-th of the colour method's 4096 chunks, from 0
@@ -39,8 +41,24 @@ pub struct PlanArgs {
     pub unique: bool,
 }
 
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct RingsArg {
+    /// Count rings of row sets, which is faster on large boards, and up to twice as fast on even ones
+    #[arg(long, env = "NQUEENS_RINGS", value_parser = FalseyValueParser::new())]
+    rings: bool,
+}
+
+impl RingsArg {
+    pub fn apply(self, plan: &Plan) -> Result<Plan, PlanError> {
+        plan.with_units(if self.rings { UnitsVersion::Rings } else { UnitsVersion::Plain })
+    }
+}
+
 impl PlanArgs {
     pub fn plan(&self, environment: &Environment) -> anyhow::Result<Plan> {
+        if self.rings.rings && self.chunk.is_some() {
+            return Err(explain(PlanError::ChunkOfRings, environment));
+        }
         let chunk = self.chunk.map(|chunk| Plan::chunk_row_sets(self.size, chunk)).transpose().map_err(usage)?;
         let plan = Plan::try_from(PlanOptions {
             n: self.size.get(),
@@ -50,6 +68,7 @@ impl PlanArgs {
             row_sets: chunk.or(self.row_sets.clone()),
             shard: self.shard,
         })
+        .and_then(|plan| self.rings.apply(&plan))
         .map_err(|error| explain(error, environment))?;
         if self.unique && plan.is_part() {
             return Err(usage("--unique needs the whole board, not a slice or a shard"));
@@ -59,12 +78,16 @@ impl PlanArgs {
 }
 
 /// A contradiction is puzzling when half of it was never typed.
-fn explain(error: PlanError, environment: &Environment) -> anyhow::Error {
-    match ["method", "prefix_rows"].into_iter().find(|option| environment.gave(option)) {
-        Some(option) if error == PlanError::MixedMethods => {
-            usage(format!("{error} (NQUEENS_{} is set)", option.to_uppercase()))
-        }
-        _ => usage(error),
+pub fn explain(error: PlanError, environment: &Environment) -> anyhow::Error {
+    let suspects: &[&str] = match error {
+        PlanError::MixedMethods => &["method", "prefix_rows"],
+        PlanError::RingsOfPrefixes => &["rings", "method", "prefix_rows"],
+        PlanError::ChunkOfRings => &["rings"],
+        _ => &[],
+    };
+    match suspects.iter().find(|option| environment.gave(option)) {
+        Some(option) => usage(format!("{error} (NQUEENS_{} is set)", option.to_uppercase())),
+        None => usage(error),
     }
 }
 

@@ -4,12 +4,12 @@ use std::fmt;
 use std::num::NonZeroU32;
 
 use bytesize::ByteSize;
-use nqueens_common::{Layout, Method, Plan};
+use nqueens_common::{Layout, Method, Plan, UnitsVersion};
 use nqueens_solver::Counter;
 use nqueens_worker::{Basis, Budget, Estimate};
 use serde::Serialize;
 
-use super::figures::rough_duration;
+use super::figures::{method_name, rough_duration};
 use crate::bookkeeping::STORED_BYTES_PER_RESULT;
 
 /// The size of a ledger with no result.
@@ -19,6 +19,8 @@ const LEDGER_BYTES: u64 = 12 << 10;
 pub struct Forecast {
     n: u32,
     method: Method,
+    #[serde(skip)]
+    version: UnitsVersion,
     kernel: &'static str,
     core_hours: f64,
     core_hours_low: f64,
@@ -43,7 +45,7 @@ impl Forecast {
         budget: Budget,
         Estimate { cpu_seconds, error_factor, basis }: Estimate,
     ) -> Self {
-        let (size, method) = (plan.size(), plan.method());
+        let (size, method, version) = (plan.size(), plan.method(), plan.units());
         let units = Layout::new(plan).expected_units();
         let cores = cores.unwrap_or(budget.threads.into()).get();
         let core_hours = cpu_seconds / 3600.0;
@@ -52,6 +54,7 @@ impl Forecast {
         Self {
             n: size.get(),
             method,
+            version,
             kernel: budget.kernel.name().as_str(),
             core_hours,
             core_hours_low: core_hours / error_factor,
@@ -60,7 +63,7 @@ impl Forecast {
             seconds,
             seconds_low: seconds / error_factor,
             seconds_high: seconds * error_factor,
-            thread_memory_bytes: Counter::wanted_memory(size, method) as u64,
+            thread_memory_bytes: Counter::wanted_memory_for(size, method, version) as u64,
             least_thread_memory_bytes: Counter::least_memory(size, method) as u64,
             units,
             ledger_bytes: LEDGER_BYTES + units * STORED_BYTES_PER_RESULT,
@@ -85,7 +88,7 @@ impl fmt::Display for Forecast {
         let [memory, least_memory, ledger] =
             [self.thread_memory_bytes, self.least_thread_memory_bytes, self.ledger_bytes].map(ByteSize);
         let plural = |number: u64| if number == 1 { "" } else { "s" };
-        writeln!(f, "plan      N = {}, {} method, {} kernel", self.n, self.method, self.kernel)?;
+        writeln!(f, "plan      N = {}, {}, {} kernel", self.n, method_name(self.method, self.version), self.kernel)?;
         writeln!(f, "CPU time  {hours} core-hours ({hours_low} to {hours_high})")?;
         writeln!(
             f,

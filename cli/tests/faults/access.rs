@@ -1,9 +1,7 @@
 //! Strangers, malformed calls, tokens and TLS.
 
-use std::ffi::OsStr;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
 use hyper::Response;
@@ -13,6 +11,8 @@ use hyper_util::rt::{TokioExecutor, TokioIo};
 use nqueens_common::{Appetite, RunId, UNITS_VERSION, UnitId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::v1::{BeatRequest, JoinRequest};
+use nqueens_solver::Kernel;
+use nqueens_worker::{CallError, Client, Credentials, identify};
 use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_health::pb::HealthCheckRequest;
@@ -60,6 +60,22 @@ fn an_empty_token_is_an_error() {
         .finish()
         .assert_refused(2, "empty");
     folder.run("coordinator 8 --listen :0 --token-file missing").assert_refused(1, "cannot read the token file");
+}
+
+/// The released `Client::join` says what a released worker says.
+#[test]
+fn a_run_of_rings_refuses_a_worker_that_does_not_know_them() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator("13 --rings --no-state");
+    let identity = identify(None, Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
+    let refusal = runtime().block_on(async {
+        let connecting =
+            Client::connect(&address.parse().unwrap(), &Credentials::default(), Duration::from_secs(120)).await;
+        connecting.unwrap().join(&identity).await.unwrap_err()
+    });
+    assert!(matches!(&refusal, CallError::Refused(cause) if cause.contains("--rings")), "{refusal}");
+    folder.run(&format!("worker {address}")).success();
+    assert_eq!(coordinator.finish().count(), TOTAL);
 }
 
 #[test]
@@ -153,6 +169,9 @@ fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_address_file_may_have_any_name() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let (folder, name) = (Folder::new(), OsStr::from_bytes(b"caf\xe9"));
     let coordinator = Process::spawn(folder.command("coordinator 8 --no-state --listen :0 --address-file").arg(name));
     Process::spawn(folder.command("worker").arg(OsStr::from_bytes(b"@caf\xe9"))).finish().success();

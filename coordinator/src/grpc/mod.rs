@@ -6,7 +6,6 @@ use std::error::Error;
 use std::io;
 use std::time::Duration;
 
-use nqueens_common::Identity;
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
 use nqueens_proto::{Token, Welcome, v1};
 use tokio_stream::StreamExt;
@@ -101,8 +100,9 @@ impl Service {
 #[tonic::async_trait]
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
-        Identity::try_from(request.into_inner())?;
-        Ok(Response::new(self.welcome.into()))
+        let units = self.hub.plan().units();
+        request.into_inner().check(units).inspect_err(|refusal| debug!("refused a worker: {}", refusal.message()))?;
+        Ok(Response::new(v1::JoinResponse::new(self.welcome, units)))
     }
 
     async fn beat(&self, request: Request<v1::BeatRequest>) -> Result<Response<v1::BeatResponse>, Status> {

@@ -101,11 +101,12 @@ fn describe(tally: &Tally, live: &LiveWorker) -> Worker {
 /// How long a worker may hold units without sending a result: ten times what the slowest unit takes.
 pub(super) fn stall_limit(tally: &Tally, policy: Policy) -> Duration {
     // The first results come from the quickest units, so until there are enough, go by what units aim at.
-    let aim = match tally.layout().plan().size().get() {
-        _ if tally.result_count() >= 100 => 0,
-        ..=20 => 1,
-        _ => 60,
+    let plan = tally.layout().plan();
+    let aim = match plan.size().get() {
+        _ if tally.result_count() >= 100 => Duration::ZERO,
+        ..=20 => Duration::from_secs(1),
+        _ => Duration::from_secs(60).max(plan.ring_unit_time().unwrap_or_default()),
     };
-    let slowest = tally.longest_cpu().max(Duration::from_secs(aim));
+    let slowest = tally.longest_cpu().max(aim);
     slowest.saturating_mul(10).max(policy.lease).max(SHORTEST_STALL)
 }

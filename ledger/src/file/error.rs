@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use nqueens_common::{Plan, UNITS_VERSION};
+use nqueens_common::{Plan, UnitsVersion};
 use rusqlite::ErrorCode;
 
 use super::format::FORMAT_VERSION;
@@ -40,7 +40,7 @@ pub enum Problem {
     )]
     Format(i64),
     /// Its units are not ours.
-    #[error("has version {0} of the units' definition, but this program has version {UNITS_VERSION}")]
+    #[error("has version {0} of the units' definition, but this program has version {newest}", newest = UnitsVersion::NEWEST.number())]
     Units(i64),
     /// It belongs to another count.
     #[error("holds another plan: `{stored}`, not `{wanted}`")]

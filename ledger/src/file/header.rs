@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{self, Path};
 use std::time::Duration;
 
-use nqueens_common::{Layout, Plan, UNITS_VERSION};
+use nqueens_common::{Layout, Plan, UnitsVersion};
 use rusqlite::{Connection, OpenFlags};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -64,9 +64,10 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
     connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
     connection.execute_batch(TABLES)?;
     let plan = serde_json::to_string(layout.plan()).expect("a plan is plain data");
-    let checksum = checksum(&plan, UNITS_VERSION.into(), layout.block_bits().into());
+    let units_version = layout.plan().units().number();
+    let checksum = checksum(&plan, units_version.into(), layout.block_bits().into());
     connection
-        .execute("INSERT INTO run VALUES (?, ?, ?, ?, 0, 0)", (plan, UNITS_VERSION, layout.block_bits(), checksum))?;
+        .execute("INSERT INTO run VALUES (?, ?, ?, ?, 0, 0)", (plan, units_version, layout.block_bits(), checksum))?;
     Ok(())
 }
 
@@ -85,7 +86,7 @@ pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Probl
     if stored_checksum != checksum(&plan, units_version, block_bits) {
         return Err(Problem::damaged("its plan fails its checksum"));
     }
-    if units_version != i64::from(UNITS_VERSION) {
+    if u32::try_from(units_version).ok().and_then(UnitsVersion::numbered).is_none() {
         return Err(Problem::Units(units_version));
     }
     let layout = Layout::new(serde_json::from_str::<Plan>(&plan).map_err(Problem::damaged)?);

@@ -26,15 +26,21 @@ const MACHINE_ERROR: f64 = 0.15;
 /// How far the growth of a step of N may differ from that of the steps before it.
 const GROWTH_ERROR: f64 = 0.2;
 
-/// Estimates the count of a whole board. It keeps all of `budget`'s threads busy, as the count would.
+/// As [`estimate_board`], for plain units.
 pub fn estimate(size: BoardSize, method: Method, budget: Budget) -> Result<Estimate, EstimateError> {
-    let started = Instant::now();
+    estimate_board(&Plan::whole(size, method), budget)
+}
+
+/// Estimates the count of the whole board of `plan`. It keeps all of `budget`'s threads busy, as the count would.
+pub fn estimate_board(plan: &Plan, budget: Budget) -> Result<Estimate, EstimateError> {
+    let (size, started) = (plan.size(), Instant::now());
     let estimate = climb(size, |board, expected_seconds| {
         if started.elapsed() > LAST_START {
             return Ok(None);
         }
         let effort = if board == size { Effort::Thorough } else { Effort::Quick };
-        Sampler::new(budget, &Layout::new(Plan::whole(board, method)), expected_seconds, effort).sample()
+        let plan = Plan::whole(board, plan.method()).with_units(plan.units()).expect("another board has these units");
+        Sampler::new(budget, &Layout::new(plan), expected_seconds, effort).sample()
     })?;
     Ok(Estimate { error_factor: estimate.error_factor.ln().hypot(MACHINE_ERROR).exp(), ..estimate })
 }

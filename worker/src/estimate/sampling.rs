@@ -60,7 +60,8 @@ impl<'a> Sampler<'a> {
 
     /// The cost of the layout, unless its pieces are too slow.
     pub(super) fn sample(&self) -> Result<Option<Estimate>, EstimateError> {
-        let mut pool = Pool::start(self.budget)?;
+        let version = self.layout.plan().units();
+        let mut pool = Pool::start_for(self.budget, version)?;
         let (mut units, mut weights) = (self.layout.units(), HashMap::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
         let (started, mut is_enough) = (Instant::now(), false);
@@ -69,7 +70,8 @@ impl<'a> Sampler<'a> {
                 && pool.held().len() < QUEUED_PER_THREAD * pool.threads()
                 && let Some(unit) = units.next()
             {
-                let Piece { task, weight } = Piece::cut(self.layout.task(unit), self.halvings, &mut Rng::new());
+                let Piece { task, weight } =
+                    Piece::cut(self.layout.task(unit), version, self.halvings, &mut Rng::new());
                 weights.insert(unit, weight);
                 pool.submit(Lease { unit, task, avoid: None });
             }

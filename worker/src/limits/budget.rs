@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::thread;
 
 use bytesize::ByteSize;
-use nqueens_common::{BoardSize, Method};
+use nqueens_common::{BoardSize, Method, Plan};
 use nqueens_solver::{Counter, Kernel};
 use sysinfo::{MemoryRefreshKind, System};
 use tracing::{debug, warn};
@@ -63,20 +63,22 @@ impl Resources {
 
     /// Shares the memory out among the threads, or among as many as fit.
     pub fn fit(self, size: BoardSize, method: Method) -> Result<Budget, TooLittleMemory> {
-        self.fit_beside(size, method, 0)
+        self.fit_plan(&Plan::whole(size, method), 0)
     }
 
     /// The bytes that are left beside one thread that has the least memory.
-    pub fn spare_memory(self, size: BoardSize, method: Method) -> u64 {
-        let least = Counter::least_memory(size, method) as u64;
+    pub fn spare_memory(self, plan: &Plan) -> u64 {
+        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
         let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
         Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
     }
 
-    /// As [`Resources::fit`], in a process that needs `reserved` more bytes for something else.
-    pub fn fit_beside(self, size: BoardSize, method: Method, reserved: u64) -> Result<Budget, TooLittleMemory> {
+    /// As [`Resources::fit`], for `plan`, in a process that needs `reserved` more bytes for something else.
+    pub fn fit_plan(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
+        let (size, method) = (plan.size(), plan.method());
         let least = Counter::least_memory(size, method) as u64;
-        let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(size, method) as u64);
+        let (mut threads, mut thread_memory) =
+            (self.threads, Counter::wanted_memory_for(size, method, plan.units()) as u64);
         let ceilings = Ceiling::all(self.memory);
         let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
         let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);

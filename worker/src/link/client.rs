@@ -6,7 +6,7 @@ use std::iter::successors;
 use std::time::Duration;
 
 use nqueens_common::status::Status;
-use nqueens_common::{Beat, Identity, Orders, RunId};
+use nqueens_common::{Beat, Identity, Orders, RunId, UnitsVersion};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::{Token, Welcome, v1};
 use tokio_rustls::rustls;
@@ -14,7 +14,6 @@ use tonic::body::Body;
 use tonic::codegen::http::{Response, StatusCode};
 use tonic::transport::{self, Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request};
-use tower::BoxError;
 use tower::util::MapResult;
 use tracing::debug;
 
@@ -68,15 +67,24 @@ fn inner_cause<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 
     }
 }
 
+/// Why there is no gRPC answer. With a boxed error in its place, a client's futures would not be `Send`.
+#[derive(Debug, thiserror::Error)]
+enum NoAnswer {
+    #[error("transport error")]
+    Transport(#[from] transport::Error),
+    #[error("a proxy or another server answers with HTTP {0}")]
+    Http(StatusCode),
+}
+
 /// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, which may soon know better.
-fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError> {
+fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, NoAnswer> {
     match answer? {
         answer if answer.status() == StatusCode::OK => Ok(answer),
-        answer => Err(format!("a proxy or another server answers with HTTP {}", answer.status()).into()),
+        answer => Err(NoAnswer::Http(answer.status())),
     }
 }
 
-type Connection = MapResult<Channel, fn(Result<Response<Body>, transport::Error>) -> Result<Response<Body>, BoxError>>;
+type Connection = MapResult<Channel, fn(Result<Response<Body>, transport::Error>) -> Result<Response<Body>, NoAnswer>>;
 
 impl From<tonic::Status> for CallError {
     fn from(status: tonic::Status) -> Self {
@@ -131,10 +139,25 @@ impl Client {
         })
     }
 
-    /// Asks what is being counted.
+    /// Asks what is being counted. A run of rings refuses.
     pub async fn join(&mut self, worker: &Identity) -> Result<Welcome, CallError> {
-        let request = self.request(worker.into());
-        Ok(self.grpc.join(request).await?.into_inner().try_into()?)
+        Ok(self.join_knowing(worker, UnitsVersion::Plain).await?.0)
+    }
+
+    /// Asks what is being counted, for a worker that can count each version of the units up to `newest`.
+    pub(crate) async fn join_knowing(
+        &mut self,
+        worker: &Identity,
+        newest: UnitsVersion,
+    ) -> Result<(Welcome, UnitsVersion), CallError> {
+        let response = match self.grpc.join(self.request(v1::JoinRequest::new(worker, newest))).await {
+            // A coordinator from before rings knows only the first version.
+            Err(refusal) if refusal.code() == Code::FailedPrecondition && newest != UnitsVersion::Plain => {
+                self.grpc.join(self.request(worker.into())).await
+            }
+            response => response,
+        };
+        Ok(response?.into_inner().check(newest)?)
     }
 
     /// Sends a heartbeat.

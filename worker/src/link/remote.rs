@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nqueens_common::{Beat, Identity, Orders};
+use nqueens_common::{Beat, Identity, Orders, Plan, UnitsVersion};
 use nqueens_proto::Welcome;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{debug, info, warn};
@@ -47,20 +47,38 @@ pub enum RemoteError {
 pub struct Remote {
     dialler: Dialler,
     welcome: Welcome,
+    units: UnitsVersion,
     client: Option<Client>,
 }
 
 impl Remote {
-    /// Waits for the coordinator, for `patience` at most, and learns what it counts.
+    /// Waits for the coordinator, for `patience` at most, and learns what it counts. A run of rings refuses.
     pub async fn join(
         target: Target,
         credentials: Credentials,
         patience: Duration,
         worker: &Identity,
     ) -> Result<Self, RemoteError> {
-        let dialler = Dialler { target, credentials, patience };
-        let (client, welcome) = dialler.persist(async || dialler.dial(worker).await).await?;
-        Ok(Self { dialler, welcome, client: Some(client) })
+        Self::join_knowing(target, credentials, patience, worker, UnitsVersion::Plain).await
+    }
+
+    /// As [`Remote::join`], for a worker that can count each version of the units up to `newest`.
+    pub async fn join_knowing(
+        target: Target,
+        credentials: Credentials,
+        patience: Duration,
+        worker: &Identity,
+        newest: UnitsVersion,
+    ) -> Result<Self, RemoteError> {
+        let dialler = Dialler { target, credentials, patience, newest };
+        let (client, welcome, units) = dialler.persist(async || dialler.dial(worker).await).await?;
+        Ok(Self { dialler, welcome, units, client: Some(client) })
+    }
+
+    /// The whole of the board that the coordinator counts, in the same units. Its own plan may be a part of this.
+    pub fn board(&self) -> Plan {
+        let board = Plan::whole(self.welcome.size, self.welcome.method);
+        board.with_units(self.units).expect("a welcome with rings of prefixes is refused")
     }
 
     /// What the coordinator counts.
@@ -77,13 +95,13 @@ impl Link for Remote {
     }
 
     async fn beat(&mut self, beat: &mut Beat) -> Result<Orders, RemoteError> {
-        let Self { dialler, welcome, client: kept } = self;
+        let Self { dialler, welcome, client: kept, .. } = self;
         let attempt = async || {
             let mut client = match kept.take() {
                 Some(client) => client,
                 None => {
                     // The run stays the same: if the coordinator now counts another, it refuses the heartbeat.
-                    let (client, Welcome { heartbeat, .. }) = dialler.dial(&beat.worker).await?;
+                    let (client, Welcome { heartbeat, .. }, _) = dialler.dial(&beat.worker).await?;
                     welcome.heartbeat = heartbeat;
                     client
                 }
@@ -103,19 +121,20 @@ struct Dialler {
     target: Target,
     credentials: Credentials,
     patience: Duration,
+    newest: UnitsVersion,
 }
 
 impl Dialler {
-    async fn dial(&self, worker: &Identity) -> Result<(Client, Welcome), CallError> {
+    async fn dial(&self, worker: &Identity) -> Result<(Client, Welcome, UnitsVersion), CallError> {
         let mut client = Client::connect(&self.target, &self.credentials, MAX_CALL).await?;
-        let welcome = client.join(worker).await.map_err(|error| match error {
+        let (welcome, units) = client.join_knowing(worker, self.newest).await.map_err(|error| match error {
             // A server that wants TLS just hangs up on plain text.
             CallError::Unreachable(cause) if self.credentials.authority.is_none() => {
                 CallError::Unreachable(format!("{cause}; if it uses TLS, give --tls-ca"))
             }
             error => error,
         })?;
-        Ok((client, welcome))
+        Ok((client, welcome, units))
     }
 
     /// Repeats `attempt` until it succeeds, is refused, or has failed for longer than the patience.

@@ -1,0 +1,25 @@
+//! How long units take, for warnings and for patience. No result depends on it.
+
+use std::time::Duration;
+
+use crate::{Plan, UnitsVersion};
+
+impl Plan {
+    /// Roughly the mean CPU time of a unit on a fast core, if the plan has rings. `docs/performance.md` has the method.
+    pub fn ring_unit_time(&self) -> Option<Duration> {
+        let seconds = match self.size().get() {
+            ..=22 => 0.05,
+            23 => 0.5,
+            24 => 0.3,
+            25 => 3.0,
+            26 => 3.0,
+            27 => 5.0,
+            28 => 30.0,
+            29 => 15.0,
+            30 => 400.0,
+            31 => 60.0,
+            _ => 5000.0,
+        };
+        (self.units() == UnitsVersion::Rings).then(|| Duration::from_secs_f64(seconds))
+    }
+}
