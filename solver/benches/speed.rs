@@ -7,9 +7,10 @@
 //! | part | measures | default N |
 //! | --- | --- | --- |
 //! | `kernels` | both methods on each kernel, beside a textbook backtracker | 16 |
-//! | `boards` | whole boards by the colour method | 16 to 20 |
+//! | `boards` | whole boards by the colour method, in its faster units | 16 to 20 |
 //! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
 //! | `hours` | the cost of a whole count, from a seeded sample of row sets | 22 to 28 |
+//! | `rings` | rings against plain units: whole boards up to N = 20, and a seeded sample of rings above | 16 to 26 |
 //! | `threads` | two threads against one, in wall time | 20 |
 //!
 //! With no part, it runs them all, which takes a few minutes.
@@ -22,18 +23,22 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
-use nqueens_common::{Layout, Plan, PlanOptions, RowSet, published};
-use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, count_with};
+use nqueens_common::{Layout, Plan, PlanOptions, Ring, RowSet, published};
+use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion, count_with};
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     ("kernels", kernels, 16..=16),
     ("boards", boards, 16..=20),
     ("ranges", ranges, 22..=28),
     ("hours", hours, 22..=28),
+    ("rings", rings, 16..=26),
     ("threads", threads, 20..=20),
 ];
+
+/// Up to this N, a sample is made of whole plain units, whose row sets share lists.
+const LARGEST_BOARD_OF_QUICK_UNITS: u32 = 23;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
@@ -43,7 +48,7 @@ fn main() -> ExitCode {
     let parts: Vec<_> = PARTS.iter().filter(|(name, ..)| arguments.first().is_none_or(|part| part == name)).collect();
     let sizes: Result<Vec<BoardSize>, _> = arguments.iter().skip(1).map(|n| n.parse()).collect();
     let (false, Ok(sizes)) = (parts.is_empty(), sizes) else {
-        eprintln!("usage: speed [kernels|boards|ranges|hours|threads [N...]], with each N from 0 to 32");
+        eprintln!("usage: speed [kernels|boards|ranges|hours|rings|threads [N...]], with each N from 0 to 32");
         return ExitCode::from(2);
     };
     for (name, run, default) in parts {
@@ -126,19 +131,81 @@ fn hours(sizes: &[BoardSize]) {
         let layout = Layout::new(Plan::whole(size, Method::Colour));
         let mut counter = counter(size);
         let mut cost = |task: Task| time(|| count(&mut counter, &task)).1;
-        let (costs, population): (Vec<_>, _) = if size.get() <= 23 {
+        let (costs, population): (Vec<_>, _) = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
             (layout.units().take(24).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
         } else {
             let sample = random_row_sets(size).take(1 << (32 - size.get()).clamp(3, 8));
             (sample.map(|rows| cost(Task::RowSets(size, rows..rows + 1))).collect(), row_sets_with_weight(size))
         };
-        let drawn = costs.len() as f64;
-        let mean = costs.iter().sum::<f64>() / drawn;
-        let variance = costs.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (drawn - 1.0);
-        let (hours, error) = (mean * population as f64 / 3600.0, 100.0 * (variance / drawn).sqrt() / mean);
+        let (drawn, hours, error) = (costs.len(), mean(&costs) * population as f64 / 3600.0, percent_error(&costs));
         let longest = costs.iter().copied().fold(0.0, f64::max);
         println!("N = {size}  {hours:12.3} core-hours +- {error:2.0}%  {drawn} drawn, the longest {longest:.3} s");
     }
+}
+
+fn rings(sizes: &[BoardSize]) {
+    for &size in sizes {
+        let rings = (0..=size.mask()).filter(|&rows| Ring::led_by(size, rows).is_some()).count() as f64;
+        let (mut costs, plain) = if size.get() <= 20 { all_rings(size) } else { sample_rings(size, rings) };
+        costs.sort_by(f64::total_cmp);
+        let [median, ninetieth, longest] = [50, 90, 100].map(|percent| costs[(costs.len() - 1) * percent / 100]);
+        let (mean, error, drawn) = (mean(&costs), percent_error(&costs), costs.len());
+        println!("N = {size}  {:.2} times as fast as plain units, which take {plain:.3} s", plain / (mean * rings));
+        println!("        {rings} rings of {mean:.4} s +- {error:.0}%, {drawn} drawn");
+        println!("        median {median:.4} s, 90th percentile {ninetieth:.4} s, the longest {longest:.4} s");
+    }
+}
+
+/// The seconds of each ring, and of the board by plain units. The two take turns, so that a busy spell slows both.
+fn all_rings(size: BoardSize) -> (Vec<f64>, f64) {
+    let layout = Layout::new(Plan::whole(size, Method::Colour));
+    let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
+    let (mut timed, mut plain) = (Vec::new(), 0.0);
+    for task in layout.units().map(|unit| layout.task(unit)) {
+        plain += time(|| count(&mut by_units, &task)).1;
+        let Task::RowSets(_, row_sets) = task else { unreachable!("the colour method counts row sets") };
+        let rings = row_sets.filter_map(|rows| Ring::led_by(size, rows as u32));
+        timed.extend(rings.map(|ring| time(|| count(&mut by_rings, &single(size, ring.leader())))));
+    }
+    check(size, timed.iter().map(|(value, _)| value).sum());
+    (timed.into_iter().map(|(_, seconds)| seconds).collect(), plain)
+}
+
+/// The seconds of each ring of a sample, and an estimate for the board by plain units. The two take turns.
+fn sample_rings(size: BoardSize, all_rings: f64) -> (Vec<f64>, f64) {
+    let layout = Layout::new(Plan::whole(size, Method::Colour));
+    let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
+    let mut ring_cost = |ring: Ring| time(|| count(&mut by_rings, &single(size, ring.leader()))).1;
+    let mut plain_cost = |task: Task| time(|| count(&mut by_units, &task)).1;
+    let (mut rings, mut costs, mut plain) = (random_rings(size), Vec::new(), Vec::new());
+    // About a minute's worth, as far as a few rings allow.
+    let turns = match size.get() {
+        ..=22 | 25 => 128,
+        23 | 24 => 48,
+        26 | 27 => 16,
+        _ => 4,
+    };
+    if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
+        for unit in layout.units().take(turns) {
+            // A ring is far quicker than a unit.
+            costs.extend(rings.by_ref().take(6).map(&mut ring_cost));
+            plain.push(plain_cost(layout.task(unit)));
+        }
+        return (costs, mean(&plain) * layout.expected_units() as f64);
+    }
+    for ring in rings.take(turns) {
+        costs.push(ring_cost(ring));
+        plain.push(plain_row_sets(ring).map(|rows| plain_cost(single(size, rows))).sum());
+    }
+    (costs, mean(&plain) * all_rings)
+}
+
+/// The members of `ring` that plain units count.
+fn plain_row_sets(ring: Ring) -> impl Iterator<Item = u32> {
+    let size = ring.size();
+    let swap = if size.get().is_multiple_of(2) { size.mask() } else { 0 };
+    let least = move |rows: u32| rows.min(rows ^ swap);
+    ring.windows().into_iter().map(move |(rows, _)| least(rows).min(least(size.mirror(rows))))
 }
 
 fn threads(sizes: &[BoardSize]) {
@@ -172,12 +239,28 @@ fn random_row_sets(size: BoardSize) -> impl Iterator<Item = u64> {
     any.filter(move |&rows| RowSet::new(size, rows).weight() > 0).map(u64::from)
 }
 
+/// Rings, each as likely as any other.
+fn random_rings(size: BoardSize) -> impl Iterator<Item = Ring> {
+    let mut random = fastrand::Rng::with_seed(size.get().into());
+    std::iter::repeat_with(move || random.u32(..) & size.mask()).filter_map(move |rows| Ring::led_by(size, rows))
+}
+
+/// The task of one row set, or of the ring that it leads.
+fn single(size: BoardSize, rows: u32) -> Task {
+    Task::RowSets(size, rows.into()..u64::from(rows) + 1)
+}
+
 fn row_sets_with_weight(size: BoardSize) -> u64 {
     (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as u64
 }
 
 fn counter(size: BoardSize) -> Counter {
     Counter::new(Kernel::best(), Counter::wanted_memory(size, Method::Colour))
+}
+
+fn ring_counter(size: BoardSize) -> Counter {
+    let memory = Counter::wanted_memory_for(size, Method::Colour, UnitsVersion::Rings);
+    Counter::new(Kernel::best(), memory).for_units(UnitsVersion::Rings)
 }
 
 fn count(counter: &mut Counter, task: &Task) -> Count {
@@ -193,6 +276,17 @@ fn time_board(size: BoardSize, work: impl FnOnce() -> Count) -> f64 {
     let (total, seconds) = time(work);
     check(size, total);
     seconds
+}
+
+fn mean(costs: &[f64]) -> f64 {
+    costs.iter().sum::<f64>() / costs.len() as f64
+}
+
+/// The standard error of the mean of a sample, in percent.
+fn percent_error(costs: &[f64]) -> f64 {
+    let (mean, drawn) = (mean(costs), costs.len() as f64);
+    let variance = costs.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (drawn - 1.0);
+    100.0 * (variance / drawn).sqrt() / mean
 }
 
 fn check(size: BoardSize, total: Count) {

@@ -2,9 +2,18 @@
 
 #![cfg(target_os = "linux")]
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use nqueens_solver::{BoardSize, Counter, Kernel, Method, Task};
+use nqueens_common::Ring;
+use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion};
+
+/// N, the units, a row set or a leader, and its value. Each wants far more than the least memory.
+const COUNTS: [(u32, UnitsVersion, u64, Count); 3] = [
+    (27, UnitsVersion::Plain, 0x42b_9425, 11_703_294_952),
+    (25, UnitsVersion::Rings, 0x5a_07f3, 9_174_575_392),
+    (24, UnitsVersion::Rings, 0x8_c8dd, 6_248_709_352),
+];
 
 fn peak_bytes() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
@@ -12,13 +21,43 @@ fn peak_bytes() -> usize {
     line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() << 10
 }
 
+/// Counts the start of a costly ring, as the whole of it could take hours. A tile's memory is in use from its first join.
+fn start_a_ring(size: BoardSize, memory: usize) {
+    // Few changes between rows in and out of the set make a low class, which gives the most column sets weight.
+    let rows = (size.mask() >> (size.get() / 2 + 1)..).find(|&rows| Ring::led_by(size, rows).is_some()).unwrap();
+    let mut counter = Counter::new(Kernel::best(), memory).for_units(UnitsVersion::Rings);
+    let cancel = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(500));
+            cancel.store(true, Ordering::Relaxed);
+        });
+        let _ = counter.count(&Task::RowSets(size, rows.into()..1 << size.get()), &cancel);
+    });
+}
+
+/// The peak never falls, so the budgets come in increasing order.
 #[test]
-fn a_row_set_that_wants_far_more_stays_within_the_least_memory() {
-    let size = BoardSize::new(27).unwrap();
-    let memory = Counter::least_memory(size, Method::Colour);
+fn counts_that_want_far_more_stay_within_their_memory() {
+    let board = |n| BoardSize::new(n).unwrap();
     let before = peak_bytes();
-    let task = Task::RowSets(size, 0x42b_9425..0x42b_9426);
-    let count = Counter::new(Kernel::best(), memory).count(&task, &AtomicBool::new(false));
-    assert_eq!(count, Ok(11_703_294_952));
-    assert!(peak_bytes() - before <= memory, "{} of {memory} bytes", peak_bytes() - before);
+    let assert_within = |memory: usize, n: u32| {
+        assert!(peak_bytes() - before <= memory, "N = {n} took {} of {memory} bytes", peak_bytes() - before);
+    };
+    for n in 20..=32 {
+        let memory = Counter::least_memory(board(n), Method::Colour);
+        start_a_ring(board(n), memory);
+        assert_within(memory, n);
+    }
+    for (n, units, rows, value) in COUNTS {
+        let memory = Counter::least_memory(board(n), Method::Colour);
+        let task = Task::RowSets(board(n), rows..rows + 1);
+        let count = Counter::new(Kernel::best(), memory).for_units(units).count(&task, &AtomicBool::new(false));
+        assert_eq!(count, Ok(value), "N = {n}");
+        assert_within(memory, n);
+    }
+    for n in 28..=32 {
+        start_a_ring(board(n), 64 << 20);
+        assert_within(64 << 20, n);
+    }
 }

@@ -12,7 +12,7 @@ const OVERHEAD: usize = 6 << 20;
 const MIN_MEMORY: usize = 16 << 20;
 
 /// Up to this N, lists stay cached for the whole run. On larger boards they do not all fit, and only neighbouring row
-/// sets are likely to share one, so the cache is cleared for each unit.
+/// sets are likely to share one, so the cache is cleared for each unit, or for each step along a ring.
 pub(super) const LARGEST_BOARD_CACHED_WHOLE: u32 = 20;
 
 /// Larger tables gain little, and clearing them would delay the response to the cancel flag.
@@ -50,11 +50,13 @@ impl Budget {
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
         // Lists grow about fourfold with each column. Beyond 2^25 words they come in several batches, at little cost.
         let batch_words = 1 << ((2 * width).clamp(14, 27) - 2);
-        // Enough for a whole run's lists up to N = 20, and for a unit's up to 25. Above that, listing is too small a
-        // share of the time for a cache to help.
-        let cache_bytes = match size.get() {
-            n @ 0..=20 => 384 << n,
-            21..=25 => 256 << 20,
+        // Enough for a whole run's lists up to N = 20, and above that for a unit's, or for those of a ring's window. On
+        // larger boards listing is too small a share of the time for a cache to help, and an odd board's rings are too
+        // short.
+        let cache_bytes = match (size.get(), units) {
+            (n @ 0..=20, _) => 384 << n,
+            (21..=25, UnitsVersion::Plain) => 256 << 20,
+            (22 | 24, _) => 32 << 20,
             _ => 0,
         };
         let max_cells = if folds(size, units) { MAX_FOLDED_CELLS } else { MAX_CELLS };

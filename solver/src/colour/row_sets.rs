@@ -59,7 +59,7 @@ impl RowSetCounter {
     /// The sum of the values of `row_sets`, unless `cancel` is set first or a spot check fails.
     pub(crate) fn count(&mut self, row_sets: Range<u64>, cancel: &AtomicBool) -> Result<Count, CountError> {
         if self.size.get() > LARGEST_BOARD_CACHED_WHOLE {
-            self.joiner.clear_caches();
+            self.joiner.keep_only(&[]);
         }
         let mut total = 0;
         for rows in row_sets.map(|rows| rows as u32) {

@@ -72,6 +72,12 @@ impl SpotChecker {
         self.credit += SHARE * time.as_secs_f64();
     }
 
+    /// Ends the checks, for a test that alters cells.
+    #[cfg(test)]
+    pub(super) fn stop(&mut self) {
+        self.savings_goal = f64::INFINITY;
+    }
+
     /// Recounts cells of both colours' `tables` of `tile`, as far as the credit goes.
     pub(super) fn check(&mut self, tile: Tile, tables: &[Table; 2], cancel: &AtomicBool) -> Result<(), CountError> {
         for _ in 0..tables.len() * CELLS_PER_TABLE {

@@ -40,15 +40,19 @@ impl Spreads {
         side.sets.iter().map(|&set| self.of(side, set)).max().unwrap_or(0)
     }
 
-    pub(crate) fn allow_any(&self, tile: Tile, colour: Parity) -> bool {
-        let least = least_spread(tile.rows(colour));
-        least == 0 || tile.sides(colour).iter().map(|side| self.widest(side)).sum::<u32>() >= least
+    /// Whether each colour has a column set in `tile` that passes the bound.
+    pub(crate) fn allow_any(&self, tile: Tile) -> bool {
+        PARITIES.into_iter().all(|colour| {
+            let least = least_spread(tile.rows(colour));
+            least == 0 || tile.sides(colour).iter().map(|side| self.widest(side)).sum::<u32>() >= least
+        })
     }
 
-    pub(crate) fn narrow(&self, rows: u32, sides: &[Side; 2]) -> [Vec<Columns>; 2] {
+    /// For each set of both `sides` of a colour on `rows`: whether it passes with the widest set of the other side.
+    pub(crate) fn allowed(&self, rows: u32, sides: &[Side; 2]) -> [Vec<bool>; 2] {
         [0, 1].map(|at| {
             let (side, least) = (&sides[at], least_spread(rows).saturating_sub(self.widest(&sides[1 - at])));
-            side.sets.iter().map(|&set| if self.of(side, set) >= least { set } else { 0 }).collect()
+            side.sets.iter().map(|&set| self.of(side, set) >= least).collect()
         })
     }
 }

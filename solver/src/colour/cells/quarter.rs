@@ -30,6 +30,11 @@ impl Parity {
         PARITIES[1 - self as usize]
     }
 
+    /// All the rows or columns that have this parity: 0b0101... or 0b1010...
+    fn lines(self) -> u32 {
+        0x5555_5555 << self as u32
+    }
+
     /// How many of a board's columns have this parity.
     pub(crate) fn column_count(self, size: BoardSize) -> usize {
         (size.get() as usize + 1 - self as usize) / 2
@@ -84,11 +89,24 @@ impl Row {
     }
 }
 
+/// A quarter's rows, shifted to the top of the board. Quarters of one shape have the same placements.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Shape(u32);
+
+impl Shape {
+    /// That of the rows of `parity` among `rows`.
+    pub(crate) fn new(rows: u32, parity: Parity) -> Self {
+        let rows = rows & parity.lines();
+        Self(rows.unbounded_shr(rows.trailing_zeros()))
+    }
+}
+
 /// The rows and columns that a quarter's queens stand on.
 pub(crate) struct Quarter {
-    /// Nearest the middle first: those rows have the longest diagonals, so they prune best.
+    /// Nearest their middle first: those rows have the longest diagonals, so they prune best. The order depends on
+    /// the shape alone, so a shifted quarter has the same codes.
     rows: Vec<Row>,
-    row_set: u32,
+    shape: Shape,
     parity: Parity,
     columns: Columns,
 }
@@ -97,12 +115,14 @@ impl Quarter {
     /// The quarter of `colour` in the columns of `parity`, where the queens of that colour stand on `rows`.
     pub(crate) fn new(size: BoardSize, rows: u32, colour: Parity, parity: Parity) -> Self {
         let (n, first) = (size.get() as usize, parity as usize);
-        // A square has `colour` if its row's parity is `parity ^ colour`. 0x5555_5555 is the even rows.
-        let row_set = rows & 0x5555_5555 << (first ^ colour as usize);
-        let mut rows: Vec<_> = ones(row_set).collect();
-        rows.sort_by_key(|&row| (2 * row + 1).abs_diff(n));
+        // A square has `colour` if its row's parity is `parity ^ colour`.
+        let row_parity = PARITIES[first ^ colour as usize];
+        let shape = Shape::new(rows, row_parity);
+        let mut rows: Vec<_> = ones(rows & row_parity.lines()).collect();
+        let twice_middle = rows.first().unwrap_or(&0) + rows.last().unwrap_or(&0);
+        rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
         let row = |row| Row { rising: ((row + first) / 2) as u8, falling: (32 + (first + n - 1 - row) / 2) as u8 };
-        Self { rows: rows.into_iter().map(row).collect(), row_set, parity, columns: parity.all(size) }
+        Self { rows: rows.into_iter().map(row).collect(), shape, parity, columns: parity.all(size) }
     }
 
     pub(crate) fn parity(&self) -> Parity {
@@ -125,9 +145,8 @@ impl Quarter {
         &self.rows
     }
 
-    /// What distinguishes it from the board's other quarters: its row set and the parity of its columns.
-    pub(crate) fn identity(&self) -> (u32, Parity) {
-        (self.row_set, self.parity)
+    pub(crate) fn shape(&self) -> Shape {
+        self.shape
     }
 
     /// The words in each of its codes.

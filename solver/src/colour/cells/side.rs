@@ -4,8 +4,15 @@ use super::quarter::{Columns, Quarter};
 
 pub(crate) struct Side {
     pub(crate) quarter: Quarter,
-    /// Each has as many columns as the quarter has rows.
+    /// Each has as many columns as the quarter has rows, or is blank: it has none, and its cells stay 0.
     pub(crate) sets: Vec<Columns>,
     /// How many of the first `sets` have weight. A join may leave the cells of the others incomplete.
     pub(crate) wanted: usize,
+}
+
+impl Side {
+    /// Blanks the sets that are not `kept`. Removing them would move the cells of the others.
+    pub(crate) fn blank_all_but(&mut self, kept: &[bool]) {
+        self.sets.iter_mut().zip(kept).filter(|&(_, &kept)| !kept).for_each(|(set, _)| *set = 0);
+    }
 }

@@ -99,6 +99,18 @@ impl Table {
         count
     }
 
+    /// Saturates the cells from `least` up, as if they were too narrow for such counts.
+    #[cfg(test)]
+    pub(crate) fn saturate_from(&mut self, least: u32) {
+        for word in self.lines.iter_mut().flat_map(|line| &mut line.0) {
+            for shift in [0, 16] {
+                if *word >> shift & SATURATED >= least {
+                    *word |= SATURATED << shift;
+                }
+            }
+        }
+    }
+
     /// The saturated cells of a band.
     pub(crate) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
         let lines = self.band(band);

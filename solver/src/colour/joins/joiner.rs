@@ -13,6 +13,7 @@ use super::{dense, sparse};
 use crate::cancel::Cancelled;
 use crate::colour::cells::bound;
 use crate::colour::cells::column_sets::Reuse;
+use crate::colour::cells::quarter::Shape;
 use crate::colour::cells::side::Side;
 use crate::colour::cells::table::Table;
 use crate::colour::lists::list::{Arrangement, Request};
@@ -56,8 +57,9 @@ impl Joiner {
         }
     }
 
-    pub(crate) fn clear_caches(&mut self) {
-        self.listers.iter_mut().for_each(Lister::clear_cache);
+    /// Drops the cached lists of all quarters but those of these `shapes`.
+    pub(crate) fn keep_only(&mut self, shapes: &[Shape]) {
+        self.listers.iter_mut().for_each(|lister| lister.keep_only(shapes));
     }
 
     /// Fills `table` with a count for each pair of a sliced and a streamed column set.

@@ -1,9 +1,9 @@
-//! Keeps lists for later row sets that have the same quarter.
+//! Keeps lists for later row sets that have a quarter of the same shape.
 
 use std::collections::HashMap;
 
 use super::list::{Arrangement, List, Request};
-use crate::colour::cells::quarter::{Columns, Parity};
+use crate::colour::cells::quarter::{Columns, Parity, Shape};
 
 /// Whole lists, each with its column sets. A full cache is emptied, rather than evicting lists one by one.
 pub(super) struct ListCache {
@@ -14,7 +14,10 @@ pub(super) struct ListCache {
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    quarter: (u32, Parity),
+    shape: Shape,
+    parity: Parity,
+    /// It tells apart the two colours, and the tiles.
+    first_set: Option<Columns>,
     /// The number of column sets. It is 0 for a list in runs, whose first runs also serve a request for fewer sets.
     sets: u16,
     arrangement: Arrangement,
@@ -30,32 +33,41 @@ impl ListCache {
 
     fn key(request: Request<'_>) -> Key {
         let sets = if request.arrangement == Arrangement::Runs { 0 } else { request.side.sets.len() as u16 };
-        Key { quarter: request.side.quarter.identity(), sets, arrangement: request.arrangement }
+        let (quarter, first_set) = (&request.side.quarter, request.side.sets.first().copied());
+        Key { shape: quarter.shape(), parity: quarter.parity(), first_set, sets, arrangement: request.arrangement }
     }
 
-    pub(super) fn get(&self, request: Request<'_>) -> Option<&List> {
-        let (sets, list) = self.lists.get(&Self::key(request))?;
-        sets.starts_with(&request.side.sets).then_some(list)
+    pub(super) fn get(&mut self, request: Request<'_>) -> Option<&List> {
+        let (sets, list) = self.lists.get_mut(&Self::key(request))?;
+        sets.starts_with(&request.side.sets).then(|| {
+            list.move_to(&request.side.quarter);
+            &*list
+        })
     }
 
     pub(super) fn put(&mut self, request: Request<'_>, list: &List) {
-        let bytes_of = |sets: &[Columns], list: &List| Self::BYTES_PER_ENTRY + size_of_val(sets) + list.bytes();
-        let bytes = bytes_of(&request.side.sets, list);
+        let bytes = Self::bytes_of(&request.side.sets, list);
         if bytes > self.max_bytes {
             return;
         }
         if let Some((sets, list)) = self.lists.remove(&Self::key(request)) {
-            self.bytes -= bytes_of(&sets, &list);
+            self.bytes -= Self::bytes_of(&sets, &list);
         }
         if self.bytes + bytes > self.max_bytes {
-            self.clear();
+            self.keep_only(&[]);
         }
         self.bytes += bytes;
         self.lists.insert(Self::key(request), (request.side.sets.clone(), list.clone()));
     }
 
-    pub(super) fn clear(&mut self) {
-        self.lists = HashMap::new();
-        self.bytes = 0;
+    fn bytes_of(sets: &[Columns], list: &List) -> usize {
+        Self::BYTES_PER_ENTRY + size_of_val(sets) + list.bytes()
+    }
+
+    /// Drops the lists of all quarters but those of these `shapes`.
+    pub(super) fn keep_only(&mut self, shapes: &[Shape]) {
+        self.lists.retain(|key, _| shapes.contains(&key.shape));
+        self.lists.shrink_to_fit();
+        self.bytes = self.lists.values().map(|(sets, list)| Self::bytes_of(sets, list)).sum();
     }
 }

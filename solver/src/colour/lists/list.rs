@@ -22,6 +22,8 @@ pub(crate) struct List {
     pub(crate) indexes: Vec<u16>,
     /// If arranged in runs: the word where each run starts, and where the last ends.
     pub(crate) bounds: Vec<u32>,
+    /// The rising and falling diagonals through the quarter's first square. The diagonals in `nodes` move with them.
+    pub(super) origin: [u8; 2],
 }
 
 /// The order of the codes in a list.
@@ -57,6 +59,7 @@ impl List {
         self.indexes.clear();
         self.nodes.clear();
         self.bounds.clear();
+        self.move_to(&side.quarter);
         if request.arrangement == Arrangement::Increasing {
             return Ok(());
         }
@@ -75,6 +78,19 @@ impl List {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Renumbers the tree's diagonals for a `quarter` of the same shape, which may be on other rows.
+    pub(super) fn move_to(&mut self, quarter: &Quarter) {
+        let origin = quarter.rows().first().map_or([0; 2], |row| row.diagonals_at(0).map(|diagonal| diagonal as u8));
+        for node in &mut self.nodes {
+            if let Node::Branch { diagonal, .. } = node {
+                // The falling diagonals are numbered from 32.
+                let direction = usize::from(*diagonal / 32);
+                *diagonal = *diagonal + origin[direction] - self.origin[direction];
+            }
+        }
+        self.origin = origin;
     }
 
     fn find_indexes<const WIDTH: usize>(&mut self, side: &Side) {

@@ -8,6 +8,7 @@ use super::list::{List, Request};
 use super::placements::Placements;
 use crate::cancel::Cancelled;
 use crate::colour::cells::column_sets::Reuse;
+use crate::colour::cells::quarter::Shape;
 use crate::colour::simd::ops::Simd;
 
 /// Makes the lists for one side of the joins.
@@ -23,12 +24,13 @@ impl Lister {
 
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
         let (words, indexes) = (Vec::with_capacity(batch_words), Vec::with_capacity(batch_words));
-        let batch = List { words, indexes, nodes: Vec::with_capacity(2 * batch_words / BLOCK), bounds: Vec::new() };
+        let batch = List { words, indexes, nodes: Vec::with_capacity(2 * batch_words / BLOCK), ..List::default() };
         Self { batch, batch_words, cache: ListCache::new(cache_bytes) }
     }
 
-    pub(crate) fn clear_cache(&mut self) {
-        self.cache.clear();
+    /// Drops the cached lists of all quarters but those of these `shapes`.
+    pub(crate) fn keep_only(&mut self, shapes: &[Shape]) {
+        self.cache.keep_only(shapes);
     }
 
     /// Hands `work` the placements, a batch at a time. `scratch` is passed on, and grows to the size of a batch.

@@ -9,7 +9,7 @@ use crate::colour::cells::quarter::{Columns, PARITIES, Parity};
 use crate::colour::cells::weights::{images, mirror};
 
 /// The classes of a board's halves.
-pub(crate) struct Classes {
+pub(super) struct Classes {
     size: BoardSize,
     /// By parity, and then by half.
     classes: [Vec<Columns>; 2],
@@ -18,7 +18,7 @@ pub(crate) struct Classes {
 }
 
 impl Classes {
-    pub(crate) fn new(size: BoardSize) -> Self {
+    pub(super) fn new(size: BoardSize) -> Self {
         let classes: [Vec<_>; 2] =
             PARITIES.map(|parity| (0..=parity.all(size)).map(|set| class(size, parity, set)).collect());
         let halves = PARITIES.map(|parity| {
@@ -42,7 +42,7 @@ impl Classes {
     }
 
     /// The weights that go with `rows`, and with every other member of its ring.
-    pub(crate) fn weights(&self, rows: u32) -> ClassWeights<'_> {
+    pub(super) fn weights(&self, rows: u32) -> ClassWeights<'_> {
         ClassWeights { classes: self, order: self.order(PARITIES.map(|parity| parity.pack(rows))) }
     }
 
@@ -72,7 +72,7 @@ fn class(size: BoardSize, parity: Parity, set: Columns) -> Columns {
 
 /// The weights of the column sets that go with one ring.
 #[derive(Clone, Copy)]
-pub(crate) struct ClassWeights<'a> {
+pub(super) struct ClassWeights<'a> {
     classes: &'a Classes,
     /// That of the ring. A column set has weight 0, 1 or 2 as its own order is below, equal to or above this.
     order: [Columns; 2],

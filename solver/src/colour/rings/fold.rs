@@ -10,9 +10,12 @@
 //! Of a column set and its complement, one is flush. So each product has one cell of a flush table, as the join left
 //! it, and one cell of the other colour that is *unfolded*: copied from wherever its shape was counted.
 
+use std::sync::atomic::AtomicBool;
+
 use nqueens_common::BoardSize;
 
 use super::panel::Rectangle;
+use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::weights::mirror;
@@ -25,6 +28,7 @@ pub(super) fn flush(size: BoardSize, [evens, odds]: [&[Columns]; 2]) -> Rectangl
 
 /// How to unfold one colour's cells.
 pub(super) struct Fold {
+    /// Its inner column sets.
     pub(super) inner: Rectangle,
     /// For each unfolded cell, in the order of its table: its position in `counts`.
     sources: Vec<u32>,
@@ -35,7 +39,12 @@ pub(super) struct Fold {
 impl Fold {
     /// For the colour whose flush part is `ours`, on the complements of the other colour's flush part, `theirs`. The
     /// halves of both must be whole classes, since the moves lead anywhere within a class.
-    pub(super) fn new(size: BoardSize, ours: &Rectangle, theirs: &Rectangle) -> Self {
+    pub(super) fn new(
+        size: BoardSize,
+        ours: &Rectangle,
+        theirs: &Rectangle,
+        cancel: &AtomicBool,
+    ) -> Result<Self, Cancelled> {
         let all = Parity::Even.all(size);
         let complements = |sets: &[Columns]| sets.iter().map(|set| Half::new(size, set ^ all)).collect::<Vec<_>>();
         let (evens, odds) = (complements(&theirs.sliced), complements(&theirs.streamed));
@@ -65,12 +74,13 @@ impl Fold {
         let zero = ours.cells() + inner.cells();
         let mut sources = Vec::with_capacity(theirs.cells());
         for band in odds.chunks(BAND) {
+            check_cancel(cancel)?;
             for &even in &evens {
                 sources.extend(band.iter().map(|&odd| source(even, odd)));
                 sources.resize(sources.len().next_multiple_of(BAND), zero as u32);
             }
         }
-        Self { inner, sources, counts: vec![0; zero + 1] }
+        Ok(Self { inner, sources, counts: vec![0; zero + 1] })
     }
 
     /// Replaces the inner part in `table` with the unfolded cells, which go with the other colour's flush part.

@@ -1,18 +1,20 @@
 //! The colour method by rings, which shares tables between row sets that are shifts of each other.
 //!
 //! ```text
-//! for each ring:                                                    counter
-//!     pick the classes of halves that have weight                   classes
-//!     for each tile of whole classes that fits in memory:           counter
-//!         for each position of the sliding window:
+//! for each ring:                                                        counter
+//!     pick the classes of halves that have weight                       classes
+//!     for each tile of whole classes that fits in memory:               tables
+//!         for each position of the sliding window:                      window
 //!             for each colour whose rows have changed their shape:
-//!                 join its quarters, on the halves within the bound joins, cells::bound
-//!                 on an even board, join 5/8 and copy the rest      fold
-//!             recount a few random cells by plain backtracking      spot_check
-//!             add up the weighted products of the tables            panel
+//!                 join its quarters, on the halves within the bound     joins, cells::bound
+//!                 on an even board, join 5/8 and copy the rest          fold
+//!             recount a few random cells by plain backtracking          spot_check
+//!             add up the weighted products of the tables                panel
 //! ```
 
-pub(super) mod classes;
+mod classes;
 pub(crate) mod counter;
 mod fold;
-pub(super) mod panel;
+mod panel;
+mod tables;
+mod window;

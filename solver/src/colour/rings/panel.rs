@@ -5,24 +5,24 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::{BoardSize, Count};
 
 use super::classes::ClassWeights;
+use super::window::Team;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::column_sets::Halves;
-use crate::colour::cells::quarter::Columns;
-use crate::colour::cells::quarter::Parity;
+use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::tile::Tile;
 use crate::colour::simd::ops::Simd;
 
 /// The column sets made of one sliced and one streamed half.
-pub(crate) struct Rectangle {
-    pub(crate) sliced_parity: Parity,
-    pub(crate) sliced: Vec<Columns>,
-    pub(crate) streamed: Vec<Columns>,
+pub(super) struct Rectangle {
+    pub(super) sliced_parity: Parity,
+    pub(super) sliced: Vec<Columns>,
+    pub(super) streamed: Vec<Columns>,
 }
 
 impl Rectangle {
-    /// Gives these column sets to the queens of `colour` on `rows`.
-    pub(crate) fn tile(&self, size: BoardSize, colour: Parity, rows: u32) -> Tile<'_> {
+    /// Gives these column sets to the queens of a team.
+    pub(super) fn tile(&self, size: BoardSize, Team { colour, rows }: Team) -> Tile<'_> {
         let sliced = Halves { parity: self.sliced_parity, sets: &self.sliced, wanted: self.sliced.len() };
         let streamed = Halves { parity: self.sliced_parity.other(), sets: &self.streamed, wanted: self.streamed.len() };
         Tile { size, colour, rows, sliced, streamed }
@@ -35,22 +35,23 @@ impl Rectangle {
 }
 
 /// A rectangle with its tables and their weights.
-pub(crate) struct Panel {
-    pub(crate) sets: Rectangle,
+pub(super) struct Panel {
+    pub(super) sets: Rectangle,
     /// The counts of the colour that has `sets`, and of the colour that has their complements.
-    pub(crate) tables: [Table; 2],
+    pub(super) tables: [Table; 2],
     grades: Vec<Grade>,
 }
 
 /// Sliced sets that weigh the same.
 struct Grade {
+    /// In increasing order.
     indexes: Vec<usize>,
     /// Their weight with each streamed set.
     weights: Vec<u32>,
 }
 
 impl Panel {
-    pub(crate) fn new(sets: Rectangle, weights: ClassWeights) -> Self {
+    pub(super) fn new(sets: Rectangle, weights: ClassWeights) -> Self {
         let (mut grades, mut keys) = (Vec::new(), Vec::new());
         for (index, &sliced) in sets.sliced.iter().enumerate() {
             let key = weights.grade(sets.sliced_parity, sliced);
@@ -70,7 +71,7 @@ impl Panel {
     }
 
     /// The weighted sum of the products of its tables, which hold the counts of `tile`.
-    pub(crate) fn value(&self, simd: impl Simd, tile: Tile, cancel: &AtomicBool) -> Result<Count, Cancelled> {
+    pub(super) fn value(&self, simd: impl Simd, tile: Tile, cancel: &AtomicBool) -> Result<Count, Cancelled> {
         let [ours, theirs] = &self.tables;
         let mut total = 0;
         for band in 0..self.sets.streamed.len().div_ceil(BAND) {

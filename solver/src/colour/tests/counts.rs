@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nqueens_common::UnitsVersion::{Plain, Rings};
-use nqueens_common::{BoardSize, Count, RowSet, published};
+use nqueens_common::{Count, RowSet, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell};
+use super::fixtures::{CHOICES, CORNER, NEVER, board, counter, fill_table, halves, one_cell};
 use super::oracle::Oracle;
 use crate::colour::budget::{Budget, least_memory, wanted_memory};
 use crate::colour::cells::backtrack::Subboard;
@@ -15,14 +15,12 @@ use crate::colour::cells::bound;
 use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, SATURATED, Table};
 use crate::colour::cells::weights::Weights;
-use crate::colour::joins::joiner::{Join, faster_join};
+use crate::colour::joins::joiner::Join;
 use crate::colour::lists::code::MAX_BYTES;
 use crate::colour::row_sets::RowSetCounter;
 use crate::colour::simd::dispatch::with_simd;
 use crate::error::CountError;
 use crate::kernel::Kernel;
-
-const CHOICES: [fn(BoardSize, u32) -> Join; 3] = [|_, _| Join::Dense, |_, _| Join::Sparse, faster_join];
 
 /// The first row set from `seed` on that has weight.
 fn row_set(n: u32, seed: u32) -> u32 {

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use nqueens_common::BoardSize;
-use nqueens_common::UnitsVersion::Plain;
+use nqueens_common::UnitsVersion::{Plain, Rings};
 
 use crate::colour::budget::wanted_memory;
 use crate::colour::cells::column_sets::{Halves, Reuse};
@@ -11,12 +11,16 @@ use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::side::Side;
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::tile::Tile;
-use crate::colour::joins::joiner::{Join, Joiner};
+use crate::colour::joins::joiner::{Join, Joiner, faster_join};
+use crate::colour::rings::counter::RingCounter;
 use crate::colour::row_sets::RowSetCounter;
 use crate::colour::simd::dispatch::with_simd;
 use crate::kernel::Kernel;
 
 pub(super) static NEVER: AtomicBool = AtomicBool::new(false);
+
+/// Each join forced, and the usual choice.
+pub(super) const CHOICES: [fn(BoardSize, u32) -> Join; 3] = [|_, _| Join::Dense, |_, _| Join::Sparse, faster_join];
 
 pub(super) fn board(n: u32) -> BoardSize {
     BoardSize::new(n).unwrap()
@@ -24,6 +28,10 @@ pub(super) fn board(n: u32) -> BoardSize {
 
 pub(super) fn counter(n: u32, kernel: Kernel) -> RowSetCounter {
     RowSetCounter::new(board(n), kernel, wanted_memory(board(n), Plain))
+}
+
+pub(super) fn ring_counter(n: u32, kernel: Kernel) -> RingCounter {
+    RingCounter::new(board(n), kernel, wanted_memory(board(n), Rings))
 }
 
 pub(super) const CORNER: Cell = Cell { sliced: 0, streamed: 0 };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nqueens_common::{Count, Plan};
 
-use super::fixtures::{NEVER, board, counter};
+use super::fixtures::{NEVER, board, counter, ring_counter};
 use crate::kernel::Kernel;
 
 /// N, row sets and their value, each confirmed by a scalar search that uses no quarters.
@@ -42,6 +42,25 @@ const CHUNKS: [(u32, u32, Count); 11] = [
     (28, 2047, 1_968),
 ];
 
+/// N, leaders and the value of their rings, each found by a separate program, both with and without shared tables.
+const RINGS: [(u32, Range<u64>, Count); 15] = [
+    (13, 0x11cc..0x14a5, 3_168),
+    (14, 0x268..0x39f, 81_530),
+    (16, 0x93c..0xce7, 3_788_234),
+    (17, 0xcab9..0xd499, 3_002_476),
+    (18, 0x560a..0x58e7, 9_076_580),
+    (19, 0x38610..0x38c11, 15_112_824),
+    (20, 0x2f61..0x3167, 186_716_132),
+    (21, 0x885d4..0x88969, 44_966_076),
+    (22, 0x3a72..0x3ad1, 610_367_044),
+    (23, 0x10697b..0x1069f1, 2_451_112_764),
+    (24, 0x8c8dd..0x8c8de, 6_248_709_352),
+    (24, 0x96699..0x9669a, 1_534_655_600),
+    (25, 0x5a07f3..0x5a07f4, 9_174_575_392),
+    (26, 0x1642a7..0x1642a8, 32_528_948_860),
+    (27, 0x5ac1f..0x5ac20, 77_748_562_036),
+];
+
 fn check(n: u32, row_sets: Range<u64>, value: Count) {
     for kernel in Kernel::available() {
         let count = counter(n, kernel).count(row_sets.clone(), &NEVER);
@@ -58,6 +77,15 @@ fn check_ranges(sizes: Range<u32>) {
 fn check_chunks(sizes: Range<u32>) {
     for (n, chunk, value) in CHUNKS.into_iter().filter(|(n, ..)| sizes.contains(n)) {
         check(n, Plan::chunk_row_sets(board(n), chunk).unwrap(), value);
+    }
+}
+
+fn check_rings(sizes: Range<u32>) {
+    for (n, leaders, value) in RINGS.into_iter().filter(|(n, ..)| sizes.contains(n)) {
+        for kernel in Kernel::available() {
+            let count = ring_counter(n, kernel).count(leaders.clone(), &NEVER);
+            assert_eq!(count, Ok(value), "N = {n}, leaders {leaders:#x?}, {kernel:?}");
+        }
     }
 }
 
@@ -81,4 +109,15 @@ fn chunks_up_to_26() {
 #[ignore = "takes several seconds for each kernel"]
 fn chunks_from_27() {
     check_chunks(27..29);
+}
+
+#[test]
+fn rings_up_to_24() {
+    check_rings(13..25);
+}
+
+#[test]
+#[ignore = "takes several seconds for each kernel"]
+fn rings_from_25() {
+    check_rings(25..28);
 }

@@ -2,4 +2,6 @@ mod counts;
 mod fixtures;
 mod known_values;
 mod oracle;
+mod ring_oracle;
+mod rings;
 mod spot_checks;

@@ -1,8 +1,8 @@
 //! The value of a row set, straight from its definition, with none of the solver's code.
 
 pub(super) struct Oracle {
-    n: u32,
-    all: u32,
+    pub(super) n: u32,
+    pub(super) all: u32,
     even: u32,
     odd: u32,
 }
@@ -20,15 +20,24 @@ impl Oracle {
         }
         orbit.sort_unstable();
         orbit.dedup();
-        if orbit[0] != rows || (rows & self.even).count_ones() != (rows & self.odd).count_ones() + self.n % 2 {
+        if orbit[0] != rows || !self.is_balanced(rows) {
             return 0;
         }
+        orbit.len() as u128 * self.weighted_products(rows, |set| self.order(set))
+    }
+
+    pub(super) fn is_balanced(&self, rows: u32) -> bool {
+        (rows & self.even).count_ones() == (rows & self.odd).count_ones() + self.n % 2
+    }
+
+    /// The sum over C of t(R, C) * Even(R, C) * Odd(~R, ~C), where t goes by `order`.
+    pub(super) fn weighted_products(&self, rows: u32, order: impl Fn(u32) -> (u32, u32)) -> u128 {
         let (evens, odds) = (self.counts(0, rows), self.counts(1, rows ^ self.all));
-        let term = |columns: u32| {
-            let weight = (self.order(columns).cmp(&self.order(rows)) as i8 + 1) as u128;
-            weight * evens[columns as usize] * odds[(columns ^ self.all) as usize]
+        let term = |columns: u32| match evens[columns as usize] * odds[(columns ^ self.all) as usize] {
+            0 => 0,
+            product => (order(columns).cmp(&order(rows)) as i8 + 1) as u128 * product,
         };
-        orbit.len() as u128 * (0..=self.all).map(term).sum::<u128>()
+        (0..=self.all).map(term).sum()
     }
 
     /// For every column set, the placements of `colour` on it and on `rows`.
@@ -61,7 +70,7 @@ impl Oracle {
         (u.min(v), u.max(v))
     }
 
-    fn reverse(&self, set: u32) -> u32 {
+    pub(super) fn reverse(&self, set: u32) -> u32 {
         (0..self.n).filter(|line| set >> line & 1 == 1).map(|line| 1 << (self.n - 1 - line)).sum()
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nqueens_common::{Task, published};
 
-use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell};
+use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell, ring_counter};
 use crate::colour::cells::column_sets::Halves;
 use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
@@ -71,6 +71,55 @@ fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
             assert_eq!((miscount.kernel, miscount.colour), (kernel.name(), colour));
             assert_eq!(u64::from(miscount.counted), miscount.expected + 1);
         }
+    }
+}
+
+#[test]
+fn sound_rings_check_cells_of_both_colours() {
+    for n in 4..=15 {
+        for kernel in Kernel::available() {
+            let mut counter = ring_counter(n, kernel);
+            counter.spot_checker.earn(AGES);
+            assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
+            assert!(!counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
+        }
+    }
+}
+
+/// On an even board, the first table of each pair is as a join left it, and the second is unfolded.
+#[test]
+fn a_wrong_cell_in_either_table_of_a_ring_is_caught_on_every_kernel() {
+    let bugs: [fn(&mut [Table; 2]); 2] = [|[first, _]| first.add(CORNER, 1), |[_, second]| second.add(CORNER, 1)];
+    for n in [11, 12] {
+        for kernel in Kernel::available() {
+            for bug in bugs {
+                let mut counter = ring_counter(n, kernel);
+                counter.planted_bug = bug;
+                counter.spot_checker.earn(AGES);
+                let error = (0..20).find_map(|_| counter.count(0..1 << n, &NEVER).err());
+                let Some(CountError::Miscounted(miscount)) = error else { panic!("{kernel:?} gave {error:?}") };
+                assert_eq!(miscount.kernel, kernel.name());
+                assert!(u64::from(miscount.counted) > miscount.expected, "{miscount}");
+            }
+        }
+    }
+}
+
+/// The bug leaves a fresh table's counts alone, so only a check of a table that a step has kept can catch it.
+#[test]
+fn a_table_that_goes_wrong_between_two_windows_is_caught() {
+    fn spoil_on_second_sight([table, _]: &mut [Table; 2]) {
+        // No table of these boards has this many streamed sets, so the cell is free to hold a mark.
+        let mark = Cell { sliced: 0, streamed: BAND - 1 };
+        table.add(CORNER, table.get(mark));
+        table.add(mark, 1);
+    }
+    for n in [11, 12] {
+        let mut counter = ring_counter(n, Kernel::best());
+        counter.planted_bug = spoil_on_second_sight;
+        counter.spot_checker.earn(AGES);
+        let error = (0..100).find_map(|_| counter.count(0..1 << n, &NEVER).err());
+        assert!(matches!(error, Some(CountError::Miscounted(_))), "N = {n} gave {error:?}");
     }
 }
 
