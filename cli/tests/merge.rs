@@ -6,7 +6,7 @@ mod support;
 use std::fs;
 
 use ledgers::{HUGE, by, record};
-use nqueens_common::{Layout, Method};
+use nqueens_common::{KernelName, Layout, Method};
 use support::Folder;
 
 const Q12: u128 = 14_200;
@@ -158,6 +158,26 @@ fn a_convicted_worker_stays_convicted_whatever_the_order() {
         assert_eq!(merge.stderr.matches("is faulty").count(), 2, "{merge:#?}");
     }
     assert_eq!(folder.run("count 12 --state 4.db").count(), Q12);
+}
+
+#[test]
+fn a_kernel_that_an_input_found_buggy_stays_in_doubt() {
+    let (folder, (plan, counts)) = (Folder::new(), ledgers::truth(12, Method::Colour));
+    let on = |kernel, name, (unit, count)| {
+        let mut result = record(name, unit, count);
+        result.report.kernel = kernel;
+        result
+    };
+    let wrong = |name, (unit, count)| on(KernelName::Avx2, name, (unit, count + 8));
+    let right = [on(KernelName::Avx512, "c", counts[0]), on(KernelName::Portable, "d", counts[0])];
+    ledgers::write(&folder, "trial.db", &plan, &[[wrong("a", counts[0]), wrong("b", counts[0])], right].concat());
+    ledgers::write(&folder, "rest.db", &plan, &[vec![wrong("e", counts[1])], by("f", &counts[2..])].concat());
+
+    for arguments in ["all.db trial.db rest.db", "again.db all.db"] {
+        let merge = folder.run(&format!("merge --state {arguments}"));
+        merge.assert_failed(1, "1 units wait");
+        assert!(merge.stderr.contains("avx2 kernel has a bug"), "{merge:#?}");
+    }
 }
 
 #[test]

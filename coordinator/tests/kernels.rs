@@ -88,7 +88,27 @@ fn a_tie_goes_to_the_kernel_that_neither_side_used() {
     // From here on, it has only the portable kernel left to give.
     let tie_break = run.count((2, WIDE), &recount).unwrap();
     assert_eq!(tie_break[0].avoid, Some(Avx2));
-    run.count((2, PLAIN), &tie_break).unwrap_err();
+    run.count((2, PLAIN), &tie_break).unwrap();
+    assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![]));
+    assert!(run.scheduler.take_notices().contains(&Notice::VoidKernel("w".parse().unwrap(), Avx2, UnitId(0))));
+}
+
+#[test]
+fn a_worker_that_is_excused_once_is_trusted_no_more_and_is_faulty_the_second_time() {
+    let mut run = Run::new(2, 0.0, |worker, _| worker == 2);
+    let leases = run.count((1, WIDE), &[]).unwrap();
+    let (first, second) = leases.split_at(1);
+    run.count((2, PLAIN), second).unwrap();
+    run.count((1, WIDE), first).unwrap();
+    assert_eq!(run.scheduler.total(), Some(10));
+
+    run.count((2, NARROW), first).unwrap();
+    run.is_wrong = |_, _| false;
+    run.count((2, PLAIN), first).unwrap();
+    assert_eq!(run.scheduler.tally().verdict(second[0].unit), Verdict::Unverified(9));
+
+    run.count((1, WIDE), second).unwrap();
+    run.count((3, NARROW), second).unwrap();
     assert_eq!(run.faulty(), [2]);
 }
 
@@ -158,4 +178,12 @@ fn the_portable_kernel_confirms_itself_only_where_there_is_no_other() {
 fn a_lone_worker_whose_two_kernels_disagree_stops_and_does_not_wait() {
     let mut run = Run { origin: Origin::Local, ..Run::new(1, 100.0, avx2_is_buggy) };
     assert_eq!(run.drain((1, NARROW)), Err(Refusal::TooFewKernels(UnitId(0))));
+}
+
+#[test]
+fn sound_machines_can_still_decide_what_a_lone_faulty_one_left_in_dispute() {
+    let mut run = Run { origin: Origin::Local, ..Run::new(1, 100.0, |worker, kernel| (worker, kernel) == (1, Avx2)) };
+    run.drain((1, NARROW)).unwrap_err();
+    run.drain((2, NARROW)).unwrap();
+    assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![1]));
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use nqueens_common::status::Dispute;
 use nqueens_common::{Count, Identity, KernelName, UnitId, WorkerName};
 
+use crate::tally::Tally;
+
 /// An event for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,9 +38,19 @@ pub enum Notice {
     OneKernel,
     /// A kernel gave the same wrong count of this unit on several workers.
     BuggyKernel(KernelName, UnitId),
+    /// A worker got this unit wrong on this kernel, and right on another.
+    VoidKernel(WorkerName, KernelName, UnitId),
 }
 
 impl Notice {
+    /// What the disputes of `tally` have shown of kernels.
+    pub fn of_kernels(tally: &Tally) -> impl Iterator<Item = Self> {
+        let void = tally.workers().iter().filter(|worker| worker.fault.is_none()).filter_map(|worker| {
+            tally.unexplained_loss(worker).map(|(kernel, unit)| Self::VoidKernel(worker.name.clone(), kernel, unit))
+        });
+        tally.buggy_kernels().iter().map(|(&kernel, &unit)| Self::BuggyKernel(kernel, unit)).chain(void)
+    }
+
     /// Whether something has gone wrong.
     pub fn is_warning(&self) -> bool {
         !matches!(self, Self::Joined(_) | Self::Left(_))
@@ -61,6 +73,11 @@ impl fmt::Display for Notice {
                 f,
                 "the {kernel} kernel has a bug: it gave the same wrong count of unit {unit} on several workers; \
                  all its results will be confirmed on another kernel"
+            ),
+            Self::VoidKernel(worker, kernel, unit) => write!(
+                f,
+                "worker {worker} counted unit {unit} wrong on the {kernel} kernel, and right on another, so that \
+                 kernel or its machine is at fault; its results on {kernel} are void, and its others will be confirmed"
             ),
             Self::OneKernel => write!(
                 f,

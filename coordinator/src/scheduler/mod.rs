@@ -17,7 +17,7 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, Task, UnitId, WorkerId};
+use nqueens_common::{Appetite, Beat, Count, Identity, Lease, Orders, Report, Task, UnitId, WorkerId};
 use nqueens_ledger::status::{averaging_time, unit_count};
 use nqueens_ledger::{CheckError, Effect, Fault, Notice, Outcome, Record, Tally, Verdict};
 
@@ -43,7 +43,7 @@ pub struct Scheduler {
     backlog: Backlog,
     roster: Roster,
     announced_faulty: HashSet<WorkerId>,
-    announced_buggy: HashSet<KernelName>,
+    announced_of_kernels: Vec<Notice>,
     /// Set while every unit is settled.
     outcome: Option<Result<Outcome, CheckError>>,
     last_tick: Instant,
@@ -65,7 +65,7 @@ impl Scheduler {
             backlog: Backlog::default(),
             roster: Roster::default(),
             announced_faulty: HashSet::new(),
-            announced_buggy: HashSet::new(),
+            announced_of_kernels: Vec::new(),
             outcome: None,
             last_tick: now,
             last_beat: now,
@@ -361,8 +361,11 @@ impl Scheduler {
                 }
             }
         }
-        for (&kernel, &unit) in self.tally.buggy_kernels() {
-            self.notices.extend(self.announced_buggy.insert(kernel).then_some(Notice::BuggyKernel(kernel, unit)));
+        for notice in Notice::of_kernels(&self.tally) {
+            if !self.announced_of_kernels.contains(&notice) {
+                self.announced_of_kernels.push(notice.clone());
+                self.notices.push(notice);
+            }
         }
         for unit in self.backlog.withdraw_all() {
             self.review(unit);

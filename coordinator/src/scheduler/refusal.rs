@@ -23,12 +23,12 @@ pub enum Refusal {
         agreed: Count,
     },
     /// The roster is full.
-    #[error("the coordinator has too many workers")]
+    #[error("the coordinator has too many workers; use fewer, each with more threads")]
     Crowded,
     /// The only worker has counted a unit in every way that it can, and the unit is still not settled.
     #[error(
-        "unit {0} needs a result from a kernel that this CPU lacks, to confirm its count or to decide its dispute; \
-         resume the ledger on a CPU with another kernel"
+        "unit {0} needs a result from another kernel, to confirm its count or to decide its dispute; resume the \
+         ledger with `--kernel` set to one that has not counted it, on another CPU if this one has none"
     )]
     TooFewKernels(UnitId),
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
-use nqueens_common::{Count, RunId, UnitId, WorkerId};
+use nqueens_common::{Count, KernelName, RunId, UnitId, WorkerId};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -22,7 +22,15 @@ pub(crate) struct MergeNote {
     pub(crate) shard_counts: BTreeSet<NonZeroU32>,
     /// By worker id. Mixed with other results, the ones that convicted a worker might no longer do so.
     faulty: BTreeMap<u64, LostDispute>,
+    /// By worker id: the kernels on which its results are void. Release 0.1.0 wrote neither this nor the next.
+    #[serde(default)]
+    void_kernels: BTreeMap<u64, LostKernels>,
+    #[serde(default)]
+    buggy_kernels: LostKernels,
 }
+
+/// The names of kernels, each with a unit in which it lost a dispute.
+type LostKernels = BTreeMap<String, u64>;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct LostDispute {
@@ -57,15 +65,36 @@ impl MergeNote {
         Ok(())
     }
 
-    pub(crate) fn convictions(&self) -> impl Iterator<Item = (WorkerId, Fault)> {
-        self.faulty.iter().map(|(&worker, &LostDispute { unit, claimed, agreed })| {
-            (WorkerId(worker), Fault { unit: UnitId(unit), claimed, agreed })
-        })
+    /// Takes down what the disputes of `tally` have shown.
+    pub(crate) fn note_findings_of(&mut self, tally: &Tally) {
+        let named = |(kernel, unit): (&KernelName, &UnitId)| (kernel.to_string(), unit.0);
+        self.buggy_kernels.extend(tally.buggy_kernels().iter().map(named));
+        for worker in tally.workers() {
+            if let Some(Fault { unit, claimed, agreed }) = worker.fault {
+                self.faulty.entry(worker.id.0).or_insert(LostDispute { unit: unit.0, claimed, agreed });
+            } else if !worker.void_kernels.is_empty() {
+                self.void_kernels.entry(worker.id.0).or_default().extend(worker.void_kernels.iter().map(named));
+            }
+        }
     }
 
-    pub(crate) fn uphold_convictions_of(&mut self, tally: &Tally) {
-        for (worker, Fault { unit, claimed, agreed }) in tally.convictions() {
-            self.faulty.entry(worker.0).or_insert(LostDispute { unit: unit.0, claimed, agreed });
+    /// Upholds those findings in `tally`, and then decides the disputes that [`Tally::admit`] left open. A merge
+    /// judges this way, so that the order of its inputs decides nothing.
+    pub(crate) fn judge(&self, tally: &mut Tally) {
+        let parsed = |(kernel, &unit): (&String, &u64)| Some((kernel.parse().ok()?, UnitId(unit)));
+        for (kernel, unit) in self.buggy_kernels.iter().filter_map(parsed) {
+            tally.note_buggy_kernel(kernel, unit);
         }
+        for (&id, &LostDispute { unit, claimed, agreed }) in &self.faulty {
+            if let Some(worker) = tally.worker_mut(WorkerId(id)) {
+                worker.fault.get_or_insert(Fault { unit: UnitId(unit), claimed, agreed });
+            }
+        }
+        for (&id, kernels) in &self.void_kernels {
+            if let Some(worker) = tally.worker_mut(WorkerId(id)) {
+                worker.void_kernels.extend(kernels.iter().filter_map(parsed));
+            }
+        }
+        tally.decide_disputes();
     }
 }

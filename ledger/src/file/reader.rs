@@ -52,7 +52,7 @@ impl Reader {
                     tally.admit(record);
                 }
             }
-            tally.judge_merged(note.convictions());
+            note.judge(tally);
         }
         while let Some(records) = self.next_batch()? {
             for record in &records {

@@ -122,9 +122,9 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
             }
         }
     }
-    tally.judge_merged(note.convictions());
+    note.judge(&mut tally);
     tally.require_verification(verify_percent);
-    note.uphold_convictions_of(&tally);
+    note.note_findings_of(&tally);
     ledger.append_merged(&fresh, &mut note)?;
     info!(
         "{} holds {} results, {} of them new",
@@ -150,7 +150,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 /// Judges one ledger by itself, and notes what its rows alone would not carry into a merge.
 fn survey(reader: &mut Reader, note: &mut MergeNote) -> Result<Tally, LedgerError> {
     let tally = reader.judge()?;
-    note.uphold_convictions_of(&tally);
+    note.note_findings_of(&tally);
     note.shard_counts.extend(reader.merge_note()?.shard_counts);
     note.shard_counts.extend(reader.layout().plan().shard().and_then(|shard| NonZeroU32::new(shard.count())));
     Ok(tally)
@@ -163,8 +163,8 @@ fn name_wrong_results(tally: &Tally) {
             warn!("{}", Notice::Faulty { worker, unit: fault.unit, claimed: fault.claimed, agreed: fault.agreed });
         }
     }
-    for (&kernel, &unit) in tally.buggy_kernels() {
-        warn!("{}", Notice::BuggyKernel(kernel, unit));
+    for notice in Notice::of_kernels(tally) {
+        warn!("{notice}");
     }
     for &unit in tally.disputed().iter().take(LISTED) {
         warn!("{}", Notice::Disputed(tally.dispute(unit)));

@@ -10,6 +10,7 @@ use super::results::PackedResult;
 /// The support that confirms a count, and the least that wins a dispute.
 pub(super) const CONFIRMED: usize = 2;
 /// Once this many workers agree on a kernel, that is what the kernel counts, and asking it again would tell nothing.
+/// One worker gets as many attempts.
 const ENOUGH_ON_ONE_KERNEL: usize = 3;
 
 /// Which kernels a run has.
@@ -42,17 +43,33 @@ impl Kernels {
     }
 }
 
-/// Whether `kernel` has given the same count so often that it need not be asked again.
-pub(super) fn is_exhausted(kernel: KernelName, results: impl Iterator<Item = PackedResult> + Clone) -> bool {
-    let counts = results.filter(move |result| result.kernel == kernel).map(|result| result.count());
-    counts.clone().any(|count| counts.clone().filter(|&other| other == count).count() >= ENOUGH_ON_ONE_KERNEL)
+/// Whether `kernel` has been asked so often that `worker` need not try it.
+pub(super) fn is_exhausted(
+    kernel: KernelName,
+    worker: u32,
+    results: impl Iterator<Item = PackedResult> + Clone,
+) -> bool {
+    let results = results.filter(move |result| result.kernel == kernel);
+    let workers_with =
+        |count| distinct(results.clone().filter(move |result| result.count() == count).map(|result| result.worker));
+    results.clone().filter(|result| result.worker == worker).count() >= ENOUGH_ON_ONE_KERNEL
+        || results.clone().any(|result| workers_with(result.count()) >= ENOUGH_ON_ONE_KERNEL)
 }
 
 /// Whether several workers made the mistake of `wrong` on its kernel, and none got anything else there.
 pub(super) fn shows_a_buggy_kernel(wrong: &PackedResult, results: &[PackedResult]) -> bool {
-    let mut on_its_kernel = results.iter().filter(|result| result.kernel == wrong.kernel);
-    on_its_kernel.clone().all(|result| result.count() == wrong.count())
-        && on_its_kernel.any(|result| result.worker != wrong.worker)
+    is_all_its_kernel_gave(wrong, results)
+        && results.iter().any(|result| result.kernel == wrong.kernel && result.worker != wrong.worker)
+}
+
+/// Whether the worker of `wrong` got the `agreed` count on another kernel, and nothing speaks for this one.
+pub(super) fn points_to_its_kernel(wrong: &PackedResult, agreed: Count, results: &[PackedResult]) -> bool {
+    is_all_its_kernel_gave(wrong, results)
+        && results.iter().any(|result| result.worker == wrong.worker && result.count() == agreed)
+}
+
+fn is_all_its_kernel_gave(wrong: &PackedResult, results: &[PackedResult]) -> bool {
+    results.iter().all(|result| result.kernel != wrong.kernel || result.count() == wrong.count())
 }
 
 /// A unit has only a few results, so comparing every pair is quicker than a set.

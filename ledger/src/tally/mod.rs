@@ -183,15 +183,14 @@ impl Tally {
         }
     }
 
-    /// Upholds `earlier` convictions, and then decides the disputes that [`Tally::admit`] left open. A merge judges
-    /// this way, so that the order of its inputs decides nothing.
-    pub(crate) fn judge_merged(&mut self, earlier: impl Iterator<Item = (WorkerId, Fault)>) {
-        for (worker, fault) in earlier {
-            if let Some(&index) = self.worker_index.get(&worker) {
-                self.workers[index as usize].fault.get_or_insert(fault);
-            }
-        }
-        self.decide_disputes();
+    /// For a merge, to uphold what its inputs had found. [`Tally::decide_disputes`] has to follow.
+    pub(crate) fn worker_mut(&mut self, worker: WorkerId) -> Option<&mut TalliedWorker> {
+        self.worker_index.get(&worker).map(|&index| &mut self.workers[index as usize])
+    }
+
+    /// Notes that `unit` has shown a bug in `kernel`. [`Tally::decide_disputes`] has to follow.
+    pub(crate) fn note_buggy_kernel(&mut self, kernel: KernelName, unit: UnitId) {
+        self.buggy_kernels.entry(kernel).or_insert(unit);
     }
 
     /// Whether a result of `unit` from this `attempt` of `worker` on `kernel` could bring it nearer to being settled.
@@ -209,7 +208,7 @@ impl Tally {
             }
             // A kernel that has been used may still show that the fault was one machine's.
             Verdict::Disputed => {
-                !agreement::is_exhausted(kernel, standing.clone())
+                !agreement::is_exhausted(kernel, worker, standing.clone())
                     && standing
                         .clone()
                         .all(|result| (result.worker, result.attempt, result.kernel) != (worker, attempt, kernel))
@@ -233,7 +232,8 @@ impl Tally {
         self.kernels == Kernels::OnlyPortable
     }
 
-    fn decide_disputes(&mut self) {
+    /// Decides every dispute that has a winner, and judges all units anew.
+    pub(crate) fn decide_disputes(&mut self) {
         while self.disputed.clone().into_iter().any(|unit| self.convict(unit)) {}
         self.judge_all();
     }
@@ -245,7 +245,7 @@ impl Tally {
                 name: record.name.clone(),
                 kernel: record.report.kernel,
                 has_other_kernel: false,
-                void_kernels: Vec::new(),
+                void_kernels: BTreeMap::new(),
                 results: 0,
                 cpu: Duration::ZERO,
                 fault: None,
@@ -263,8 +263,11 @@ impl Tally {
         let standing = self.standing(results);
         let mut counts = standing.clone().map(|result| result.count());
         let Some(count) = counts.next() else { return Verdict::Uncounted };
-        let is_in_doubt =
-            || self.is_sampled(unit) || standing.clone().any(|result| self.buggy_kernels.contains_key(&result.kernel));
+        let is_suspect = |result: PackedResult| {
+            self.buggy_kernels.contains_key(&result.kernel)
+                || self.unexplained_loss(&self.workers[result.worker as usize]).is_some()
+        };
+        let is_in_doubt = || self.is_sampled(unit) || standing.clone().any(is_suspect);
         if counts.any(|other| other != count) {
             Verdict::Disputed
         } else if is_in_doubt() && self.kernels.support(standing.clone()) < CONFIRMED {
@@ -272,6 +275,12 @@ impl Tally {
         } else {
             Verdict::Settled(count)
         }
+    }
+
+    /// A dispute that `worker` lost on a kernel that is not known to be buggy. Its machine may be at fault.
+    pub(crate) fn unexplained_loss(&self, worker: &TalliedWorker) -> Option<(KernelName, UnitId)> {
+        let mut losses = worker.void_kernels.iter().map(|(&kernel, &unit)| (kernel, unit));
+        losses.find(|(kernel, _)| !self.buggy_kernels.contains_key(kernel))
     }
 
     /// If a count of `unit` has won, voids the results of those who gave another.
@@ -284,8 +293,14 @@ impl Tally {
                 self.buggy_kernels.entry(loser.kernel).or_insert(unit);
             }
             let worker = &mut self.workers[loser.worker as usize];
-            if worker.has_other_kernel && self.buggy_kernels.contains_key(&loser.kernel) {
-                worker.void_kernels.push(loser.kernel);
+            let is_excused = if self.buggy_kernels.contains_key(&loser.kernel) {
+                worker.has_other_kernel
+            } else {
+                worker.void_kernels.keys().all(|&kernel| kernel == loser.kernel)
+                    && agreement::points_to_its_kernel(loser, agreed, results)
+            };
+            if is_excused {
+                worker.void_kernels.entry(loser.kernel).or_insert(unit);
             } else {
                 worker.fault = Some(Fault { unit, claimed: loser.count(), agreed });
             }
@@ -336,11 +351,6 @@ impl Tally {
     /// The units in dispute.
     pub fn disputed(&self) -> &BTreeSet<UnitId> {
         &self.disputed
-    }
-
-    /// Each faulty worker, with the dispute that it lost.
-    pub(crate) fn convictions(&self) -> impl Iterator<Item = (WorkerId, Fault)> {
-        self.workers.iter().filter_map(|worker| Some((worker.id, worker.fault?)))
     }
 
     /// What is known of a worker, if it has a result.

@@ -1,5 +1,6 @@
 //! What a tally knows of a worker.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use nqueens_common::{Count, KernelName, UnitId, WorkerId, WorkerName};
@@ -16,8 +17,8 @@ pub struct TalliedWorker {
     pub kernel: KernelName,
     /// Whether it has results on any other.
     pub(super) has_other_kernel: bool,
-    /// The buggy kernels on which it lost a dispute. Only its results on those are void.
-    pub(super) void_kernels: Vec<KernelName>,
+    /// The kernels on which it lost a dispute that may not be its own fault, each with that unit.
+    pub(crate) void_kernels: BTreeMap<KernelName, UnitId>,
     /// How many results it has.
     pub results: u64,
     /// Their CPU time.
@@ -29,7 +30,7 @@ pub struct TalliedWorker {
 impl TalliedWorker {
     /// Whether its results on `kernel` count for nothing.
     pub(crate) fn is_void(&self, kernel: KernelName) -> bool {
-        self.fault.is_some() || self.void_kernels.contains(&kernel)
+        self.fault.is_some() || self.void_kernels.contains_key(&kernel)
     }
 }
 

@@ -36,7 +36,10 @@ pub struct Budget {
 
 /// Not even one thread fits.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("one thread at N = {size} needs {} MiB of {resource}, but the limit is {limit}", needed.div_ceil(1 << 20))]
+#[error(
+    "one thread at N = {size} needs {} MiB of {resource}, but the limit is {limit}; raise that limit",
+    needed.div_ceil(1 << 20)
+)]
 pub struct TooLittleMemory {
     size: BoardSize,
     needed: u64,
@@ -89,7 +92,12 @@ impl Resources {
         {
             let (limit, resource, each) = (ByteSize(tightest.bytes), tightest.resource, least + tightest.per_thread);
             let needed = tightest.per_process + reserved + each;
-            threads = NonZeroU16::new(fitting).ok_or(TooLittleMemory { size, needed, resource, limit })?;
+            let too_little = TooLittleMemory { size, needed, resource, limit };
+            if fitting == 0 && needed - tightest.optional <= tightest.bytes {
+                warn!("{too_little} if the count, which is tried anyway, runs out of it");
+                return Ok(Budget { kernel: self.kernel, threads: NonZeroU16::MIN, thread_memory: least as usize });
+            }
+            threads = NonZeroU16::new(fitting).ok_or(too_little)?;
             warn!("{limit} of {resource} holds {threads} of {} threads: each needs {}", self.threads, ByteSize(each));
         }
         for ceiling in &ceilings {

@@ -11,6 +11,8 @@ pub(crate) struct Ceiling {
     pub(crate) bytes: u64,
     pub(crate) per_process: u64,
     pub(crate) per_thread: u64,
+    /// How much of `per_process` and of one `per_thread` the allocator takes only if it can.
+    pub(crate) optional: u64,
     /// What it limits, in words.
     pub(crate) resource: &'static str,
 }
@@ -18,7 +20,8 @@ pub(crate) struct Ceiling {
 impl Ceiling {
     /// A limit of `bytes` on the memory in use, as `--memory` and control groups set, and those of `ulimit`.
     pub(crate) fn all(bytes: u64) -> Vec<Self> {
-        let in_use = Self { bytes, per_process: PROCESS_OVERHEAD, per_thread: THREAD_OVERHEAD, resource: "memory" };
+        let (per_process, per_thread) = (PROCESS_OVERHEAD, THREAD_OVERHEAD);
+        let in_use = Self { bytes, per_process, per_thread, optional: 0, resource: "memory" };
         [vec![in_use], Self::of_ulimit()].concat()
     }
 
@@ -28,16 +31,19 @@ impl Ceiling {
         use rlimit::Resource;
         /// The threads besides the compute threads: those of the log, of the ledger, and two for files.
         const HELPERS: u64 = 4;
+        /// The mapped binary and its libraries.
         const PROGRAM: u64 = 20 << 20;
+        /// Rust's default for a thread.
         const STACK: u64 = 2 << 20;
         /// glibc reserves this much address space for each thread that allocates.
         const ARENA: u64 = if cfg!(target_env = "gnu") { 64 << 20 } else { 0 };
-        let ceiling = |(limit, reserved, resource): (Resource, u64, _)| {
+        let ceiling = |(limit, arena, resource): (Resource, u64, _)| {
             let bytes = limit.get_soft().ok().filter(|&bytes| bytes != rlimit::INFINITY)?;
-            let per_process = PROCESS_OVERHEAD + PROGRAM + HELPERS * reserved;
-            Some(Self { bytes, per_process, per_thread: THREAD_OVERHEAD + reserved, resource })
+            let per_process = PROCESS_OVERHEAD + PROGRAM + HELPERS * (STACK + arena);
+            let per_thread = THREAD_OVERHEAD + STACK + arena;
+            Some(Self { bytes, per_process, per_thread, optional: (HELPERS + 1) * arena, resource })
         };
-        [(Resource::AS, STACK + ARENA, "address space (`ulimit -v`)"), (Resource::DATA, STACK, "data (`ulimit -d`)")]
+        [(Resource::AS, ARENA, "address space (`ulimit -v`)"), (Resource::DATA, 0, "data (`ulimit -d`)")]
             .into_iter()
             .filter_map(ceiling)
             .collect()
