@@ -13,13 +13,14 @@ const SMALLEST_BOARD_FOR_HINT: u32 = 22;
 
 /// Says what `--rings` would save a new run. A slice is left alone, since rings would change its count.
 pub fn suggest_rings(plan: &Plan) {
-    let is_plain_board =
-        (plan.method(), plan.units()) == (Method::Colour, UnitsVersion::Plain) && !plan.with_shard(None).is_part();
+    let is_plain_board = (plan.method(), plan.units_version()) == (Method::Colour, UnitsVersion::Plain)
+        && !plan.with_shard(None).is_part();
     let saving = 1.0 - 1.0 / ring_speedup(plan.size());
     if is_plain_board && plan.size().get() >= SMALLEST_BOARD_FOR_HINT && saving > 0.0 {
         let percent = 5.0 * (20.0 * saving).round();
         info!(
-            "--rings would save about {percent}% of the CPU time of this board; it takes a new ledger, for every shard"
+            "--rings would save about {percent}% of the CPU time of this board; \
+             to use it, start again with a new ledger, and give --rings to every shard"
         );
     }
 }

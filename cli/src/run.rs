@@ -50,7 +50,7 @@ impl<'a> Run<'a> {
             && let Problem::OtherPlan { stored, wanted } = &*error.problem
             // A part has another count in other units, so there the flag has to be typed.
             && !wanted.is_part()
-            && wanted.with_units(UnitsVersion::Rings).as_ref() == Ok(stored)
+            && wanted.with_units_version(UnitsVersion::Rings).as_ref() == Ok(stored)
         {
             info!("the ledger was begun with --rings, and goes on with them");
             self.plan = stored.clone();

@@ -8,7 +8,7 @@ use support::Folder;
 /// The size of the blocks, their number and the run's identity, at each N, and the first units in full.
 fn definition(method: Method, version: UnitsVersion) -> String {
     let describe = |n| {
-        let layout = Layout::new(Plan::whole(BoardSize::new(n).unwrap(), method).with_units(version).unwrap());
+        let layout = Layout::new(Plan::whole(BoardSize::new(n).unwrap(), method).with_units_version(version).unwrap());
         let units: Vec<_> = layout.units().take(3).map(|unit| (unit.0, layout.range(unit))).collect();
         let plan = layout.plan();
         format!("{} {} {} {} {units:?}\n", plan.name(), plan.run_id(), layout.block_bits(), layout.positions().end)

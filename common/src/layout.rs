@@ -37,9 +37,9 @@ impl Layout {
         let size = plan.size();
         let (prefixes, interval, block_bits) = match &plan.terms {
             Terms::RowSets { slice } => {
-                let end = unit_size::row_sets_end(size, plan.units());
+                let end = unit_size::row_sets_end(size, plan.units_version());
                 let interval = slice.as_ref().map_or(0..end, |slice| slice.start.min(end)..slice.end.min(end));
-                (None, interval, unit_size::row_set_bits(size, plan.units()))
+                (None, interval, unit_size::row_set_bits(size, plan.units_version()))
             }
             Terms::Prefixes { first_rows, rows } => {
                 let tree = PrefixTree::new(size, first_rows, *rows);
@@ -88,7 +88,7 @@ impl Layout {
         let mut range = self.range(unit);
         match &self.prefixes {
             Some(tree) => tree.visit(&range, &mut |_| ControlFlow::Break(())).is_break(),
-            None => range.any(|rows| self.plan.units().has_work(self.plan.size(), rows as u32)),
+            None => range.any(|rows| self.plan.units_version().has_work(self.plan.size(), rows as u32)),
         }
     }
 
@@ -110,7 +110,7 @@ impl Layout {
     }
 
     fn census(&self) -> u64 {
-        if self.plan.units() == UnitsVersion::Rings { RING_CENSUS } else { CENSUS }
+        if self.plan.units_version() == UnitsVersion::Rings { RING_CENSUS } else { CENSUS }
     }
 
     /// The row sets, or the numbers of the prefixes, that a block covers.

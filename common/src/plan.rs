@@ -137,7 +137,7 @@ impl Plan {
     }
 
     /// What its units are made of.
-    pub fn units(&self) -> UnitsVersion {
+    pub fn units_version(&self) -> UnitsVersion {
         self.units
     }
 
@@ -146,7 +146,7 @@ impl Plan {
     /// # Errors
     ///
     /// If the prefix method is asked for rings.
-    pub fn with_units(&self, units: UnitsVersion) -> Result<Self, PlanError> {
+    pub fn with_units_version(&self, units: UnitsVersion) -> Result<Self, PlanError> {
         match (self.method(), units) {
             (Method::Prefix, UnitsVersion::Rings) => Err(PlanError::RingsOfPrefixes),
             _ => Ok(Self { units, ..self.clone() }),
@@ -269,7 +269,7 @@ impl Terms {
     }
 }
 
-/// Options cannot ask for rings: [`Plan::with_units`] does.
+/// Options cannot ask for rings: [`Plan::with_units_version`] does.
 impl From<Plan> for PlanOptions {
     fn from(plan: Plan) -> Self {
         let whole = Self { n: plan.size.get(), method: Some(plan.method()), shard: plan.shard, ..Self::default() };

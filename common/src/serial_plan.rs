@@ -40,7 +40,7 @@ enum SerialMethod {
 
 impl From<Plan> for SerialPlan {
     fn from(plan: Plan) -> Self {
-        let method = match (plan.method(), plan.units()) {
+        let method = match (plan.method(), plan.units_version()) {
             (Method::Colour, UnitsVersion::Plain) => SerialMethod::Colour,
             (Method::Colour, UnitsVersion::Rings) => SerialMethod::Rings,
             (Method::Prefix, _) => SerialMethod::Prefix,
@@ -59,6 +59,6 @@ impl SerialPlan {
             Some(SerialMethod::Prefix) => (Some(Method::Prefix), UnitsVersion::Plain),
             Some(SerialMethod::Rings) => (Some(Method::Colour), UnitsVersion::Rings),
         };
-        Plan::try_from(PlanOptions { n, method, prefix_rows, first_rows, row_sets, shard })?.with_units(units)
+        Plan::try_from(PlanOptions { n, method, prefix_rows, first_rows, row_sets, shard })?.with_units_version(units)
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn row_set_bits(size: BoardSize, units: UnitsVersion) -> u32 {
 /// No row set from this one on has any work.
 pub(crate) fn row_sets_end(size: BoardSize, units: UnitsVersion) -> u64 {
     match size.get() {
-        // A balanced row set has two neighbouring rows that agree, and its leader has the like as two leading zeros.
+        // Two neighbouring rows of a balanced row set agree. Rotation and complement make them two leading zeros.
         n if n % 2 == 0 && units == UnitsVersion::Rings => 1 << n.saturating_sub(2),
         n => 1 << n,
     }

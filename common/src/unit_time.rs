@@ -6,6 +6,7 @@ use crate::{Plan, UnitsVersion};
 
 impl Plan {
     /// Roughly the mean CPU time of a unit on a fast core, if the plan has rings. `docs/performance.md` has the method.
+    #[doc(hidden)]
     pub fn ring_unit_time(&self) -> Option<Duration> {
         let seconds = match self.size().get() {
             ..=22 => 0.05,
@@ -20,6 +21,6 @@ impl Plan {
             31 => 60.0,
             _ => 5000.0,
         };
-        (self.units() == UnitsVersion::Rings).then(|| Duration::from_secs_f64(seconds))
+        (self.units_version() == UnitsVersion::Rings).then(|| Duration::from_secs_f64(seconds))
     }
 }

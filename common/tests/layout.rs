@@ -13,7 +13,7 @@ fn whole(n: u32, method: Method) -> Layout {
 }
 
 fn rings(options: PlanOptions) -> Layout {
-    Layout::new(Plan::try_from(options).unwrap().with_units(UnitsVersion::Rings).unwrap())
+    Layout::new(Plan::try_from(options).unwrap().with_units_version(UnitsVersion::Rings).unwrap())
 }
 
 fn prefix_weights(layout: &Layout, unit: UnitId) -> Vec<u32> {

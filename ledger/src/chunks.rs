@@ -89,7 +89,7 @@ fn chunk_bits(layout: &Layout) -> Result<u32, NoChunks> {
     if plan.method() != Method::Colour {
         return Err(NoChunks::PrefixMethod(plan.clone()));
     }
-    if plan.units() == UnitsVersion::Rings {
+    if plan.units_version() == UnitsVersion::Rings {
         return Err(NoChunks::Rings(plan.clone()));
     }
     let bits = plan.size().get().checked_sub(CHUNKS.ilog2()).ok_or_else(|| NoChunks::SmallBoard(plan.clone()))?;

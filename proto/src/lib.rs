@@ -5,15 +5,10 @@
 mod convert;
 mod join;
 mod token;
+pub mod v1;
 
 pub use join::Welcome;
 pub use token::{Token, TokenError};
-
-/// The messages, client and server of `nqueens.v1`.
-#[allow(missing_docs, clippy::all, reason = "generated code")]
-pub mod v1 {
-    tonic::include_proto!("nqueens.v1");
-}
 
 /// The coordinator's port when an address names none.
 pub const DEFAULT_PORT: u16 = 7464;

@@ -26,10 +26,10 @@ pub enum PoolError {
     #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
     Spawn(io::Error),
     /// A kernel panicked.
-    #[error("a compute thread failed in unit {0}")]
+    #[error("a compute thread failed in unit {0}; check this machine and this build")]
     Panicked(UnitId),
     /// A kernel failed a spot check.
-    #[error("{1}, in unit {0}; no result of that unit was reported. Check this machine and this build")]
+    #[error("{1}, in unit {0}; no result of that unit was sent; check this machine and this build")]
     Miscounted(UnitId, Miscount),
 }
 

@@ -24,7 +24,7 @@ pub fn self_test(kernel: Kernel, size: BoardSize, method: Method) -> Result<(), 
 }
 
 fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
-    let (method, units) = (plan.method(), plan.units());
+    let (method, units) = (plan.method(), plan.units_version());
     // A few milliseconds' work.
     let n = match (method, units) {
         // Rings fold on even boards only, so the test takes the run's parity.
@@ -34,7 +34,7 @@ fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
     };
     let size = BoardSize::new(n.min(plan.size().get())).expect("a smaller board is valid too");
     let known = published::total(size).expect("small boards have published totals");
-    let layout = Layout::new(Plan::whole(size, method).with_units(units).expect("the run has these units"));
+    let layout = Layout::new(Plan::whole(size, method).with_units_version(units).expect("the run has these units"));
     let mut counter = Counter::new(kernel, Counter::least_memory(size, method)).for_units(units);
     match layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false))).sum() {
         Ok(counted) if counted == known => Ok(()),

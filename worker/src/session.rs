@@ -11,7 +11,7 @@ use tracing::{debug, warn};
 use crate::pool::{Pool, PoolError};
 
 /// How long to batch results before sending them. It is also the most finished work that a crash loses.
-const REPORT_DELAY: Duration = Duration::from_millis(500);
+const RESULT_DELAY: Duration = Duration::from_millis(500);
 /// How soon a worker with idle threads asks again. It doubles, up to the heartbeat, while there is no work.
 const IDLE_PAUSE: Duration = Duration::from_millis(50);
 /// How long to wait for the answer to a goodbye. A stopped worker has to be gone within five seconds.
@@ -98,7 +98,7 @@ async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> 
     let start = Instant::now();
     let low_water = pool.held().len().midpoint(pool.threads());
     loop {
-        let deadline = start + if reports.is_empty() { pause } else { pause.min(REPORT_DELAY) };
+        let deadline = start + if reports.is_empty() { pause } else { pause.min(RESULT_DELAY) };
         tokio::select! {
             report = pool.next() => reports.push(report?),
             () = sleep_until(deadline) => return Ok(()),

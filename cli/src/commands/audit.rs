@@ -73,7 +73,7 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
 fn recount(audit: &mut Audit, sample: Sample, size: usize, resources: Resources) -> anyhow::Result<()> {
     let budget = resources.fit_plan(audit.plan(), 0)?;
     self_test_all(audit.plan())?;
-    let mut pool = Pool::start_for(budget, audit.plan().units())?;
+    let mut pool = Pool::start_for(budget, audit.plan().units_version())?;
     let mut recount = audit.recount(sample, size);
     print([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
     let mut last_line = Instant::now();

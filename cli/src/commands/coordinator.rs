@@ -101,7 +101,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
             served = grpc.serve(listener, hub.clone()) => served?,
             served = dashboard.serve(hub.clone()) => served?,
         }
-        bail!("a server has stopped")
+        bail!("a server has stopped; the same command resumes the run")
     };
     let ended = tokio::select! {
         failed = serving => failed,

@@ -49,7 +49,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         self_test_all(plan)?;
         let budget = resources.fit_plan(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
         let identity = identify(None, budget.kernel, budget.threads)?;
-        work(&mut Local(&hub), Pool::start_for(budget, plan.units())?, identity, interrupt.appetite()).await
+        work(&mut Local(&hub), Pool::start_for(budget, plan.units_version())?, identity, interrupt.appetite()).await
     };
     let worked = tokio::select! {
         worked = counting => worked,
@@ -66,7 +66,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 /// The same count in faster units, where neither a ledger nor the answer could show the difference.
 fn unseen_shortcut(run: &Run) -> Option<Plan> {
     let is_unseen = matches!(run.storage, Storage::None) && !run.plan.is_part();
-    run.plan.with_units(faster_units(run.plan.size()).max(run.plan.units())).ok().filter(|_| is_unseen)
+    run.plan.with_units_version(faster_units(run.plan.size()).max(run.plan.units_version())).ok().filter(|_| is_unseen)
 }
 
 /// The link to the hub of this process.

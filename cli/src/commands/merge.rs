@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use nqueens_ledger::MergeError;
 
 use crate::exit::usage;
@@ -32,12 +33,14 @@ pub struct Args {
 
 pub async fn run(Args { state, inputs, format }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let answer = Answer::new(format);
+    let next = format!("{} keeps what was merged, and the same command finishes it", state.display());
     let merge = move || {
         nqueens_ledger::merge(&state, &inputs).map_err(|error| match error {
             MergeError::OutputIsInput(_) => usage(error),
             _ => error.into(),
         })
     };
-    let merged = interrupt.blocking(merge).await?;
+    let merged = interrupt.unless_stopped(tokio::task::spawn_blocking(merge)).await.context(next)?;
+    let merged = merged??;
     answer.print(&merged.plan, merged.count, merged.cpu.as_secs_f64(), interrupt).await
 }

@@ -55,13 +55,15 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     self_test_all(&board)?;
     advice::warn_of_long_units(&board, args.time_limit);
     identity.threads = budget.threads;
-    let (size, method) = (board.size(), method_name(board.method(), board.units()));
+    let (size, method) = (board.size(), method_name(board.method(), board.units_version()));
     info!(
         "worker {} counts N = {size} by the {method} (kernel {}, threads {})",
         identity.name, identity.kernel, identity.threads
     );
-    match work(&mut remote, Pool::start_for(budget, board.units())?, identity, interrupt.appetite()).await? {
-        End::Done => info!("the count has ended, and this worker has succeeded: the coordinator has the total"),
+    match work(&mut remote, Pool::start_for(budget, board.units_version())?, identity, interrupt.appetite()).await? {
+        End::Done => {
+            info!("this worker has succeeded: every unit is counted, and the coordinator checks and prints the total")
+        }
         End::Stopped => {
             let next = "the run goes on, and the coordinator gives this worker's unfinished units to others";
             return Err(anyhow!(interrupt.stopped().await).context(next));

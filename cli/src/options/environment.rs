@@ -5,7 +5,7 @@ use std::env;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
-/// Tells the options that were typed from those that were inherited. Where two contradict, the typed one wins.
+/// Tells the options that were typed from those that were inherited.
 pub struct Environment(ArgMatches);
 
 impl Environment {

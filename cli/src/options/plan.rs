@@ -50,7 +50,7 @@ pub struct RingsArg {
 
 impl RingsArg {
     pub fn apply(self, plan: &Plan) -> Result<Plan, PlanError> {
-        plan.with_units(if self.rings { UnitsVersion::Rings } else { UnitsVersion::Plain })
+        plan.with_units_version(if self.rings { UnitsVersion::Rings } else { UnitsVersion::Plain })
     }
 }
 

@@ -45,7 +45,7 @@ impl Forecast {
         budget: Budget,
         Estimate { cpu_seconds, error_factor, basis }: Estimate,
     ) -> Self {
-        let (size, method, version) = (plan.size(), plan.method(), plan.units());
+        let (size, method, version) = (plan.size(), plan.method(), plan.units_version());
         let units = Layout::new(plan).expected_units();
         let cores = cores.unwrap_or(budget.threads.into()).get();
         let core_hours = cpu_seconds / 3600.0;

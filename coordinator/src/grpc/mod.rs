@@ -100,7 +100,7 @@ impl Service {
 #[tonic::async_trait]
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
-        let units = self.hub.plan().units();
+        let units = self.hub.plan().units_version();
         request.into_inner().check(units).inspect_err(|refusal| debug!("refused a worker: {}", refusal.message()))?;
         Ok(Response::new(v1::JoinResponse::new(self.welcome, units)))
     }

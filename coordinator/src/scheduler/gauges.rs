@@ -7,7 +7,7 @@ use nqueens_ledger::status::{LISTED, WorkMap, averaging_time, recorded_worker, s
 use nqueens_ledger::{CheckError, Outcome, Tally};
 
 use super::backlog::Backlog;
-use super::pace::{Forecast, History, Reading};
+use super::pace::{History, Pace, Reading};
 use super::policy::Policy;
 use super::roster::{LiveWorker, Presence, Roster};
 
@@ -19,7 +19,7 @@ const SHORTEST_STALL: Duration = Duration::from_secs(5);
 pub(super) struct Gauges {
     pub(super) expected_units: u64,
     best_progress: f64,
-    forecast: Forecast,
+    pace: Pace,
     history: History,
     pub(super) map: WorkMap,
 }
@@ -33,7 +33,7 @@ impl Gauges {
         Self {
             expected_units: tally.layout().expected_units(),
             best_progress: 0.0,
-            forecast: Forecast::new(reading(tally, now)),
+            pace: Pace::new(reading(tally, now)),
             history: History::new(reading(tally, now)),
             map: WorkMap::new(tally.layout()),
         }
@@ -47,11 +47,11 @@ impl Gauges {
         roster: &Roster,
     ) -> Status {
         let forecast = &self.forecast;
-        let mut status = summarise(tally, self.expected_units, outcome, forecast.cost());
+        let mut status = summarise(tally, self.expected_units, outcome, pace.cost());
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
         status.units.leased = backlog.leased().len() as u64;
-        if let (None, Some(cores)) = (outcome, forecast.cores()) {
+        if let (None, Some(cores)) = (outcome, pace.cores()) {
             status.seconds_left = status.cpu_seconds_left.map(|cpu| cpu / cores);
         }
         status.troubled_units = backlog.troubled().take(LISTED).map(|unit| unit.0).collect();
@@ -71,7 +71,7 @@ impl Gauges {
         let missed_after = (3 * policy.heartbeat()).max(Duration::from_secs(3));
         let alive = roster.iter().filter(|live| now - live.heard <= missed_after && !live.is_stalled);
         let busy_threads = alive.map(|live| live.units.len().min(live.identity.threads.get().into())).sum();
-        self.forecast.update(reading, busy_threads, time_constant);
+        self.pace.update(reading, busy_threads, time_constant);
         self.history.note(reading);
     }
 }

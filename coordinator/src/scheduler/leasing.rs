@@ -13,6 +13,8 @@ use super::steering::Avoid;
 
 /// A worker queues this much work for each thread, so that no core waits for the network or the disk.
 const LOOKAHEAD: Duration = Duration::from_secs(1);
+/// The units that each thread may queue before its speed is known: enough that quick ones do not each wait for a sync.
+const FIRST_QUEUE: u64 = 16;
 /// Keeps heartbeats small where units are very quick.
 const MAX_QUEUED: u64 = 1024;
 /// A lease younger than this, or than two mean units, is likely to end before a duplicate would.
@@ -62,11 +64,11 @@ impl Leasing<'_> {
         // For a worker without results this is NaN, which the cast turns into 0.
         let by_speed = ((threads * results) as f64 * LOOKAHEAD.div_duration_f64(cpu)) as u64;
         let queued = match live.origin {
-            Origin::Local => by_speed.max(16 * threads),
+            Origin::Local => by_speed.max(FIRST_QUEUE * threads),
             Origin::Remote => {
                 // The first few units say little of a worker's speed, so its queue grows with its results. Near the
                 // end it gets only its share of what is left, so that all the workers finish together.
-                let earned = 16 * threads + 2 * results;
+                let earned = FIRST_QUEUE * threads + 2 * results;
                 let share =
                     expected_units.saturating_sub(self.tally.sums().settled) * threads / self.roster.threads().max(1);
                 by_speed.min(earned).min(share).max(threads)
@@ -82,7 +84,7 @@ impl Leasing<'_> {
         units.find_map(|unit| Some((unit, self.steer(live, unit, now)?)))
     }
 
-    /// The oldest leases, for a worker with an idle thread. Their holders may be slow, or may never report.
+    /// The oldest leases, for a worker with an idle thread. Their holders may be slow, or may never send a result.
     fn stragglers(&self, live: &LiveWorker, now: Instant) -> impl Iterator<Item = UnitId> {
         let is_idle = live.units.len() < live.identity.threads.get().into();
         let age = self.tally.mean_cpu().unwrap_or_default().saturating_mul(2).max(LEAST_AGE_TO_DUPLICATE);

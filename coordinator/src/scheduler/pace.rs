@@ -13,7 +13,7 @@ const LEAST_CORES: f64 = 1e-4;
 
 /// The three factors of time left. Each is measured by itself, because they change at different speeds.
 #[derive(Debug)]
-pub(super) struct Forecast {
+pub(super) struct Pace {
     /// CPU seconds for a result. Units vary a lot, so this takes thousands of them.
     cost: Ratio,
     /// CPU seconds for each second of a busy thread: below 1 on a shared or throttled machine.
@@ -23,7 +23,7 @@ pub(super) struct Forecast {
     last: Reading,
 }
 
-impl Forecast {
+impl Pace {
     /// How many results the cost is averaged over, at least.
     const COST_WINDOW: f64 = 2000.0;
     /// Earlier starts may have run on other machines, so all their results weigh as this many new ones.

@@ -83,7 +83,7 @@ fn split_at(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let row = move |record: csv::StringRecord| {
         let start = record.position()?;
-        // A result's position is that of the blank lines before it.
+        // A row's position is that of the blank lines before it.
         let blank_lines = text.bytes().skip(start.byte() as usize).take_while(|&byte| byte == b'\n').count();
         Row::new(start.line() as usize + blank_lines, record.iter())
     };

@@ -40,10 +40,13 @@ pub enum Problem {
     )]
     Format(i64),
     /// Its units are not ours.
-    #[error("has version {0} of the units' definition, but this program has version {newest}", newest = UnitsVersion::NEWEST.number())]
+    #[error(
+        "has version {0} of the units' definition, but this program has version {newest}; use a later release",
+        newest = UnitsVersion::NEWEST.number()
+    )]
     Units(i64),
     /// It belongs to another count.
-    #[error("holds another plan: `{stored}`, not `{wanted}`")]
+    #[error("holds another plan: `{stored}`, not `{wanted}`; give that plan, or another --state")]
     OtherPlan {
         /// The ledger's plan.
         stored: Plan,

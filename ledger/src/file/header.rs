@@ -64,7 +64,7 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
     connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
     connection.execute_batch(TABLES)?;
     let plan = serde_json::to_string(layout.plan()).expect("a plan is plain data");
-    let units_version = layout.plan().units().number();
+    let units_version = layout.plan().units_version().number();
     let checksum = checksum(&plan, units_version.into(), layout.block_bits().into());
     connection
         .execute("INSERT INTO run VALUES (?, ?, ?, ?, 0, 0)", (plan, units_version, layout.block_bits(), checksum))?;

@@ -15,7 +15,7 @@ const STRETCHES: usize = 100;
 /// No batch system has arrays this long, so the search may stop here.
 const SEARCHED: usize = 1 << 22;
 
-/// The shards, out of `count`, that have a unit with no sound result. `tally` judges the whole plan.
+/// The shards, out of `count`, that have a unit with no result that stands. `tally` judges the whole plan.
 pub(super) fn shards(tally: &Tally, count: NonZeroU32) -> String {
     let layout = tally.layout();
     let blocks = u128::from(layout.positions().end);

@@ -20,7 +20,7 @@ use crate::status::summary::LISTED;
 use crate::tally::Tally;
 use crate::tally::verdict::{Effect, Verdict};
 
-/// Rows in one synced commit.
+/// Rows in one synced commit: a few megabytes, beside which the sync costs little.
 const COMMIT: usize = 1 << 16;
 
 /// A merge that left nothing to count.

@@ -47,7 +47,7 @@ impl LedgerWatch {
         let cpu_before = self.tally.cpu();
         let results_before: Vec<_> = self.tally.workers().iter().map(|tallied| tallied.results).collect();
         self.reader.read_into(&mut self.tally)?;
-        // The run may have been started again, with another.
+        // The run may have been started again, with another `--verify`.
         self.tally.require_verification(self.reader.verify_percent()?);
         let speeds = Speeds::update(&mut self.speeds, &self.tally, cpu_before, &results_before, Instant::now());
 

@@ -5,7 +5,7 @@ use nqueens_common::Count;
 /// What is known of a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// No sound worker has counted it.
+    /// It has no result that stands.
     Uncounted,
     /// It has a count, which `--verify` wants confirmed by another kernel.
     Unverified(Count),

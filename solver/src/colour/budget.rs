@@ -54,7 +54,7 @@ impl Budget {
         // larger boards listing is too small a share of the time for a cache to help, and an odd board's rings are too
         // short.
         let cache_bytes = match (size.get(), units) {
-            (n @ 0..=20, _) => 384 << n,
+            (n @ 0..=LARGEST_BOARD_CACHED_WHOLE, _) => 384 << n,
             (21..=25, UnitsVersion::Plain) => 256 << 20,
             (22 | 24, _) => 32 << 20,
             _ => 0,

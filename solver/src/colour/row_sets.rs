@@ -86,8 +86,8 @@ impl RowSetCounter {
         let (sliced, streamed) = if parity == Parity::Even { (evens, odds) } else { (odds, evens) };
         let [sliced_per_tile, streamed_per_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
         let mut total = 0;
-        for sliced in sliced.chunks(sliced_per_tile) {
-            for streamed in streamed.chunks(streamed_per_tile) {
+        for sliced in sliced.per_tile(sliced_per_tile) {
+            for streamed in streamed.per_tile(streamed_per_tile) {
                 let tile = Tile { size, colour: Parity::Even, rows, sliced, streamed };
                 let start = Instant::now();
                 for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {

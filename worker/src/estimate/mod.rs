@@ -39,7 +39,9 @@ pub fn estimate_board(plan: &Plan, budget: Budget) -> Result<Estimate, EstimateE
             return Ok(None);
         }
         let effort = if board == size { Effort::Thorough } else { Effort::Quick };
-        let plan = Plan::whole(board, plan.method()).with_units(plan.units()).expect("another board has these units");
+        let plan = Plan::whole(board, plan.method())
+            .with_units_version(plan.units_version())
+            .expect("another board has these units");
         Sampler::new(budget, &Layout::new(plan), expected_seconds, effort).sample()
     })?;
     Ok(Estimate { error_factor: estimate.error_factor.ln().hypot(MACHINE_ERROR).exp(), ..estimate })

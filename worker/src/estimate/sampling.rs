@@ -60,7 +60,7 @@ impl<'a> Sampler<'a> {
 
     /// The cost of the layout, unless its pieces are too slow.
     pub(super) fn sample(&self) -> Result<Option<Estimate>, EstimateError> {
-        let version = self.layout.plan().units();
+        let version = self.layout.plan().units_version();
         let mut pool = Pool::start_for(self.budget, version)?;
         let (mut units, mut weights) = (self.layout.units(), HashMap::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
@@ -120,6 +120,7 @@ impl Costs {
             return 0.0;
         }
         let variance = self.0.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (n - 1.0);
+        // Near Student's t for 95%, which is 3.2 for a sample of 4, and 2.3 for one of 10.
         (2.0 + 5.0 / n) * (variance / n).sqrt() / mean
     }
 

@@ -81,7 +81,7 @@ impl Resources {
         let (size, method) = (plan.size(), plan.method());
         let least = Counter::least_memory(size, method) as u64;
         let (mut threads, mut thread_memory) =
-            (self.threads, Counter::wanted_memory_for(size, method, plan.units()) as u64);
+            (self.threads, Counter::wanted_memory_for(size, method, plan.units_version()) as u64);
         let ceilings = Ceiling::all(self.memory);
         let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
         let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);

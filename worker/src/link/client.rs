@@ -139,7 +139,7 @@ impl Client {
         })
     }
 
-    /// Asks what is being counted. A run of rings refuses.
+    /// Asks what is being counted. A coordinator with `--rings` refuses this call.
     pub async fn join(&mut self, worker: &Identity) -> Result<Welcome, CallError> {
         Ok(self.join_knowing(worker, UnitsVersion::Plain).await?.0)
     }

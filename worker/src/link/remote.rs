@@ -52,7 +52,7 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Waits for the coordinator, for `patience` at most, and learns what it counts. A run of rings refuses.
+    /// Waits for the coordinator, for `patience` at most, and learns what it counts. A coordinator with `--rings` refuses this call.
     pub async fn join(
         target: Target,
         credentials: Credentials,
@@ -78,7 +78,7 @@ impl Remote {
     /// The whole of the board that the coordinator counts, in the same units. Its own plan may be a part of this.
     pub fn board(&self) -> Plan {
         let board = Plan::whole(self.welcome.size, self.welcome.method);
-        board.with_units(self.units).expect("a welcome with rings of prefixes is refused")
+        board.with_units_version(self.units).expect("a welcome with rings of prefixes is refused")
     }
 
     /// What the coordinator counts.

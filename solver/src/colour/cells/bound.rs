@@ -6,9 +6,7 @@
 
 use nqueens_common::BoardSize;
 
-use super::quarter::{Columns, PARITIES, Parity};
-use super::side::Side;
-use super::tile::Tile;
+use super::quarter::{Columns, Parity};
 use crate::colour::bits::ones;
 
 /// Four times the sum of the squared distances of the columns in `set` from the middle of the board. The factor keeps
@@ -22,39 +20,6 @@ pub(crate) fn least_spread(rows: u32) -> u32 {
     let k = rows.count_ones() as usize;
     // Both sides are multiplied by k to stay integers. Rounding could drop a solution, because equality occurs.
     (4 * (k * needed(k)).saturating_sub(k_times_v(rows))).div_ceil(k.max(1)) as u32
-}
-
-/// The [`spread`] of every half of a board, by parity.
-pub(crate) struct Spreads([Vec<u16>; 2]);
-
-impl Spreads {
-    pub(crate) fn new(size: BoardSize) -> Self {
-        Self(PARITIES.map(|parity| (0..=parity.all(size)).map(|set| spread(size, parity, set) as u16).collect()))
-    }
-
-    fn of(&self, side: &Side, set: Columns) -> u32 {
-        self.0[side.quarter.parity() as usize][usize::from(set)].into()
-    }
-
-    fn widest(&self, side: &Side) -> u32 {
-        side.sets.iter().map(|&set| self.of(side, set)).max().unwrap_or(0)
-    }
-
-    /// Whether each colour has a column set in `tile` that passes the bound.
-    pub(crate) fn allow_any(&self, tile: Tile) -> bool {
-        PARITIES.into_iter().all(|colour| {
-            let least = least_spread(tile.rows(colour));
-            least == 0 || tile.sides(colour).iter().map(|side| self.widest(side)).sum::<u32>() >= least
-        })
-    }
-
-    /// For each set of both `sides` of a colour on `rows`: whether it passes with the widest set of the other side.
-    pub(crate) fn allowed(&self, rows: u32, sides: &[Side; 2]) -> [Vec<bool>; 2] {
-        [0, 1].map(|at| {
-            let (side, least) = (&sides[at], least_spread(rows).saturating_sub(self.widest(&sides[1 - at])));
-            side.sets.iter().map(|&set| self.of(side, set) >= least).collect()
-        })
-    }
 }
 
 /// How near a colour on `rows` comes to the bound, given columns of average spread. At 1 it is on the bound.

@@ -42,8 +42,8 @@ pub(crate) struct Halves<'a> {
 }
 
 impl<'a> Halves<'a> {
-    /// Cuts the sets into chunks of `len`, leaving out the chunks that have no wanted set.
-    pub(crate) fn chunks(self, len: usize) -> impl Iterator<Item = Halves<'a>> {
+    /// Cuts the sets into pieces of `len`, leaving out the pieces that have no wanted set.
+    pub(crate) fn per_tile(self, len: usize) -> impl Iterator<Item = Halves<'a>> {
         let firsts = (0..self.wanted).step_by(len);
         self.sets.chunks(len).zip(firsts).map(move |(sets, first)| Self {
             sets,

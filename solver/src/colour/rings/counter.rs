@@ -8,11 +8,11 @@ use nqueens_common::{BoardSize, Count, Ring, UnitsVersion};
 
 use super::classes::Classes;
 use super::panel::Rectangle;
+use super::spreads::Spreads;
 use super::tables::Tables;
 use super::window::Window;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE, folds};
-use crate::colour::cells::bound::Spreads;
 use crate::colour::cells::column_sets::{Reuse, sliced_parity};
 use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;

@@ -22,7 +22,7 @@ use crate::colour::cells::weights::mirror;
 
 /// The flush part of the column sets that these even and odd halves make.
 pub(super) fn flush(size: BoardSize, [evens, odds]: [&[Columns]; 2]) -> Rectangle {
-    let streamed = odds.iter().copied().filter(|&odd| Half::new(size, odd).after == 0).collect();
+    let streamed = odds.iter().copied().filter(|&odd| HalfExtent::new(size, odd).after == 0).collect();
     Rectangle { sliced_parity: Parity::Even, sliced: evens.to_vec(), streamed }
 }
 
@@ -46,17 +46,18 @@ impl Fold {
         cancel: &AtomicBool,
     ) -> Result<Self, Cancelled> {
         let all = Parity::Even.all(size);
-        let complements = |sets: &[Columns]| sets.iter().map(|set| Half::new(size, set ^ all)).collect::<Vec<_>>();
+        let complements =
+            |sets: &[Columns]| sets.iter().map(|set| HalfExtent::new(size, set ^ all)).collect::<Vec<_>>();
         let (evens, odds) = (complements(&theirs.sliced), complements(&theirs.streamed));
-        let leads = |even: Half| even.before == 0 && even.set <= even.mirrored >> even.after;
+        let leads = |even: HalfExtent| even.before == 0 && even.set <= even.mirrored >> even.after;
         // The longer side is sliced, for the deeper tree.
         let inner = Rectangle {
             sliced_parity: Parity::Odd,
             sliced: odds.iter().map(|odd| odd.set).collect(),
-            streamed: ours.sliced.iter().copied().filter(|&even| leads(Half::new(size, even))).collect(),
+            streamed: ours.sliced.iter().copied().filter(|&even| leads(HalfExtent::new(size, even))).collect(),
         };
         let (in_flush, in_inner) = (Positions::new(ours, all, 0), Positions::new(&inner, all, ours.cells()));
-        let source = |even: Half, odd: Half| {
+        let source = |even: HalfExtent, odd: HalfExtent| {
             if odd.after <= even.after {
                 // The last column is odd: shift it to the edge. For N = 8, {0, 1, 2, 5} becomes {2, 3, 4, 7}.
                 in_flush.of(even.set << odd.after, odd.set << odd.after)
@@ -93,7 +94,7 @@ impl Fold {
 
 /// A half of an even board that is not empty.
 #[derive(Clone, Copy)]
-struct Half {
+struct HalfExtent {
     set: Columns,
     mirrored: Columns,
     /// How many columns of its parity come before its first, and after its last.
@@ -101,7 +102,7 @@ struct Half {
     after: u32,
 }
 
-impl Half {
+impl HalfExtent {
     fn new(size: BoardSize, set: Columns) -> Self {
         debug_assert!(set != 0, "the bound rules out a colour with all the queens");
         let mirrored = mirror(size, Parity::Even, set);

@@ -6,7 +6,7 @@
 //!     for each tile of whole classes that fits in memory:               tables
 //!         for each position of the sliding window:                      window
 //!             for each colour whose rows have changed their shape:
-//!                 join its quarters, on the halves within the bound     joins, cells::bound
+//!                 join its quarters, on the halves within the bound     spreads, joins
 //!                 on an even board, join 5/8 and copy the rest          fold
 //!             recount a few random cells by plain backtracking          spot_check
 //!             add up the weighted products of the tables                panel
@@ -16,5 +16,6 @@ mod classes;
 pub(crate) mod counter;
 mod fold;
 mod panel;
+mod spreads;
 mod tables;
 mod window;

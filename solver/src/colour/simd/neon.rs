@@ -40,7 +40,8 @@ impl Simd for Neon {
     #[inline(always)]
     fn members(self, lanes: u32) -> Quad {
         static MEMBERS: [[u32; 4]; 16] = members_of_sets();
-        // `% 16` never wraps, here or in `compress`: it removes a bounds check. Callers mask or assert `lanes`.
+        // `% 16` never wraps, here or in `compress`: it removes a bounds check.
+        debug_assert!(lanes < 16);
         self.load(&MEMBERS[lanes as usize % 16])
     }
 }
@@ -143,6 +144,7 @@ impl Register for Quad {
             }
             orders
         };
+        debug_assert!(lanes < 16);
         let order = Neon(()).load(&BYTE_ORDERS[lanes as usize % 16]);
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(order.0))) })
