@@ -46,7 +46,7 @@ impl Gauges {
         backlog: &Backlog,
         roster: &Roster,
     ) -> Status {
-        let forecast = &self.forecast;
+        let pace = &self.pace;
         let mut status = summarise(tally, self.expected_units, outcome, pace.cost());
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
