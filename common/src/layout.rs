@@ -25,7 +25,7 @@ pub struct Layout {
     block_bits: u32,
     /// The blocks that cover the interval, padded to a power of two.
     blocks: u64,
-    /// The step from one block to the next: the odd number nearest to 0.618 of `blocks`. An odd step reaches
+    /// The step from one block to the next: an odd number next to 0.618 of `blocks`. An odd step reaches
     /// every block once, and the golden ratio spreads any stretch of steps evenly. Of 8 blocks, the order is 0, 5, 2,
     /// 7, 4, 1, 6, 3.
     stride: u64,
@@ -49,7 +49,12 @@ impl Layout {
             }
         };
         let blocks = (interval.end.div_ceil(1 << block_bits) - (interval.start >> block_bits)).next_power_of_two();
-        Self { plan, prefixes, interval, block_bits, blocks, stride: (blocks * 618 / 1000) | 1 }
+        let stride = match plan.units_version() {
+            // 0.618 is 309/500, so its steps bunch in 500 places. Leaders bunch too, so they need the ratio to 32 bits.
+            UnitsVersion::Rings => (blocks * 0x9e37_79b9) >> 32,
+            _ => blocks * 618 / 1000,
+        } | 1;
+        Self { plan, prefixes, interval, block_bits, blocks, stride }
     }
 
     /// The plan that this cuts.

@@ -35,7 +35,7 @@ fn value(counter: &mut RingCounter, rows: u32) -> Count {
 
 /// A counter for each kernel and each choice of join, with its description.
 fn counters(n: u32, budget: Budget) -> impl Iterator<Item = (RingCounter, String)> {
-    Kernel::available().into_iter().flat_map(move |kernel| {
+    Kernel::available().flat_map(move |kernel| {
         CHOICES.into_iter().enumerate().map(move |(choice, choose_join)| {
             let mut counter = RingCounter::with_budget(board(n), kernel, budget);
             counter.choose_join = choose_join;
