@@ -67,11 +67,10 @@ class Fleet:
         number = self.ids.setdefault(name, len(self.ids) + 1)
         return messages.Worker(id=number, name=name, version="mock", kernel="KERNEL_AVX2", threads=2)
 
-    def beat(self, name, counts=()):
+    def beat(self, name, counts=(), kernel="KERNEL_AVX2"):
         """Reports pairs of a unit and a count, and returns the units leased."""
         reports = [
-            messages.Report(unit=unit, count_low=count, kernel="KERNEL_AVX2", cpu_micros=500_000)
-            for unit, count in counts
+            messages.Report(unit=unit, count_low=count, kernel=kernel, cpu_micros=500_000) for unit, count in counts
         ]
         orders = self.stub.Beat(messages.BeatRequest(run=self.run, worker=self.worker(name), reports=reports))
         return [lease.unit for lease in orders.leases]

@@ -87,8 +87,8 @@ class Dashboard(unittest.TestCase):
         coordinator = Coordinator(self, "28")
         fleet = Fleet(self, coordinator)
         leases = [fleet.beat(f"node-{number}") for number in range(10_000)]
-        for name, count in [("node-7777", 8), ("node-1", 16), ("node-2", 16)]:
-            fleet.beat(name, [(leases[0][0], count)])
+        for name, count, kernel in [("node-7777", 8, "AVX2"), ("node-1", 16, "AVX2"), ("node-2", 16, "PORTABLE")]:
+            fleet.beat(name, [(leases[0][0], count)], f"KERNEL_{kernel}")
         self.browser.get(coordinator.url)
         self.wait_for("#page", "1 to 25 of 10,000")
         self.assertEqual(self.texts("#states"), ["1 faulty · 9,999 working"])

@@ -1,6 +1,6 @@
 //! One schedule: a coordinator, its disk, workers and a bad network, all on virtual time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -192,7 +192,12 @@ impl World {
 
     fn restart(&mut self) {
         let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.policy.verify_percent);
-        assert!(self.ledger.iter().all(|record| tally.add(record)), "the ledger holds a repeat");
+        // Repeats are looked for here, since a tally that stored one would not see it now either.
+        let mut seen = HashSet::new();
+        for record @ Record { worker, report, .. } in &self.ledger {
+            assert!(seen.insert((*worker, report.unit, report.kernel, report.count)), "the ledger holds a repeat");
+            assert!(tally.add(record), "a stored result is passed over");
+        }
         self.scheduler = Scheduler::new(tally, self.policy, self.start + self.elapsed);
         self.has_warned_of_one_kernel = self.scheduler.take_notices().contains(&Notice::OneKernel);
         self.uncommitted.clear();
