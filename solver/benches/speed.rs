@@ -10,7 +10,7 @@
 //! | `boards` | whole boards by the colour method, in its faster units | 16 to 20 |
 //! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
 //! | `hours` | the cost of a whole count, from a seeded sample of row sets | 22 to 28 |
-//! | `rings` | rings against plain units: whole boards up to N = 20, and a seeded sample of rings above | 16 to 26 |
+//! | `rings` | rings against plain units, on a sample of units, or from N = 24 on of rings | 16 to 26 |
 //! | `threads` | two threads against one, in wall time | 20 |
 //!
 //! With no part, it runs them all, which takes a few minutes.
@@ -145,59 +145,49 @@ fn hours(sizes: &[BoardSize]) {
 
 fn rings(sizes: &[BoardSize]) {
     for &size in sizes {
-        let rings = (0..=size.mask()).filter(|&rows| Ring::led_by(size, rows).is_some()).count() as f64;
-        let (mut costs, plain) = if size.get() <= 20 { all_rings(size) } else { sample_rings(size, rings) };
-        costs.sort_by(f64::total_cmp);
-        let [median, ninetieth, longest] = [50, 90, 100].map(|percent| costs[(costs.len() - 1) * percent / 100]);
-        let (mean, error, drawn) = (mean(&costs), percent_error(&costs), costs.len());
-        println!("N = {size}  {:.2} times as fast as plain units, which take {plain:.3} s", plain / (mean * rings));
-        println!("        {rings} rings of {mean:.4} s +- {error:.0}%, {drawn} drawn");
-        println!("        median {median:.4} s, 90th percentile {ninetieth:.4} s, the longest {longest:.4} s");
+        let plan = Plan::whole(size, Method::Colour).with_units_version(UnitsVersion::Rings);
+        let layout = Layout::new(plan.expect("the colour method has rings"));
+        let (costs, population, plain) =
+            if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS { sample_ring_units(&layout) } else { sample_rings(size) };
+        let (seconds, units) = (mean(&costs) * population, layout.expected_units());
+        let (error, drawn, longest) = (percent_error(&costs), costs.len(), costs.iter().copied().fold(0.0, f64::max));
+        println!("N = {size}  {:.2} times as fast as plain units, which take {plain:.3} s", plain / seconds);
+        println!("        {units} units of {:.4} s +- {error:.0}%", seconds / units as f64);
+        println!("        {drawn} drawn, the longest {longest:.4} s");
     }
 }
 
-/// The seconds of each ring, and of the board by plain units. The two take turns, so that a busy spell slows both.
-fn all_rings(size: BoardSize) -> (Vec<f64>, f64) {
-    let layout = Layout::new(Plan::whole(size, Method::Colour));
+/// The seconds of each unit of a sample, the number of units, and an estimate for the board by plain units.
+/// Whole units share lists as they do in a run. The two versions take turns, so that a busy spell slows both.
+fn sample_ring_units(rings: &Layout) -> (Vec<f64>, f64, f64) {
+    let size = rings.plan().size();
+    let plain = Layout::new(Plan::whole(size, Method::Colour));
     let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
-    let (mut timed, mut plain) = (Vec::new(), 0.0);
-    for task in layout.units().map(|unit| layout.task(unit)) {
-        plain += time(|| count(&mut by_units, &task)).1;
-        let Task::RowSets(_, row_sets) = task else { unreachable!("the colour method counts row sets") };
-        let rings = row_sets.filter_map(|rows| Ring::led_by(size, rows as u32));
-        timed.extend(rings.map(|ring| time(|| count(&mut by_rings, &single(size, ring.leader())))));
+    let (mut costs, mut plain_costs) = (Vec::new(), Vec::new());
+    for (ring_unit, plain_unit) in rings.units().zip(plain.units()).take(if size.get() <= 20 { 4096 } else { 256 }) {
+        costs.push(time(|| count(&mut by_rings, &rings.task(ring_unit))).1);
+        plain_costs.push(time(|| count(&mut by_units, &plain.task(plain_unit))).1);
     }
-    check(size, timed.iter().map(|(value, _)| value).sum());
-    (timed.into_iter().map(|(_, seconds)| seconds).collect(), plain)
+    (costs, rings.expected_units() as f64, mean(&plain_costs) * plain.expected_units() as f64)
 }
 
-/// The seconds of each ring of a sample, and an estimate for the board by plain units. The two take turns.
-fn sample_rings(size: BoardSize, all_rings: f64) -> (Vec<f64>, f64) {
-    let layout = Layout::new(Plan::whole(size, Method::Colour));
+/// The same for single rings, each against the row sets that it stands for.
+fn sample_rings(size: BoardSize) -> (Vec<f64>, f64, f64) {
     let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
-    let mut ring_cost = |ring: Ring| time(|| count(&mut by_rings, &single(size, ring.leader()))).1;
-    let mut plain_cost = |task: Task| time(|| count(&mut by_units, &task)).1;
-    let (mut rings, mut costs, mut plain) = (random_rings(size), Vec::new(), Vec::new());
+    let (mut costs, mut plain) = (Vec::new(), Vec::new());
     // About a minute's worth, as far as a few rings allow.
     let turns = match size.get() {
-        ..=22 | 25 => 128,
-        23 | 24 => 48,
+        25 => 128,
+        24 => 48,
         26 | 27 => 16,
         _ => 4,
     };
-    if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
-        for unit in layout.units().take(turns) {
-            // A ring is far quicker than a unit.
-            costs.extend(rings.by_ref().take(6).map(&mut ring_cost));
-            plain.push(plain_cost(layout.task(unit)));
-        }
-        return (costs, mean(&plain) * layout.expected_units() as f64);
+    for ring in random_rings(size).take(turns) {
+        costs.push(time(|| count(&mut by_rings, &single(size, ring.leader()))).1);
+        plain.push(plain_row_sets(ring).map(|rows| time(|| count(&mut by_units, &single(size, rows))).1).sum());
     }
-    for ring in rings.take(turns) {
-        costs.push(ring_cost(ring));
-        plain.push(plain_row_sets(ring).map(|rows| plain_cost(single(size, rows))).sum());
-    }
-    (costs, mean(&plain) * all_rings)
+    let all_rings = (0..=size.mask()).filter(|&rows| Ring::led_by(size, rows).is_some()).count() as f64;
+    (costs, all_rings, mean(&plain) * all_rings)
 }
 
 /// The members of `ring` that plain units count.
