@@ -98,7 +98,7 @@ fn only_a_new_plain_run_of_a_large_board_hears_of_rings() {
     let folder = Folder::new();
     let hears = |plan| folder.run(&format!("count {plan}")).stderr.contains("--rings would save");
     assert!(hears("22 --shard 0/2048"));
-    for plan in ["22 --shard 0/2048", "22 --rings --shard 0/2048", "22 --row-sets 0..9", "14"] {
+    for plan in ["22 --shard 0/2048", "22 --rings --shard 0/2048", "22 --row-sets 0..9", "23 --shard 0/8192", "14"] {
         assert!(!hears(plan), "{plan}");
     }
 }

@@ -7,7 +7,7 @@
 //! | part | measures | default N |
 //! | --- | --- | --- |
 //! | `kernels` | both methods on each kernel, beside a textbook backtracker | 16 |
-//! | `boards` | whole boards by the colour method, in its faster units | 16 to 20 |
+//! | `boards` | whole boards by the colour method, in plain units | 16 to 20 |
 //! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
 //! | `hours` | the cost of a whole count, from a seeded sample of row sets | 22 to 28 |
 //! | `rings` | rings against plain units, on a sample of units, or from N = 24 on of rings | 16 to 26 |
@@ -89,8 +89,10 @@ fn textbook(free_columns: u32, left: u32, right: u32, mut count: u64) -> u64 {
 
 fn boards(sizes: &[BoardSize]) {
     for &size in sizes {
+        let layout = Layout::new(Plan::whole(size, Method::Colour));
         for kernel in Kernel::available() {
-            let seconds = time_board(size, || count_with(size, Method::Colour, kernel));
+            let mut counter = Counter::new(kernel, Counter::wanted_memory(size, Method::Colour));
+            let seconds = time_board(size, || layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum());
             println!("N = {size}  {:8} {seconds:9.3} s", kernel.name().to_string());
         }
     }

@@ -3,11 +3,14 @@
 use nqueens_common::{BoardSize, UnitsVersion};
 
 /// Roughly how many times faster the colour method counts a whole board by rings than by plain units.
+/// `docs/performance.md` has the measurements.
 pub fn ring_speedup(size: BoardSize) -> f64 {
+    let is_even = size.get().is_multiple_of(2);
     match size.get() {
-        0..20 => 0.8,
-        n if n % 2 == 0 => 1.5,
-        _ => 1.1,
+        24.. if is_even => 1.8,
+        18.. if is_even => 1.5,
+        25.. => 1.1,
+        _ => 0.9,
     }
 }
 
