@@ -9,17 +9,17 @@ impl Plan {
     #[doc(hidden)]
     pub fn ring_unit_time(&self) -> Option<Duration> {
         let seconds = match self.size().get() {
-            ..=22 => 0.05,
-            23 => 0.5,
-            24 => 0.3,
+            ..=22 => 0.03,
+            23 => 0.4,
+            24 => 0.2,
             25 => 3.0,
-            26 => 3.0,
-            27 => 5.0,
-            28 => 30.0,
-            29 => 15.0,
+            26 => 2.5,
+            27 => 6.0,
+            28 => 35.0,
+            29 => 10.0,
             30 => 400.0,
             31 => 60.0,
-            _ => 5000.0,
+            _ => 4500.0,
         };
         (self.units_version() == UnitsVersion::Rings).then(|| Duration::from_secs_f64(seconds))
     }
