@@ -1,7 +1,5 @@
 //! Makes room for the memory that a run's results take.
 
-use std::num::NonZeroU16;
-
 use anyhow::Context;
 use bytesize::ByteSize;
 use nqueens_common::Plan;
@@ -17,14 +15,13 @@ const NEGLIGIBLE: u64 = 1 << 20;
 
 /// Refuses a count whose ledger would not fit in memory beside one thread, before that ledger is read.
 pub fn ensure_room(resources: Resources, plan: &Plan, storage: &Storage) -> anyhow::Result<()> {
-    let one_thread = Resources { threads: NonZeroU16::MIN, ..resources };
-    one_thread.fit_plan(plan, 0)?;
+    resources.check_room(plan, 0)?;
     if let Storage::File(path) | Storage::FileIfSlow(path) = storage
         && let Ok(file) = path.metadata()
     {
         let bytes = file.len() / STORED_BYTES_PER_RESULT * Tally::BYTES_PER_RESULT;
-        one_thread
-            .fit_plan(plan, bytes)
+        resources
+            .check_room(plan, bytes)
             .with_context(|| format!("the results in {} take about {} of memory", path.display(), ByteSize(bytes)))?;
     }
     Ok(())

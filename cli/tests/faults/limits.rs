@@ -29,7 +29,8 @@ fn threads_fit_a_limit_on_address_space_or_data_or_the_need_is_named() {
 
 #[test]
 fn a_small_board_is_counted_with_no_room_for_the_allocators_reserves() {
-    assert_eq!(run_under(&Folder::new(), "-v 300000", "count 8").count(), 92);
+    let run = run_under(&Folder::new(), "-v 300000", "count 8");
+    assert!(run.count() == 92 && run.stderr.matches("tried anyway").count() == 1, "{run:?}");
 }
 
 /// The limit counts all of a user's threads and spares root, so only root can set up a user who has none.

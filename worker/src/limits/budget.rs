@@ -47,6 +47,15 @@ pub struct TooLittleMemory {
     limit: ByteSize,
 }
 
+impl TooLittleMemory {
+    /// What one thread with the least memory needs of `ceiling`, beside `reserved` bytes.
+    fn under(ceiling: &Ceiling, plan: &Plan, reserved: u64) -> Self {
+        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
+        let needed = ceiling.per_process + reserved + ceiling.per_thread + least;
+        Self { size: plan.size(), needed, resource: ceiling.resource, limit: ByteSize(ceiling.bytes) }
+    }
+}
+
 impl Resources {
     /// Fills in what is absent from the process's affinity and control group, which also caps `memory`.
     pub fn new(kernel: Kernel, threads: Option<NonZeroU16>, memory: Option<u64>) -> Self {
@@ -76,8 +85,20 @@ impl Resources {
         Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
     }
 
+    /// Fails if not even one thread is worth trying beside `reserved` bytes.
+    pub fn check_room(self, plan: &Plan, reserved: u64) -> Result<(), TooLittleMemory> {
+        for ceiling in Ceiling::all(self.memory) {
+            let one_thread = TooLittleMemory::under(&ceiling, plan, reserved);
+            if one_thread.needed - ceiling.optional > ceiling.bytes {
+                return Err(one_thread);
+            }
+        }
+        Ok(())
+    }
+
     /// As [`Resources::fit`], for `plan`, in a process that needs `reserved` more bytes for something else.
     pub fn fit_plan(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
+        self.check_room(plan, reserved)?;
         let (size, method) = (plan.size(), plan.method());
         let least = Counter::least_memory(size, method) as u64;
         let (mut threads, mut thread_memory) =
@@ -90,14 +111,13 @@ impl Resources {
         if let Ok(fitting) = u16::try_from(threads_under(tightest))
             && fitting < threads.get()
         {
-            let (limit, resource, each) = (ByteSize(tightest.bytes), tightest.resource, least + tightest.per_thread);
-            let needed = tightest.per_process + reserved + each;
-            let too_little = TooLittleMemory { size, needed, resource, limit };
-            if fitting == 0 && needed - tightest.optional <= tightest.bytes {
+            let Some(fitting) = NonZeroU16::new(fitting) else {
+                let too_little = TooLittleMemory::under(tightest, plan, reserved);
                 warn!("{too_little} if the count, which is tried anyway, runs out of it");
                 return Ok(Budget { kernel: self.kernel, threads: NonZeroU16::MIN, thread_memory: least as usize });
-            }
-            threads = NonZeroU16::new(fitting).ok_or(too_little)?;
+            };
+            threads = fitting;
+            let (limit, resource, each) = (ByteSize(tightest.bytes), tightest.resource, least + tightest.per_thread);
             warn!("{limit} of {resource} holds {threads} of {} threads: each needs {}", self.threads, ByteSize(each));
         }
         for ceiling in &ceilings {
