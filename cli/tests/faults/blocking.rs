@@ -80,7 +80,9 @@ fn a_fifo_that_never_delivers_does_not_block_a_signal() {
 fn sighup_brings_a_goodbye_unless_nohup_is_used() {
     let folder = Folder::new();
     let (mut coordinator, address) = folder.coordinator(&format!("{ENDLESS} --state run.db"));
-    let worker = folder.spawn(&format!("worker {address} --threads 1 --name plain"));
+    // The tests themselves may run under nohup.
+    let arguments = ["--default-signal=HUP", NQUEENS, "worker", &address, "--threads", "1", "--name", "plain"];
+    let worker = Process::spawn(folder.program("env").args(arguments));
     coordinator.logged_after("plain joined");
     worker.signal("HUP");
     worker.finish().assert_failed(129, "SIGHUP");
