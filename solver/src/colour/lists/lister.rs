@@ -24,7 +24,7 @@ impl Lister {
 
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
         let (words, indexes) = (Vec::with_capacity(batch_words), Vec::with_capacity(batch_words));
-        let batch = List { words, indexes, nodes: Vec::with_capacity(2 * batch_words / BLOCK), ..List::default() };
+        let batch = List { words, indexes, nodes: Vec::with_capacity(4 * batch_words / BLOCK), ..List::default() };
         Self { batch, batch_words, cache: ListCache::new(cache_bytes) }
     }
 

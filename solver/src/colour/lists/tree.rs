@@ -1,13 +1,17 @@
 //! Groups the sliced placements into blocks that share diagonals. A streamed placement that uses one of those diagonals
 //! clashes with the whole block, so it need not be tested against it.
 //!
+//! Splitting on the best diagonal leaves a few placements over in every branch, with little else in common. Their block
+//! would see most of the stream. So a branch gives them back, and they get another chance under the next diagonal.
+//!
 //! ```text
-//! grow(placements):
-//!     while they fill more than a block:
+//! take(pool, limit):                       // the limit is the share of the stream that a block may see
+//!     while the pool is large enough to meet the limit:
 //!         pick the diagonal that the most pairs clash on
-//!         grow(the placements that use it, in whole blocks), under a branch for that diagonal
-//!         go on with the others
-//!     what is left is a leaf
+//!         take(the placements that use it), under a branch for that diagonal
+//!     if a block may see the whole stream: make leaves of the pool's whole blocks
+//!
+//! grow(placements): take from them, and double the limit, until less than a block is left
 //! ```
 
 use std::sync::atomic::AtomicBool;
@@ -17,6 +21,9 @@ use super::sieve::Sieve;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Diagonals, Quarter};
 use crate::colour::simd::ops::Simd;
+
+/// A block may see this many times its [`expected_share`]. Less saves a few more tests, but costs more in filters.
+const TOLERANCE: f32 = 2.0;
 
 /// A tree is a list of nodes, with each branch followed by its descendants.
 #[derive(Clone, Copy)]
@@ -36,52 +43,82 @@ pub(crate) fn grow(
     nodes: &mut Vec<Node>,
     cancel: &AtomicBool,
 ) -> Result<(), Cancelled> {
-    let streamed = Sieve::new(streamed);
-    let stream_usage = std::array::from_fn(|diagonal| streamed.crossings(diagonal) as usize);
-    Grower { simd, sliced, sieve: Sieve::new(sliced), stream_usage, sample: Block::empty(), scratch, nodes, cancel }
-        .split(words, 0, 0)
+    let (crossed, columns) = (Sieve::new(streamed), streamed.column_count());
+    // A row's queen is on a given square about once in `columns` times. The 2 is fitted: queens shun long diagonals.
+    let stream_usage = std::array::from_fn(|diagonal| crossed.crossings(diagonal) as f32 / (columns + 2) as f32);
+    let (sieve, sample) = (Sieve::new(sliced), Block::empty());
+    let mut grower = Grower { simd, sliced, sieve, stream_usage, sample, scratch, nodes, cancel, placed: 0 };
+    let width = sliced.code_width();
+    let mut limit = TOLERANCE * expected_share(words.len() / width);
+    while let pool = &mut words[grower.placed * width..]
+        && !pool.is_empty()
+    {
+        if pool.len() > BLOCK * width {
+            grower.take(pool, 0, limit)?;
+            limit *= 2.0;
+        } else {
+            grower.add_leaf(pool.len() / width);
+        }
+    }
+    Ok(())
+}
+
+/// The share of the stream that a block sees in a good tree of so many placements. The exponent is fitted.
+fn expected_share(placements: usize) -> f32 {
+    (placements as f32 / BLOCK as f32).max(1.0).powf(-0.4)
 }
 
 struct Grower<'a, S> {
     simd: S,
     sliced: &'a Quarter,
     sieve: Sieve,
-    /// For each diagonal, the streamed rows that it crosses: an estimate of how much of the stream uses it.
-    stream_usage: [usize; 64],
+    /// For each diagonal, an estimate of the share of the stream that uses it.
+    stream_usage: [f32; 64],
     sample: Block,
     scratch: &'a mut [u32],
     nodes: &'a mut Vec<Node>,
     cancel: &'a AtomicBool,
+    /// The placements that are in leaves so far. They are the first of the list.
+    placed: usize,
 }
 
 impl<S: Simd> Grower<'_, S> {
-    /// Adds the nodes for `words`, whose first code is number `start` of the list.
-    fn split(&mut self, mut words: &mut [u32], mut start: usize, mut tried: Diagonals) -> Result<(), Cancelled> {
-        let width = self.sliced.code_width();
-        let block = BLOCK * width;
-        while words.len() > block
-            && let Some(diagonal) = self.best_diagonal(words, tried)
+    /// Adds nodes for those blocks of `pool` that will see at most `limit` of the stream that gets here. It moves their
+    /// placements to the front, and returns how many there are.
+    fn take(&mut self, mut pool: &mut [u32], mut tried: Diagonals, limit: f32) -> Result<usize, Cancelled> {
+        let (width, start) = (self.sliced.code_width(), self.placed);
+        while pool.len() > BLOCK * width
+            && expected_share(pool.len() / width) <= limit
+            && let Some(diagonal) = self.best_diagonal(pool, tried)
         {
             check_cancel(self.cancel)?;
             tried |= 1 << diagonal;
-            let users = self.sieve.partition(self.simd, diagonal, words, self.scratch);
-            // The branch takes all the diagonal's users if that needs no extra block, and otherwise only whole blocks.
-            let fits = users.div_ceil(block) + (words.len() - users).div_ceil(block) == words.len().div_ceil(block);
-            let taken = if fits { users } else { users / block * block };
-            if taken > 0 {
-                let (branch, below);
-                (branch, (below, words)) = (self.nodes.len(), words.split_at_mut(taken));
-                self.nodes.push(Node::Branch { diagonal: 0, descendants: 0 });
-                self.split(below, start, tried)?;
-                let descendants = (self.nodes.len() - branch - 1) as u32;
-                self.nodes[branch] = Node::Branch { diagonal: diagonal as u8, descendants };
-                start += taken / width;
+            let users = self.sieve.partition(self.simd, diagonal, pool, self.scratch);
+            if users < BLOCK * width {
+                continue;
             }
+            // The branch must not keep a block that would do much better among the other placements.
+            let elsewhere = TOLERANCE * expected_share((pool.len() - users) / width);
+            let passing = 1.0 - self.stream_usage[diagonal];
+            let branch = self.nodes.len();
+            let taken = self.take(&mut pool[..users], tried, limit.min(elsewhere) / passing)?;
+            if taken == 0 {
+                // The next best diagonal would fail too.
+                break;
+            }
+            let descendants = (self.nodes.len() - branch) as u32;
+            self.nodes.insert(branch, Node::Branch { diagonal: diagonal as u8, descendants });
+            pool = &mut pool[taken * width..];
         }
-        for (number, words) in words.chunks(block).enumerate() {
-            self.nodes.push(Node::Leaf { start: (start + number * BLOCK) as u32, len: (words.len() / width) as u16 });
+        if limit >= 1.0 {
+            (0..pool.len() / width / BLOCK).for_each(|_| self.add_leaf(BLOCK));
         }
-        Ok(())
+        Ok(self.placed - start)
+    }
+
+    fn add_leaf(&mut self, len: usize) {
+        self.nodes.push(Node::Leaf { start: self.placed as u32, len: len as u16 });
+        self.placed += len;
     }
 
     /// The diagonal that saves the most tests, estimated from a sample of 512 evenly spaced codes.
@@ -100,16 +137,16 @@ impl<S: Simd> Grower<'_, S> {
             #[inline(always)]
             || {
                 self.sample.fill(simd, self.sliced, &sample[..BLOCK * width]);
-                let (mut best, mut most) = (None, 0);
+                let (mut best, mut most) = (None, (0.0, 0));
                 for diagonal in
-                    (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.stream_usage[diagonal] > 0)
+                    (0..64).filter(|&diagonal| tried >> diagonal & 1 == 0 && self.stream_usage[diagonal] > 0.0)
                 {
                     let users = self.sample.users[diagonal].count_ones() as usize;
-                    // The saving is the whole blocks under the branch times the stream that skips them. It is scaled
-                    // above any number of `users` in the sample, so that those only break ties.
+                    // The saving is the whole blocks under the branch times the stream that skips them. The number of
+                    // users breaks ties.
                     let blocks = users * count / BLOCK / BLOCK;
-                    let saving = blocks * self.stream_usage[diagonal] * (2 * BLOCK) + users * blocks.min(1);
-                    if saving > most {
+                    let saving = (blocks as f32 * self.stream_usage[diagonal], users);
+                    if blocks > 0 && saving > most {
                         (best, most) = (Some(diagonal), saving);
                     }
                 }
