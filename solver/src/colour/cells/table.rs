@@ -95,7 +95,7 @@ impl Table {
     /// Makes a later use of `cell` quick.
     #[inline(always)]
     pub(crate) fn prefetch(&self, simd: impl Simd, cell: Cell) {
-        simd.prefetch(&self.lines[self.locate(cell).0].0[0]);
+        simd.prefetch(&self.lines[self.locate(cell).0]);
     }
 
     /// Reads a cell, and leaves it zero.

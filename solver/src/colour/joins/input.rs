@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::survivors::Survivors;
 use crate::cancel::{Cancelled, check_cancel};
+use crate::colour::bits::Line;
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::side::Side;
 use crate::colour::lists::list::List;
@@ -31,8 +32,19 @@ impl<S: Simd> JoinInput<'_, S> {
             || {
                 self.survivors.block.fill(simd, sliced, words);
                 self.survivors.prepare(simd, &self.streamed.quarter, avoided);
+                // A long list is not in the cache, and the next block is usually the next to be needed.
+                prefetch(simd, &self.tree.words[block.end * sliced.code_width()..], words.len());
+                prefetch(simd, &self.tree.indexes[block.end..], block.len());
             },
         );
         check_cancel(self.cancel)
+    }
+}
+
+/// Starts to fetch the first `len` of `items`.
+#[inline(always)]
+fn prefetch<T>(simd: impl Simd, items: &[T], len: usize) {
+    for line in items[..len.min(items.len())].chunks(size_of::<Line>() / size_of::<T>()) {
+        simd.prefetch(&line[0]);
     }
 }

@@ -21,9 +21,9 @@ pub(crate) trait Simd: Copy {
     /// The positions of the set bits of `lanes`, one in each lane: 0b1010 gives 1, 3. The other lanes are unspecified.
     fn members(self, lanes: u32) -> Self::Register;
 
-    /// Starts to fetch `word` from memory, if the instruction set can do so without waiting for it.
+    /// Starts to fetch `item` from memory, if the instruction set can do so without waiting for it.
     #[inline(always)]
-    fn prefetch(self, _word: &u32) {}
+    fn prefetch<T>(self, _item: &T) {}
 }
 
 /// A vector of 32-bit lanes. Only a [`Simd`] makes one, so it too proves that the CPU has the instructions.
