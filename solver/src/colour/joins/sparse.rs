@@ -96,7 +96,7 @@ impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
         self.input.load_block(block.clone(), avoided)?;
         let block = &self.input.tree.indexes[block];
         match self.input.streamed.quarter.rows().len() {
-            0..=6 => self.scan::<1, 2, 3>(stream, block),
+            0..=6 => self.scan::<1, 3, 3>(stream, block),
             7..=8 => self.scan::<1, 3, 4>(stream, block),
             _ => self.scan::<2, 3, 6>(stream, block),
         }
@@ -173,7 +173,7 @@ impl Hits {
             && let Some(&first) = stream.first()
         {
             let shared = survivors.of::<S, FRESH, BYTES>(simd, &[first, stem]);
-            // The greatest code with the same high bytes: with two fresh bytes, 0x13_0524 gives 0x13_ffff.
+            // The greatest code with the same high bytes: with three fresh bytes, 0x1305_2476 gives 0x13ff_ffff.
             let last = first | ((1 << (8 * FRESH)) - 1);
             let mut group = &stream[..stream.len().min(64)];
             if group[group.len() - 1] > last {
