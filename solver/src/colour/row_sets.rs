@@ -82,7 +82,7 @@ impl RowSetCounter {
         if evens.wanted == 0 || odds.wanted == 0 {
             return Ok(0);
         }
-        let parity = sliced_parity([evens.sets.len(), odds.sets.len()]);
+        let parity = sliced_parity(size, rows, [evens.sets.len(), odds.sets.len()]);
         let (sliced, streamed) = if parity == Parity::Even { (evens, odds) } else { (odds, evens) };
         let [sliced_per_tile, streamed_per_tile] = self.budget.tile(sliced.sets.len(), streamed.sets.len());
         let mut total = 0;

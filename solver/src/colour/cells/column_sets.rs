@@ -9,12 +9,14 @@ use super::quarter::{Columns, PARITIES, Parity};
 use super::table::BAND;
 use super::weights::{Standing, Weights, rank};
 
-/// Which columns to slice, given the numbers of even and of odd halves.
+/// Which columns to slice, given one colour's `rows` and the numbers of even and of odd halves.
 ///
 /// The even columns usually give the deeper tree, which saves more tests. But if they have over eight times as many
-/// halves as the odd ones, too little would be streamed through that tree to repay building it.
-pub(crate) fn sliced_parity([evens, odds]: [usize; 2]) -> Parity {
-    if 8 * odds < evens { Parity::Odd } else { Parity::Even }
+/// halves as the odd ones, too little would be streamed through that tree to repay building it. And where the
+/// colours of an odd board are balanced, the runs of odd halves are short, so it costs less to stream the even ones.
+pub(crate) fn sliced_parity(size: BoardSize, rows: u32, [evens, odds]: [usize; 2]) -> Parity {
+    let balanced_odd_board = (2 * rows.count_ones()).abs_diff(size.get()) == 1;
+    if 8 * odds < evens || (balanced_odd_board && 3 * odds > evens) { Parity::Odd } else { Parity::Even }
 }
 
 /// The even queens' columns of one parity.

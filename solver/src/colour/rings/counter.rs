@@ -81,7 +81,7 @@ impl RingCounter {
         if lens.contains(&0) {
             return Ok(0);
         }
-        let sliced = sliced_parity(lens);
+        let sliced = sliced_parity(self.size, rows, lens);
         let most = self.budget.tile(lens[sliced as usize], lens[sliced.other() as usize]);
         let [evens, odds] = PARITIES
             .map(|parity| self.classes.stretches(parity, halves[parity as usize], most[usize::from(parity != sliced)]));
