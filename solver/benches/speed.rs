@@ -13,7 +13,7 @@
 //! | `rings` | rings against plain units, on a sample of units, or from N = 24 on of rings | 16 to 26 |
 //! | `threads` | two threads against one, in wall time | 20 |
 //!
-//! With no part, it runs them all, which takes a few minutes.
+//! With no part, it runs them all, which takes about half an hour.
 
 use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
@@ -39,6 +39,9 @@ const PARTS: [Part; 6] = [
 
 /// Up to this N, a sample is made of whole plain units, whose row sets share lists.
 const LARGEST_BOARD_OF_QUICK_UNITS: u32 = 23;
+
+/// How many of a ring's row sets are timed to estimate the cost of them all.
+const ROW_SETS_PER_RING: usize = 3;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
@@ -134,9 +137,14 @@ fn hours(sizes: &[BoardSize]) {
         let mut counter = counter(size);
         let mut cost = |task: Task| time(|| count(&mut counter, &task)).1;
         let (costs, population): (Vec<_>, _) = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
-            (layout.units().take(24).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
+            (layout.units().take(256).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
         } else {
-            let sample = random_row_sets(size).take(1 << (32 - size.get()).clamp(3, 8));
+            let sample = random_row_sets(size).take(match size.get() {
+                ..=26 => 512,
+                27 | 28 => 192,
+                29 => 64,
+                _ => 24,
+            });
             (sample.map(|rows| cost(Task::RowSets(size, rows..rows + 1))).collect(), row_sets_with_weight(size))
         };
         let (drawn, hours, error) = (costs.len(), mean(&costs) * population as f64 / 3600.0, percent_error(&costs));
@@ -153,8 +161,9 @@ fn rings(sizes: &[BoardSize]) {
             if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS { sample_ring_units(&layout) } else { sample_rings(size) };
         let (seconds, units) = (mean(&costs) * population, layout.expected_units());
         let (error, drawn, longest) = (percent_error(&costs), costs.len(), costs.iter().copied().fold(0.0, f64::max));
-        println!("N = {size}  {:.2} times as fast as plain units, which take {plain:.3} s", plain / seconds);
-        println!("        {units} units of {:.4} s +- {error:.0}%", seconds / units as f64);
+        println!("N = {size}  {:12.4} core-hours +- {error:2.0}%", seconds / 3600.0);
+        println!("        {:.2} times as fast as plain units", plain / seconds);
+        println!("        {units} units of {:.4} s", seconds / units as f64);
         println!("        {drawn} drawn, the longest {longest:.4} s");
     }
 }
@@ -173,31 +182,34 @@ fn sample_ring_units(rings: &Layout) -> (Vec<f64>, f64, f64) {
     (costs, rings.expected_units() as f64, mean(&plain_costs) * plain.expected_units() as f64)
 }
 
-/// The same for single rings, each against the row sets that it stands for.
+/// The same for single rings, each against a few of the row sets that it stands for.
 fn sample_rings(size: BoardSize) -> (Vec<f64>, f64, f64) {
     let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
     let (mut costs, mut plain) = (Vec::new(), Vec::new());
-    // About a minute's worth, as far as a few rings allow.
+    let mut random = fastrand::Rng::with_seed(0);
     let turns = match size.get() {
-        25 => 128,
-        24 => 48,
-        26 | 27 => 16,
+        ..=25 => 256,
+        26..=28 => 64,
+        29 => 24,
         _ => 4,
     };
     for ring in random_rings(size).take(turns) {
         costs.push(time(|| count(&mut by_rings, &single(size, ring.leader()))).1);
-        plain.push(plain_row_sets(ring).map(|rows| time(|| count(&mut by_units, &single(size, rows))).1).sum());
+        let members = plain_row_sets(ring);
+        let cost = |&rows: &u32| time(|| count(&mut by_units, &single(size, rows))).1;
+        let drawn: Vec<_> = random.choose_multiple(&members, ROW_SETS_PER_RING).into_iter().map(cost).collect();
+        plain.push(mean(&drawn) * members.len() as f64);
     }
     let all_rings = (0..=size.mask()).filter(|&rows| Ring::led_by(size, rows).is_some()).count() as f64;
     (costs, all_rings, mean(&plain) * all_rings)
 }
 
 /// The members of `ring` that plain units count.
-fn plain_row_sets(ring: Ring) -> impl Iterator<Item = u32> {
+fn plain_row_sets(ring: Ring) -> Vec<u32> {
     let size = ring.size();
     let swap = if size.get().is_multiple_of(2) { size.mask() } else { 0 };
-    let least = move |rows: u32| rows.min(rows ^ swap);
-    ring.windows().into_iter().map(move |(rows, _)| least(rows).min(least(size.mirror(rows))))
+    let least = |rows: u32| rows.min(rows ^ swap);
+    ring.windows().into_iter().map(|(rows, _)| least(rows).min(least(size.mirror(rows)))).collect()
 }
 
 fn threads(sizes: &[BoardSize]) {
