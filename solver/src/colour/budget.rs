@@ -57,6 +57,7 @@ impl Budget {
             (n @ 0..=LARGEST_BOARD_CACHED_WHOLE, _) => 384 << n,
             (21..=25, UnitsVersion::Plain) => 256 << 20,
             (22 | 24, _) => 32 << 20,
+            (26, UnitsVersion::Rings) => 64 << 20,
             _ => 0,
         };
         let max_cells = if folds(size, units) { MAX_FOLDED_CELLS } else { MAX_CELLS };
