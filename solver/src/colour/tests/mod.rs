@@ -5,3 +5,4 @@ mod oracle;
 mod ring_oracle;
 mod rings;
 mod spot_checks;
+mod tree;
