@@ -21,6 +21,9 @@ use crate::colour::simd::ops::Simd;
 /// not fit, so it collects more than 64 unless the stream ends.
 const MAX_HITS: usize = 128;
 
+/// The low bytes that are looked up for every code. The others are looked up once for the neighbours that share them.
+const FRESH: usize = 3;
+
 /// Streamed codes in order, as their low words. A high word is stored once, as the *stem* of the codes that share it,
 /// which halves the work of filtering them.
 #[derive(Clone, Copy)]
@@ -96,18 +99,17 @@ impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
         self.input.load_block(block.clone(), avoided)?;
         let block = &self.input.tree.indexes[block];
         match self.input.streamed.quarter.rows().len() {
-            0..=6 => self.scan::<1, 3, 3>(stream, block),
-            7..=8 => self.scan::<1, 3, 4>(stream, block),
-            _ => self.scan::<2, 3, 6>(stream, block),
+            0..=6 => self.scan::<1, 3>(stream, block),
+            7..=8 => self.scan::<1, 4>(stream, block),
+            _ => self.scan::<2, 6>(stream, block),
         }
         Ok(())
     }
 }
 
 impl<S: Simd> SparseJoin<'_, '_, S> {
-    /// Joins codes of `WIDTH` words and `BYTES` bytes. The low `FRESH` bytes are looked up for every code, and the
-    /// others once for a group of neighbours that share them.
-    fn scan<const WIDTH: usize, const FRESH: usize, const BYTES: usize>(&mut self, stream: Stems<'_>, block: &[u16]) {
+    /// Joins codes of `WIDTH` words and `BYTES` bytes.
+    fn scan<const WIDTH: usize, const BYTES: usize>(&mut self, stream: Stems<'_>, block: &[u16]) {
         let (simd, survivors) = (self.input.simd, &*self.input.survivors);
         let (hits, indexer, table) = (&mut self.hits, &self.indexer, &mut *self.table);
         simd.enter(
@@ -115,7 +117,7 @@ impl<S: Simd> SparseJoin<'_, '_, S> {
             move || {
                 for (stem, mut words) in stream.iter() {
                     while !words.is_empty() {
-                        let count = hits.find::<S, FRESH, BYTES>(simd, survivors, stem, &mut words);
+                        let count = hits.find::<S, BYTES>(simd, survivors, stem, &mut words);
                         // `min` changes nothing: it removes the bounds checks.
                         debug_assert!(count <= MAX_HITS);
                         for hit in 0..count.min(MAX_HITS) {
@@ -161,7 +163,7 @@ impl Hits {
 
     /// Takes codes of one `stem` from `stream` until there are enough hits, and returns how many there are.
     #[inline(always)]
-    fn find<S: Simd, const FRESH: usize, const BYTES: usize>(
+    fn find<S: Simd, const BYTES: usize>(
         &mut self,
         simd: S,
         survivors: &Survivors,
@@ -173,7 +175,7 @@ impl Hits {
             && let Some(&first) = stream.first()
         {
             let shared = survivors.of::<S, FRESH, BYTES>(simd, &[first, stem]);
-            // The greatest code with the same high bytes: with three fresh bytes, 0x1305_2476 gives 0x13ff_ffff.
+            // The greatest code with the same high bytes: 0x1305_2476 gives 0x13ff_ffff.
             let last = first | ((1 << (8 * FRESH)) - 1);
             let mut group = &stream[..stream.len().min(64)];
             if group[group.len() - 1] > last {
