@@ -11,7 +11,7 @@
 //!         take(the placements that use it), under a branch for that diagonal
 //!     if a block may see the whole stream: make leaves of the pool's whole blocks
 //!
-//! grow(placements): take from them, and double the limit, until less than a block is left
+//! grow(placements): take from them, and double the limit, until a block at most is left
 //! ```
 
 use std::sync::atomic::AtomicBool;
@@ -49,16 +49,14 @@ pub(crate) fn grow(
     let (sieve, sample) = (Sieve::new(sliced), Block::empty());
     let mut grower = Grower { simd, sliced, sieve, stream_usage, sample, scratch, nodes, cancel, placed: 0 };
     let width = sliced.code_width();
-    let mut limit = TOLERANCE * expected_share(words.len() / width);
-    while let pool = &mut words[grower.placed * width..]
-        && !pool.is_empty()
-    {
-        if pool.len() > BLOCK * width {
-            grower.take(pool, 0, limit)?;
-            limit *= 2.0;
-        } else {
-            grower.add_leaf(pool.len() / width);
-        }
+    let placements = words.len() / width;
+    let mut limit = TOLERANCE * expected_share(placements);
+    while placements - grower.placed > BLOCK {
+        grower.take(&mut words[grower.placed * width..], 0, limit)?;
+        limit *= 2.0;
+    }
+    if grower.placed < placements {
+        grower.add_leaf(placements - grower.placed);
     }
     Ok(())
 }
