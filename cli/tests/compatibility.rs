@@ -45,6 +45,31 @@ fn ledgers_of_format_1_resume_and_agree_with_a_recount() {
     }
 }
 
+/// A merge has noted that one worker lost a dispute. Its results must stay void, in the next merge too.
+#[test]
+fn a_ledger_of_format_1_keeps_its_faulty_worker() {
+    let folder = Folder::new();
+    folder.write("old.db", include_bytes!("released/format-1-faulty.sqlite"));
+    folder.run("merge --state new.db old.db").assert_failed(1, "unfinished: 1/2");
+    for ledger in ["old.db", "new.db"] {
+        let resumed = folder.run(&format!("count 13 --method prefix --state {ledger}"));
+        assert_eq!(resumed.count(), 73_712);
+        assert_eq!(resumed.stderr.matches("lab1-21218 is faulty: it counted 4582 in unit 0").count(), 1, "{resumed:?}");
+    }
+}
+
+#[test]
+fn a_ledger_of_format_1_keeps_its_dates_and_its_verify() {
+    let folder = Folder::new();
+    folder.write("run.db", include_bytes!("released/format-1-dated.sqlite"));
+    assert_eq!(folder.run("count 14 --rings --shard 1/2 --state run.db").count(), 116_932);
+    folder.run("report --state run.db --out report").success();
+    let page = std::fs::read_to_string(folder.path("report/README.md")).unwrap();
+    for fact in ["First result: 2026-12-29T10:50:14Z", "`AMD EPYC`: 5 results", "`--verify` is 50"] {
+        assert!(page.contains(fact), "no {fact:?} in {page}");
+    }
+}
+
 /// The first commit of a new owner adds the tables that the release lacked, so the first journal is that one's.
 #[test]
 fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
