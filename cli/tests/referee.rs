@@ -87,6 +87,44 @@ fn a_missing_repeated_or_altered_row_is_named_without_a_recount() {
 }
 
 #[test]
+fn a_changed_count_does_not_pass_for_its_checksum_being_blank() {
+    let blanked = edited(&table("13 --shard 0/2"), b',', |rows| {
+        add(&mut rows[3][4], 8);
+        rows[3][13].clear();
+    });
+    assert_named(&audit(blanked, "--sample 0"), "it has a count, but no checksum");
+    let json = r#"{"plan":"14 --chunk 243","unit":0,"count":"8","checksum":null}"#;
+    assert_named(&audit(json, "--sample 0"), "it has a count, but no checksum");
+}
+
+#[test]
+fn a_table_that_is_cut_inside_its_last_count_fails_in_any_order_of_columns() {
+    let table = table("14 --chunk 243");
+    let count = table.lines().last().unwrap().split(',').nth(4).unwrap();
+    let with_columns = |columns: &[usize]| {
+        edited(&table, b',', |rows| {
+            rows.iter_mut().for_each(|row| *row = columns.iter().map(|&column| row[column].clone()).collect());
+        })
+    };
+    for (columns, cause) in [
+        (&[0, 1, 4, 5][..], "but no status"),
+        (&[0, 1, 4, 13], "but no checksum"),
+        (&[13, 0, 1, 4], "does not match its checksum"),
+        (&[0, 1, 4, 8], "no line end follows its count"),
+        (&[5, 1, 0, 4], "no line end follows its count"),
+    ] {
+        let whole = with_columns(columns);
+        audit(&whole, "--sample 0").success();
+        let end = whole.rfind(&format!(",{count}")).unwrap() + count.len();
+        assert_named(&audit(&whole[..end], "--sample 0"), cause);
+    }
+    // The checksum, or the column after the count, shows that these have lost only their line end.
+    for columns in [[13, 0, 1, 4], [0, 1, 4, 8]] {
+        audit(with_columns(&columns).trim_end(), "--sample 0").success();
+    }
+}
+
+#[test]
 fn with_no_checksum_a_count_is_caught_by_its_confirmation_the_total_or_a_recount() {
     let table = table("13 --verify 100");
     let forged = |columns: usize, counts: [i128; 2]| {

@@ -13,6 +13,8 @@ pub(super) type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Flaw>> + 'a>;
 pub(super) struct Row {
     pub(super) line: usize,
     pub(super) cells: csv::StringRecord,
+    /// Whether the text stops in its last cell, with no line end. Only rows that are cut at a delimiter tell.
+    pub(super) is_unended: bool,
 }
 
 /// The rows of `text`, cut at a delimiter, or else at white space.
@@ -23,6 +25,8 @@ pub(super) fn rows<'a>(text: impl Read + 'a, delimiter: Option<u8>) -> Rows<'a> 
             |(line, text): (usize, String)| Row::new(line, text.trim_matches(['"', ',', ';']).split_whitespace());
         return Box::new(lines(text).filter_map(move |line| line.map(split).transpose()));
     };
+    // Only a last row that has no line end of its own reads this one.
+    let text = text.chain(&b"\n"[..]);
     let mut reader = csv::ReaderBuilder::new();
     let mut reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.take(0));
     let mut record = csv::StringRecord::new();
@@ -39,7 +43,8 @@ pub(super) fn rows<'a>(text: impl Read + 'a, delimiter: Option<u8>) -> Rows<'a> 
         // Counted back from its end, because blank lines may stand before it.
         let line = reader.position().line() as usize - 1 - record.as_slice().matches('\n').count();
         if let Some(row) = Row::new(line.max(earliest), record.iter()) {
-            return Ok(Some(row));
+            let (_, spare_line_end) = reader.get_ref().get_ref().get_ref();
+            return Ok(Some(Row { is_unended: spare_line_end.is_empty(), ..row }));
         }
     };
     Box::new(iter::from_fn(move || next().transpose()))
@@ -73,7 +78,7 @@ fn is_remark(text: &str) -> bool {
 impl Row {
     fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
         // Room for a row of units, which would otherwise grow a dozen times.
-        let mut row = Self { line, cells: csv::StringRecord::with_capacity(256, 16) };
+        let mut row = Self { line, cells: csv::StringRecord::with_capacity(256, 16), is_unended: false };
         row.cells.extend(cells.map(str::trim));
         let is_content = !is_remark(row.filled().next()?) || row.is_header("chunk") || row.is_header("unit");
         is_content.then_some(row)

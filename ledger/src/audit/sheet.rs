@@ -19,6 +19,17 @@ const CHUNK_COLUMNS: [&str; 2] = ["chunk", "count"];
 pub(super) struct Entry<const WIDTH: usize> {
     pub(super) line: usize,
     pub(super) cells: [String; WIDTH],
+    /// Which of the columns the file has.
+    pub(super) has_column: [bool; WIDTH],
+    /// Whether the file stops in the count, which may then have lost digits.
+    pub(super) ends_in_count: bool,
+}
+
+impl<const WIDTH: usize> Entry<WIDTH> {
+    fn new(line: usize, cells: [Option<String>; WIDTH]) -> Self {
+        let has_column = cells.each_ref().map(Option::is_some);
+        Self { line, cells: cells.map(Option::unwrap_or_default), has_column, ends_in_count: false }
+    }
 }
 
 /// A file, told by its beginning. It is opened only once, so it may be a pipe.
@@ -129,7 +140,7 @@ fn begins_with_number(row: &Row) -> bool {
 /// Of `<chunk> <sum> <milliseconds> ok`.
 fn checkpoint_entry(row: &Row) -> Option<Entry<2>> {
     let [chunk, count, _, status] = row.filled().take(5).collect::<Vec<_>>()[..] else { return None };
-    status.eq_ignore_ascii_case("ok").then(|| Entry { line: row.line, cells: [chunk.into(), count.into()] })
+    status.eq_ignore_ascii_case("ok").then(|| Entry::new(row.line, [Some(chunk.into()), Some(count.into())]))
 }
 
 /// A table may have four columns and a status of `ok` too, but its header decides what they mean.
@@ -165,7 +176,12 @@ fn table<const WIDTH: usize>(
                 || cells[2..].iter().any(|cell| cell.eq_ignore_ascii_case("total"));
             let is_blank = cells[0].is_empty() && cells[1].is_empty();
             if !is_total && !is_blank {
-                take(Entry { line, cells: cells.map(str::to_owned) })?;
+                take(Entry {
+                    line,
+                    cells: cells.map(str::to_owned),
+                    has_column: columns.map(|column| column.is_some()),
+                    ends_in_count: row.is_unended && columns[1] == Some(row.cells.len() - 1),
+                })?;
             }
         }
     }
@@ -180,7 +196,7 @@ fn json_lines<const WIDTH: usize>(
     for line in content(text) {
         let (line, text) = line?;
         let cells = json_cells(&text, names).filter(|cells| cells[..2].iter().all(Option::is_some));
-        take(Entry { line, cells: cells.ok_or(Flaw::Json { line, key: names[0] })?.map(Option::unwrap_or_default) })?;
+        take(Entry::new(line, cells.ok_or(Flaw::Json { line, key: names[0] })?))?;
     }
     Ok(())
 }

@@ -59,7 +59,7 @@ fn sums(entries: &[Entry<2>]) -> Result<BTreeMap<u32, Sum>, Flaw> {
     };
     let mut sums = BTreeMap::new();
     let mut ambiguity = None;
-    for &Entry { line, cells: [ref chunk, ref count] } in entries {
+    for &Entry { line, cells: [ref chunk, ref count], .. } in entries {
         let mut number = |cell: &str| {
             let mut readings = notations.iter().filter_map(|notation| notation.read(cell));
             let reading = readings.next()?;

@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 pub(super) fn open(path: &Path) -> io::Result<impl Read + 'static> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     let text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(File::open(path)?);
-    Ok(Newlines { text, is_after_return: false }.chain(&b"\n"[..]))
+    Ok(Newlines { text, is_after_return: false })
 }
 
 /// Turns `\r\n` and `\r` into `\n`.

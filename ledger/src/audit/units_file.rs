@@ -28,6 +28,8 @@ const COLUMNS: [&str; 10] = [
     "kernel",
     "cpu_seconds",
 ];
+/// Beside a count, these are blank only in a row that has been cut short or edited.
+const NEVER_BLANK: [&str; 2] = ["status", "checksum"];
 const ROWS_PER_LOG_LINE: u64 = 2_000_000;
 /// If so many long counts all end in zeros, and no long count does otherwise, it is no accident.
 const SUSPICIOUS_ZEROS: u64 = 8;
@@ -94,7 +96,7 @@ impl<'a> UnitsFile<'a> {
         }
     }
 
-    fn begin(path: &'a Path, &Entry { line, ref cells }: &Entry<{ COLUMNS.len() }>) -> Result<Self, Flaw> {
+    fn begin(path: &'a Path, &Entry { line, ref cells, .. }: &Entry<{ COLUMNS.len() }>) -> Result<Self, Flaw> {
         let [_, _, text, ..] = cells;
         let plan = plan_text::parse(text).ok_or_else(|| Flaw::Plan { line, cell: quote(text) })?;
         let report = Report { unit: UnitId(0), count: 0, kernel: KernelName::Portable, cpu: Duration::ZERO };
@@ -114,7 +116,10 @@ impl<'a> UnitsFile<'a> {
         })
     }
 
-    fn add(&mut self, Entry { line, cells }: Entry<{ COLUMNS.len() }>) -> Result<(), Flaw> {
+    fn add(&mut self, entry: Entry<{ COLUMNS.len() }>) -> Result<(), Flaw> {
+        let Entry { line, cells, has_column, ends_in_count } = entry;
+        let is_blank = |column: usize| has_column[column] && cells[column].is_empty();
+        let blank = (0..COLUMNS.len()).find(|&column| NEVER_BLANK.contains(&COLUMNS[column]) && is_blank(column));
         let [unit, count, plan, start, end, status, confirmations, stored_checksum, kernel, seconds] = cells;
         self.notation = self
             .notation
@@ -153,17 +158,22 @@ impl<'a> UnitsFile<'a> {
             return Ok(());
         };
 
+        let confirmed = first_count(&confirmations);
         if count > Report::MAX_COUNT {
             name(&|| format!("is altered: no unit has a count as large as {count}"));
             self.not_tallied.insert(unit);
             return Ok(());
-        } else if let Some(confirmed) = first_count(&confirmations).filter(|&confirmed| confirmed != count) {
+        } else if let Some(confirmed) = confirmed.filter(|&confirmed| confirmed != count) {
             name(&|| format!("is altered: its count is {count}, but its confirmation has {confirmed}"));
         } else if !stored_checksum.is_empty() && !stored_checksum.eq_ignore_ascii_case(&checksum(self.run, unit, count))
         {
             name(&|| format!("is altered: its count {count} does not match its checksum"));
         } else if ["disputed", "void"].iter().any(|unsettled| status.eq_ignore_ascii_case(unsettled)) {
             name(&|| format!("is altered: it has a count, but its status is {status}"));
+        } else if let Some(column) = blank {
+            name(&|| format!("is cut short or altered: it has a count, but no {}", COLUMNS[column]));
+        } else if ends_in_count && stored_checksum.is_empty() && confirmed.is_none() {
+            name(&|| format!("may be cut short: no line end follows its count; if {count} is all of it, add one"));
         }
         if numbers::is_long(count) {
             self.long_counts[usize::from(numbers::fits_a_spreadsheet(count))] += 1;
