@@ -136,7 +136,8 @@ fn files_as_people_and_spreadsheets_save_them_give_the_same_result() {
         let audit = against(&file);
         let expected =
             "chunks compared: 3 (0 empty); equal: 3; different: 0; only in the ledger: 0; only in the file: 0\n";
-        assert_eq!((audit.success(), audit.stderr.as_str()), (expected, ""), "{}", file.escape_ascii());
+        assert_eq!((audit.success(), audit.stderr.lines().count()), (expected, 1), "{}", file.escape_ascii());
+        assert!(audit.stderr.contains("cannot be checked that sums is of another run"), "{audit:#?}");
     }
 }
 

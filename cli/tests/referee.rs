@@ -224,6 +224,91 @@ fn a_second_run_is_compared_by_the_units_that_both_have() {
 }
 
 #[test]
+fn a_run_is_not_confirmed_by_its_own_results() {
+    let folder = Folder::new();
+    folder.run("count 13 --state run.db").success();
+    folder.run("count 13 --state second.db").success();
+    std::fs::copy(folder.path("run.db"), folder.path("copy.db")).unwrap();
+    folder.run("report --state run.db --out report").success();
+    // Its tables name the first run's worker only among a unit's further results.
+    folder.run("merge --state merged.db second.db").success();
+    folder.run("merge --state merged.db run.db").success();
+    for format in ["csv", "jsonl"] {
+        folder.write(format, folder.run(&format!("export --state merged.db --format {format}")).success());
+    }
+    for ours in ["--state run.db", "--units report/units.csv"] {
+        for theirs in ["copy.db", "merged.db", "csv", "jsonl"] {
+            let audit = folder.run(&format!("audit {ours} --against {theirs}"));
+            assert_named(&audit, "units compared: 0; equal: 0; different: 0; shared, and so not compared: ");
+            assert!(audit.stderr.contains("no second run"), "{audit:#?}");
+        }
+        assert_eq!(folder.run(&format!("audit {ours} --against second.db --json")).json()["comparison"]["shared"], 0);
+    }
+    assert_named(&folder.run("audit --state run.db --against report/units.csv"), "units compared: 0;");
+    folder.run("audit --state run.db --against ./run.db").assert_refused(1, "is the file under audit");
+}
+
+#[test]
+fn results_that_two_runs_share_are_set_apart_unless_they_differ() {
+    let (plan, mut counts) = ledgers::truth(13, Method::Colour);
+    let folder = Folder::new();
+    ledgers::write(&folder, "run.db", &plan, &by("first", &counts));
+    ledgers::write(&folder, "mixed.db", &plan, &[by("first", &counts[..2]), by("second", &counts[2..5])].concat());
+    let mixed = folder.run("audit --state run.db --against mixed.db --json").json();
+    let figures = ["compared", "shared", "only_ours"].map(|key| &mixed["comparison"][key]);
+    assert_eq!(figures, [3, 2, counts.len() - 5]);
+
+    counts[0].1 += 8;
+    ledgers::write(&folder, "changed.db", &plan, &by("first", &counts[..2]));
+    assert_named(
+        &folder.run("audit --state run.db --against changed.db"),
+        "different: 1; shared, and so not compared: 1",
+    );
+}
+
+#[test]
+fn without_worker_ids_the_audit_says_that_it_cannot_tell_two_runs_from_one() {
+    let folder = Folder::new();
+    folder.run("count 13 --state run.db").success();
+    let table = folder.run("export --state run.db").success().to_owned();
+    folder.write("none", edited(&table, b',', |rows| rows.iter_mut().for_each(|row| row.truncate(5))));
+    let audit = folder.run("audit --state run.db --against none --json");
+    assert_eq!(audit.json()["comparison"]["unattributed"], table.lines().count() - 1);
+    assert!(audit.stderr.contains("cannot be checked that none is of another run"), "{audit:#?}");
+
+    folder.write("most", edited(&table, b',', |rows| rows[1][7].clear()));
+    assert_named(&folder.run("audit --state run.db --against most"), "units compared: 0;");
+}
+
+#[test]
+fn the_other_runs_disputes_damaged_rows_and_wrong_total_are_findings() {
+    let (plan, mut counts) = ledgers::truth(13, Method::Colour);
+    let (folder, (unit, right)) = (Folder::new(), counts[5]);
+    ledgers::write(&folder, "run.db", &plan, &by("first", &counts[..3]));
+    ledgers::write(
+        &folder,
+        "open.db",
+        &plan,
+        &[by("second", &counts), vec![record("third", unit, right + 8)]].concat(),
+    );
+    folder.write("open.csv", folder.run("export --state open.db").success());
+    ledgers::write(&folder, "damaged.db", &plan, &by("second", &counts));
+    ledgers::edit(&folder, "damaged.db", "UPDATE results SET count = '7' WHERE id = 5");
+    counts[5].1 += 8;
+    ledgers::write(&folder, "wrong.db", &plan, &by("second", &counts));
+    for (theirs, finding) in [
+        ("open.db", format!("open.db: unit {unit} is in dispute")),
+        ("open.csv", format!("unit {unit} has no count: it is in dispute")),
+        ("damaged.db", "damaged.db: damaged rows".to_owned()),
+        ("wrong.db", "wrong.db: the results add up to 73720".to_owned()),
+    ] {
+        let audit = folder.run(&format!("audit --state run.db --against {theirs}"));
+        assert_named(&audit, &finding);
+        assert!(audit.stdout.contains("equal: 3;") && !audit.stderr.contains("To repair"), "{audit:#?}");
+    }
+}
+
+#[test]
 fn json_is_one_object_with_the_plan_the_total_and_the_problems() {
     let table = table("13");
     let passed = audit(&table, "--json --sample 2 --seed 18446744073709551615").json();

@@ -15,7 +15,7 @@ pub fn referee() {
     for (command, proof) in [
         ("report --state run.db --out .", format!("with {RESULTS} of")),
         ("audit --units units.csv --sample 0", format!("it counts {RESULTS} of")),
-        ("audit --state run.db --against units.csv", format!("equal: {RESULTS};")),
+        ("audit --state run.db --against units.csv", format!("not compared: {RESULTS};")),
     ] {
         let (start, process) = (Instant::now(), folder.spawn(command));
         let memory = peak_mebibytes_until_exit(&process);

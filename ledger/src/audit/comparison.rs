@@ -6,17 +6,19 @@ use std::path::Path;
 
 use nqueens_common::{Count, Plan, PlanOptions, UnitId};
 use serde::Serialize;
+use tracing::warn;
 
-use super::auditor::{Audit, AuditError, Subject};
+use super::auditor::{Audit, AuditError, Subject, faults_of_ledger};
 use super::finding::{Finding, Findings};
 use super::sheet::Content;
 use super::sums_file::SumsFile;
 use super::units_file::UnitsFile;
+use super::workers::{Workers, is_unattributed};
 use crate::chunks::Chunks;
 use crate::file::reader::Reader;
 use crate::tally::Tally;
 
-/// How many chunks or units two sides share, and how many they do not.
+/// How many chunks or units both sides have, and how many only one has.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Comparison {
     #[serde(skip)]
@@ -26,6 +28,10 @@ pub struct Comparison {
     #[serde(skip)]
     empty: u64,
     different: u64,
+    /// Those of the compared ones for which a side names no worker, so that both may have the same result.
+    unattributed: u64,
+    /// Equal units that are not compared, because a worker of one side has counted them for the other.
+    shared: u64,
     only_ours: u64,
     only_theirs: u64,
 }
@@ -41,22 +47,42 @@ enum By {
 impl Audit {
     /// Compares what both the audited run and the file at `path` have: units, or else the chunks that they have in full.
     pub fn compare(&mut self, path: &Path) -> Result<Comparison, AuditError> {
-        match Content::open(path).map_err(|flaw| flaw.at(path))? {
-            Content::Ledger => self.compare_units(&Reader::open(path)?.judge()?),
+        let comparison = match Content::open(path).map_err(|flaw| flaw.at(path))? {
+            Content::Ledger => {
+                let (mut reader, mut faults) = (Reader::open(path)?, Findings::default());
+                let theirs = reader.judge()?;
+                for fault in faults_of_ledger(&reader, &theirs) {
+                    faults.add(|| format!("{}: {fault}", path.display()));
+                }
+                self.findings.extend(faults.into_list());
+                self.compare_units(path, &theirs, &Workers::of(&theirs))
+            }
             Content::Units(sheet) => {
                 let table = UnitsFile::read(path, sheet).map_err(|flaw| flaw.at(path))?;
                 self.findings.extend(table.findings.into_list());
-                self.compare_units(&table.tally)
+                self.compare_units(path, &table.tally, &table.workers)
             }
             Content::Other(text) => self.compare_chunks(path, text),
+        }?;
+        if comparison.unattributed > 0 && self.nothing_compared.is_none() {
+            warn!("without worker ids on both sides, it cannot be checked that {} is of another run", path.display());
         }
+        Ok(comparison)
     }
 
-    fn compare_units(&mut self, theirs: &Tally) -> Result<Comparison, AuditError> {
+    fn compare_units(
+        &mut self,
+        path: &Path,
+        theirs: &Tally,
+        their_workers: &Workers,
+    ) -> Result<Comparison, AuditError> {
         let (ours, subject) = (&self.tally, self.subject);
         let plans = [ours, theirs].map(|tally| tally.layout().plan().clone());
         if unsliced(&plans[0]) != unsliced(&plans[1]) {
             return Err(AuditError::OtherUnits(plans.into()));
+        }
+        if let Some(Err(failure)) = theirs.outcome() {
+            self.findings.push(Finding::Table(format!("{}: {}", path.display(), failure.fact())));
         }
         // Each slice numbers its units in its own order, so they are matched by their ranges.
         let mut by_start: Vec<_> = counts(ours).map(|(unit, _)| (ours.layout().range(unit).start, unit)).collect();
@@ -71,16 +97,23 @@ impl Audit {
                 comparison.only_theirs += 1;
                 continue;
             };
-            comparison.compared += 1;
             if let Some(count) = ours.verdict(unit).count().filter(|&count| count != their_count) {
                 comparison.different += 1;
                 differences.add_as(Finding::Runs, || {
                     format!("unit {unit} ({range:?}) differs: {subject} has {count}, the file has {their_count}")
                 });
+            } else if their_workers.have_counted(ours, unit) || self.workers.have_counted(theirs, their_unit) {
+                comparison.shared += 1;
+                continue;
             }
+            comparison.compared += 1;
+            comparison.unattributed += u64::from(is_unattributed(ours, unit) || is_unattributed(theirs, their_unit));
         }
-        comparison.only_ours = by_start.len() as u64 - comparison.compared;
-        if comparison.compared == 0 {
+        comparison.only_ours = by_start.len() as u64 - comparison.compared - comparison.shared;
+        if comparison.shared > 0 && comparison.compared == comparison.unattributed {
+            self.nothing_compared =
+                Some("both sides have their results from the same workers, so this is no second run");
+        } else if comparison.compared == 0 {
             self.nothing_compared = Some("no unit has a count in both runs");
         }
         self.findings.extend(differences.into_list());
@@ -107,6 +140,7 @@ impl Audit {
                 });
             }
         }
+        comparison.unattributed = comparison.compared;
         comparison.only_ours = ours.complete.len() as u64 - comparison.compared;
         comparison.only_theirs = file.chunks() as u64 - comparison.compared;
         if comparison.compared == 0 {
@@ -137,12 +171,15 @@ impl Comparison {
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { subject, by, compared, empty, different, only_ours, only_theirs } = self;
+        let Self { subject, by, compared, empty, different, shared, only_ours, only_theirs, .. } = self;
         match by {
             By::Chunk => write!(f, "chunks compared: {compared} ({empty} empty)")?,
             By::Unit => write!(f, "units compared: {compared}")?,
         }
         write!(f, "; equal: {}; different: {different}; ", compared - different)?;
+        if *shared > 0 {
+            write!(f, "shared, and so not compared: {shared}; ")?;
+        }
         write!(f, "only in {subject}: {only_ours}; only in the file: {only_theirs}")
     }
 }

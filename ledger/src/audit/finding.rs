@@ -39,7 +39,7 @@ pub enum Finding {
         /// The file's.
         theirs: Count,
     },
-    /// A table's rows are missing, repeated, altered or wrong.
+    /// A table's rows are missing, repeated, altered or wrong, or the other run has a fault of its own.
     Table(String),
     /// Two runs disagree.
     Runs(String),
@@ -64,7 +64,7 @@ pub(super) struct Findings {
 impl Findings {
     pub(super) const NAMED: usize = 100;
 
-    /// Adds a fault of a table.
+    /// Adds a fault of a table, or of the other run.
     pub(super) fn add(&mut self, text: impl FnOnce() -> String) {
         self.add_as(Finding::Table, text);
     }

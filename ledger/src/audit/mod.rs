@@ -14,6 +14,7 @@ mod sheet;
 mod sums_file;
 mod text;
 mod units_file;
+mod workers;
 
 pub use self::auditor::{Audit, AuditError, Totals};
 pub use self::comparison::Comparison;

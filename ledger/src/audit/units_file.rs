@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
-use nqueens_common::{Count, KernelName, Layout, Report, RunId, UnitId, WorkerId};
+use nqueens_common::{Count, KernelName, Layout, Report, RunId, UnitId};
 use tracing::info;
 
 use super::finding::Findings;
@@ -12,11 +12,12 @@ use super::flaw::{Flaw, quote};
 use super::numbers::{self, Notation};
 use super::plan_text;
 use super::sheet::{Entry, UnitSheet};
+use super::workers::{self, Workers};
 use crate::export::unit_row::checksum;
 use crate::record::Record;
 use crate::tally::Tally;
 
-const COLUMNS: [&str; 10] = [
+const COLUMNS: [&str; 12] = [
     "unit",
     "count",
     "plan",
@@ -27,6 +28,8 @@ const COLUMNS: [&str; 10] = [
     "checksum",
     "kernel",
     "cpu_seconds",
+    "worker_id",
+    "other_results",
 ];
 /// Beside a count, these are blank only in a row that has been cut short or edited.
 const NEVER_BLANK: [&str; 2] = ["status", "checksum"];
@@ -37,23 +40,24 @@ const SUSPICIOUS_ZEROS: u64 = 8;
 /// A table that has been read to its end.
 pub(super) struct UnitsFile<'a> {
     path: &'a Path,
-    /// Has one result for each unit: the first that the table gives.
+    /// Has one result for each unit: the first that the table gives. Its word on who confirmed what proves nothing.
     pub(super) tally: Tally,
+    pub(super) workers: Workers,
     pub(super) findings: Findings,
     /// Whether every row says which kernel counted it.
     pub(super) names_kernels: bool,
     run: RunId,
     /// The first row's line and its plan, as it is written.
     first: (usize, String),
-    /// The units whose row has no count, as in a dispute, each with its line.
+    /// The units whose row is void or has neither count nor status, each with its line.
     countless: Vec<(usize, UnitId)>,
-    /// Those, and the ones whose row belongs to another plan.
+    /// Those, and the others whose row gives no count of this plan.
     not_tallied: HashSet<UnitId>,
     /// The notation that a number has shown.
     notation: Option<Notation>,
     /// How many counts of over 15 digits have lost none to a spreadsheet, and how many may have.
     long_counts: [u64; 2],
-    /// One worker stands for them all: the table's word on who confirmed what proves nothing.
+    /// Filled in anew for each row.
     record: Record,
 }
 
@@ -105,6 +109,7 @@ impl<'a> UnitsFile<'a> {
             path,
             run: plan.run_id(),
             tally: Tally::new(Layout::new(plan), 0.0),
+            workers: Workers::default(),
             findings: Findings::default(),
             names_kernels: true,
             first: (line, text.clone()),
@@ -112,7 +117,7 @@ impl<'a> UnitsFile<'a> {
             not_tallied: HashSet::new(),
             notation: None,
             long_counts: [0; 2],
-            record: Record { report, worker: WorkerId(0), name, version: String::new(), attempt: 0 },
+            record: Record { report, worker: workers::UNKNOWN, name, version: String::new(), attempt: 0 },
         })
     }
 
@@ -120,7 +125,8 @@ impl<'a> UnitsFile<'a> {
         let Entry { line, cells, has_column, ends_in_count } = entry;
         let is_blank = |column: usize| has_column[column] && cells[column].is_empty();
         let blank = (0..COLUMNS.len()).find(|&column| NEVER_BLANK.contains(&COLUMNS[column]) && is_blank(column));
-        let [unit, count, plan, start, end, status, confirmations, stored_checksum, kernel, seconds] = cells;
+        let [unit, count, plan, start, end, status, confirmations, stored_checksum, kernel, seconds, worker, others] =
+            cells;
         self.notation = self
             .notation
             .or_else(|| [&unit, &count, &start, &end].into_iter().find_map(|cell| Notation::shown_by(cell)));
@@ -153,7 +159,11 @@ impl<'a> UnitsFile<'a> {
             return Ok(());
         }
         let Some(count) = count else {
-            self.countless.push((line, unit));
+            match status.to_lowercase().as_str() {
+                "" | "void" => self.countless.push((line, unit)),
+                "disputed" => name(&|| "has no count: it is in dispute".to_owned()),
+                _ => name(&|| format!("has no count, but its status is {:?}", quote(&status))),
+            }
             self.not_tallied.insert(unit);
             return Ok(());
         };
@@ -184,6 +194,9 @@ impl<'a> UnitsFile<'a> {
         let cpu = seconds.replace(',', ".").parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let (kernel, cpu) = (kernel.unwrap_or(KernelName::Avx2), cpu.unwrap_or_default().min(Report::MAX_CPU));
         self.record.report = Report { unit, count, kernel, cpu };
+        self.record.worker = self.workers.add_from(&worker).unwrap_or(workers::UNKNOWN);
+        self.workers.add_from(&confirmations);
+        self.workers.add_from(&others);
         self.tally.admit(&self.record);
         Ok(())
     }

@@ -3,10 +3,11 @@
 mod printer;
 mod recounting;
 
+use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use nqueens_common::Sample;
 use nqueens_ledger::audit::Audit;
 use nqueens_worker::Resources;
@@ -36,7 +37,8 @@ Examples:
   nqueens audit --state run.db --against n25.ckpt       or with a ColorSplit checkpoint
 
 The ledger is only read, and may be in use. The exit status is 1 after any difference, after a
-damaged, missing, repeated or altered row, and when there was nothing to compare.";
+damaged, missing, repeated or altered row, and when there was nothing to compare. Results that both
+sides have from the same worker are not compared.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -86,6 +88,12 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
     let (resources, subject) = (args.compute.resources()?, args.subject(environment)?);
     if let (Subject::Ledger(_), Some(0), None) = (&subject, args.sample, &args.against) {
         return Err(usage("--sample 0 checks nothing without --against"));
+    }
+    let (Subject::Ledger(path) | Subject::Table(path)) = &subject;
+    if let Some(against) = &args.against
+        && fs::canonicalize(against).is_ok_and(|theirs| fs::canonicalize(path).is_ok_and(|ours| ours == theirs))
+    {
+        bail!("{} is the file under audit, so this is no second run", against.display());
     }
     // All on one thread that can be abandoned: a large ledger or a full pipe must not hold up a signal.
     let (announce, stop) = oneshot::channel();
