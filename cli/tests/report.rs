@@ -36,6 +36,18 @@ fn files(folder: &Folder) -> Vec<String> {
     names
 }
 
+fn contents(folder: &Folder) -> Vec<(String, String)> {
+    files(folder).into_iter().map(|name| (read(folder, &name), name)).collect()
+}
+
+/// Asserts that a report of `ledger` is refused, and leaves the folder as it was.
+#[track_caller]
+fn assert_kept(folder: &Folder, ledger: &str, cause: &str) {
+    let before = contents(folder);
+    folder.run(&format!("report --state {ledger} --out out")).assert_failed(1, cause);
+    assert!(contents(folder) == before);
+}
+
 fn names(list: &Value) -> Vec<Option<&str>> {
     list.as_array().unwrap().iter().map(|entry| entry["name"].as_str()).collect()
 }
@@ -106,6 +118,7 @@ fn disputes_are_told_and_the_names_in_them_stay_text() {
     ledgers::write(&folder, "run.db", &plan, &[record("`liar`", unit, right + 8)]);
     folder.run("report --state run.db --out out").assert_refused(1, "the results of 1 unit disagree");
     assert!(read(&folder, "README.md").contains(&format!("{right} by `w` against {} by `` `liar` ``", right + 8)));
+    assert!(read(&folder, "README.md").starts_with("# Failed: the results for N = 12 are unfinished"));
     assert!(read(&folder, "units.csv").contains(&format!(",'{name},")));
 
     let mut third = record("third", unit, right);
@@ -132,6 +145,102 @@ fn only_an_earlier_report_of_the_same_plan_is_replaced() {
     folder.run("report --state 9.db --out out").assert_refused(1, "in the way");
     folder.run("report --state 8.db --out out").success();
     assert_eq!((read(&folder, "README.md"), files(&folder).len()), (page, 4));
+}
+
+#[test]
+fn a_damaged_row_makes_the_headline_failed_even_beside_the_right_total() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    ledgers::edit(&folder, "run.db", "UPDATE results SET count = '7' WHERE id = 2");
+    folder.run("count 12 --state run.db").success();
+    folder.run("report --state run.db --out out").assert_failed(1, "damaged rows");
+    assert!(read(&folder, "README.md").starts_with("# Failed: the results for N = 12 add up to 14200"));
+    assert_eq!(facts(&folder)["state"], "failed");
+
+    folder.run("merge --state clean.db run.db").success();
+    folder.run("report --state clean.db --out out").success();
+    assert_eq!(facts(&folder)["headline"], "Q(12) = 14200");
+}
+
+#[test]
+fn a_finished_report_is_replaced_only_by_a_finished_one() {
+    let (plan, mut counts) = ledgers::truth(12, Method::Colour);
+    let folder = Folder::new();
+    ledgers::write(&folder, "begun.db", &plan, &by("w", &counts[1..]));
+    ledgers::write(&folder, "done.db", &plan, &by("w", &counts));
+    counts[0].1 += 8;
+    ledgers::write(&folder, "wrong.db", &plan, &by("w", &counts));
+    for ledger in ["begun.db", "begun.db", "done.db", "done.db"] {
+        folder.run(&format!("report --state {ledger} --out out")).success();
+    }
+    assert_kept(&folder, "begun.db", "holds a finished report, but the new one would say \"Unfinished");
+    assert_kept(&folder, "wrong.db", "holds a finished report, but the new one would say \"Failed");
+}
+
+#[test]
+fn no_edited_or_added_file_is_replaced() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    for name in ["README.md", "units.csv", "chunks.csv", "SHA256SUMS"] {
+        report(&folder, "run.db");
+        let text = fs::read_to_string(folder.path("out").join(name)).unwrap_or_default();
+        folder.write(&format!("out/{name}"), text + "a note\n");
+        assert_kept(&folder, "run.db", &format!("{name} has been edited or added"));
+    }
+    report(&folder, "run.db");
+    folder.write("out/report.json", read(&folder, "report.json").replacen('{', "{\"note\": 1,", 1));
+    fs::remove_file(folder.path("out/SHA256SUMS")).unwrap();
+    assert_kept(&folder, "run.db", "report.json is in the way");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_note_is_kept_though_the_hashes_were_brought_up_to_date() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    report(&folder, "run.db");
+    let script = "cd out; echo a note >>README.md; sha256sum README.md report.json units.csv >SHA256SUMS";
+    Process::spawn(folder.program("sh").args(["-ec", script])).finish().success();
+    assert_kept(&folder, "run.db", "README.md has been edited");
+}
+
+#[test]
+fn a_report_with_no_seal_is_kept_as_it_may_have_been_edited() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    report(&folder, "run.db");
+    let json = read(&folder, "report.json");
+    folder.write("out/report.json", format!("{}\n}}\n", json.split_once(",\n  \"sha256\"").unwrap().0));
+    assert_kept(&folder, "run.db", "of a release that could not show edits");
+}
+
+#[test]
+fn a_report_that_was_killed_half_way_is_written_anew() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    report(&folder, "run.db");
+    let whole = contents(&folder);
+    for name in ["units.csv", "SHA256SUMS"] {
+        fs::rename(folder.path("out").join(name), folder.path(&format!("out/{name}.nqueens-draft"))).unwrap();
+    }
+    folder.write("out/report.nqueens-lock", "");
+    folder.run("report --state run.db --out out").success();
+    assert!(contents(&folder) == whole);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_second_report_stays_out_of_a_folder_that_is_being_written() {
+    let folder = Folder::new();
+    folder.run("count 12 --state run.db").success();
+    fs::create_dir(folder.path("out")).unwrap();
+    // Nobody reads this pipe, so the first report stands still at its second file.
+    Process::spawn(folder.program("mkfifo").arg("out/README.md.nqueens-draft")).finish().success();
+    let _first = folder.spawn("report --state run.db --out out");
+    let draft = folder.path("out/units.csv.nqueens-draft");
+    support::eventually("the first draft", || draft.exists().then_some(()));
+    folder.run("report --state run.db --out out").assert_refused(1, "another report is being written to out");
+    assert!(draft.exists());
 }
 
 #[test]

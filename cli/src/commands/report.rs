@@ -13,8 +13,9 @@ Examples:
   nqueens report --state run.db --out q21    README.md, report.json, units.csv, chunks.csv and SHA256SUMS
   nqueens audit --units q21/units.csv        how a referee checks it, without the ledger
 
-The ledger is only read, and may be in use. An earlier report of the same plan is replaced.
-If a check fails, the report says so, and the exit status is 1.";
+The ledger is only read, and may be in use. An earlier report of the same plan is replaced unless it
+has been edited, and a finished one only by a finished one. If a check fails, the report says so, and the
+exit status is 1.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -1,10 +1,10 @@
-//! All that a report says. It is `report.json` as it stands, and the page is made from it alone.
+//! All that a report says. `report.json` adds only hashes to it, and the page is made from it alone.
 
 use std::time::{Duration, SystemTime};
 
 use nqueens_common::status::Dispute;
 use nqueens_common::{Count, Method, Plan};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::folder::{CHUNKS, HASHES, UNITS};
 use super::usage::{Share, Usage, hours, ranked};
@@ -45,12 +45,12 @@ pub(super) struct Facts {
     pub(super) commands: Vec<Command>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum State {
     Finished,
     Unfinished,
-    /// Every unit is settled, but the total cannot be right.
+    /// A check has failed, whether the run has a total or not.
     Failed,
 }
 
@@ -119,19 +119,23 @@ impl Facts {
         let (plan, total) = (tally.layout().plan(), tally.total());
         let units = Units::of(tally, total);
         let mut checks = Vec::from(Check::of_total(plan, units.settled, total));
-        let state = match total {
-            None => State::Unfinished,
-            Some(_) if checks.iter().any(|check| check.outcome == Mark::Failed) => State::Failed,
-            Some(_) => State::Finished,
-        };
         checks.push(match tally.disputed().len() as u64 {
             0 => Check::new("agreement", Mark::Passed, "no unit is in dispute"),
             open => Check::new("agreement", Mark::Failed, format!("the results of {} disagree", unit_count(open))),
         });
         checks.push(match damaged_rows {
             0 => Check::new("checksums", Mark::Passed, "each row of the ledger has the right checksum"),
-            rows => Check::new("checksums", Mark::Failed, format!("damaged rows in the ledger, left out: {rows}")),
+            rows => Check::new(
+                "checksums",
+                Mark::Failed,
+                format!("damaged rows in the ledger, left out: {rows}; `nqueens merge` into a new file drops them"),
+            ),
         });
+        let state = match total {
+            _ if checks.iter().any(|check| check.outcome == Mark::Failed) => State::Failed,
+            None => State::Unfinished,
+            Some(_) => State::Finished,
+        };
         Self {
             headline: headline(plan, state, total, &units),
             state,
@@ -160,20 +164,23 @@ impl Facts {
 }
 
 fn headline(plan: &Plan, state: State, total: Option<Count>, units: &Units) -> String {
-    let (size, total) = (plan.size(), total.unwrap_or_default());
-    match state {
-        State::Unfinished => format!(
+    let size = plan.size();
+    match (state, total) {
+        (State::Failed, None) => {
+            format!("Failed: the results for N = {size} are unfinished, and do not pass every check")
+        }
+        (_, None) => format!(
             "Unfinished: {}N = {size}, with {} of {}{} settled",
             if plan.is_part() { "a part of " } else { "" },
             units.settled,
             if units.total_is_estimated { "about " } else { "" },
             unit_count(units.total),
         ),
-        State::Failed => {
-            format!("Failed: the results for N = {size} add up to {total}, which does not pass its checks")
+        (State::Failed, Some(total)) => {
+            format!("Failed: the results for N = {size} add up to {total}, but do not pass every check")
         }
-        State::Finished if plan.is_part() => format!("A part of N = {size}, not its total: {total}"),
-        State::Finished => format!("Q({size}) = {total}"),
+        (_, Some(total)) if plan.is_part() => format!("A part of N = {size}, not its total: {total}"),
+        (_, Some(total)) => format!("Q({size}) = {total}"),
     }
 }
 

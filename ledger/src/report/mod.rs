@@ -3,13 +3,14 @@
 mod facts;
 mod folder;
 mod page;
+mod seal;
 mod usage;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use self::facts::{Facts, State};
-use self::folder::{CHUNKS, FACTS, Folder, PAGE, UNITS};
+use self::folder::{CHUNKS, Folder, PAGE, UNITS};
 use self::page::Page;
 use self::usage::Usage;
 use crate::checks::Mark;
@@ -17,6 +18,8 @@ use crate::chunks::Chunks;
 use crate::export::{ExportError, ExportFormat, write_checked_units, write_chunks};
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
+
+const ADVICE: &str = "move it away, or give another --out";
 
 /// Why there is no report.
 #[derive(Debug, thiserror::Error)]
@@ -26,8 +29,20 @@ pub enum ReportError {
     #[error(transparent)]
     Ledger(#[from] LedgerError),
     /// Someone's file would be lost.
-    #[error("{} is in the way, and is no part of an earlier report of this plan; give another --out", .0.display())]
+    #[error(
+        "{} is in the way: it is no part of a report of this plan, or is edited, or is of a release that could not \
+         show edits; {ADVICE}", .0.display()
+    )]
     InTheWay(PathBuf),
+    /// Someone's changes to the earlier report would be lost.
+    #[error("{} has been edited or added since the report was written; {ADVICE}", .0.display())]
+    Edited(PathBuf),
+    /// A finished report would give way to one with this headline.
+    #[error("{} holds a finished report, but the new one would say \"{}\"; give another --out", .0.display(), .1)]
+    Finished(PathBuf, String),
+    /// Another process holds the folder's lock.
+    #[error("another report is being written to {}; wait for it, or give another --out", .0.display())]
+    InUse(PathBuf),
     /// The file system refused.
     #[error("cannot write the report to {}: {}", .0.display(), .1)]
     Write(PathBuf, io::Error),
@@ -39,7 +54,7 @@ pub enum ReportError {
 pub struct Summary {
     /// Its first line.
     pub headline: String,
-    /// Whether the run has a total.
+    /// Whether the run has a total, and has passed every check.
     pub is_finished: bool,
     /// The checks that failed, in words.
     pub failures: Vec<String>,
@@ -62,10 +77,7 @@ pub fn report(path: &Path, out: &Path, version: &str) -> Result<Summary, ReportE
         }
         let dates = provenance.dates.unwrap_or_default();
         let facts = Facts::gather(&tally, reader.damaged_rows(), dates, usage, chunks.as_ref(), version);
-        let json = serde_json::to_string_pretty(&facts).expect("the facts are plain data");
-        folder.write(FACTS, |file| writeln!(file, "{json}"))?;
         folder.write(PAGE, |file| file.write_all(Page(&facts).to_string().as_bytes()))?;
-        folder.publish()?;
         Ok(facts)
     };
     let facts = write().map_err(|error| match error {
@@ -73,10 +85,11 @@ pub fn report(path: &Path, out: &Path, version: &str) -> Result<Summary, ReportE
         ExportError::Write(error) => ReportError::Write(out.to_owned(), error),
         ExportError::NoChunks(_) => unreachable!("the chunks were added up before"),
     })?;
+    folder.publish(&facts)?;
     let failures = facts.checks.into_iter().filter(|check| check.outcome == Mark::Failed);
     Ok(Summary {
         headline: facts.headline,
-        is_finished: facts.state != State::Unfinished,
+        is_finished: facts.state == State::Finished,
         failures: failures.map(|check| check.detail).collect(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use super::facts::{Disputes, Facts, Loser, Named, Program, State};
+use super::facts::{Disputes, Facts, Loser, Named, Program};
 use super::folder::{CHUNKS, FACTS, UNITS};
 use super::usage::Share;
 use crate::checks::confirmed_share;
@@ -77,7 +77,7 @@ impl Page<'_> {
             writeln!(f, "`{CHUNKS}` has the sums of {} chunks, which other programs can count too.", facts.chunks)?;
         }
         writeln!(f, "A spreadsheet keeps 15 digits, so import the column `count` as text.")?;
-        if facts.state == State::Unfinished {
+        if facts.total.is_none() {
             writeln!(f, "While units are missing, `audit --units` names them and ends with status 1.")?;
         }
         writeln!(f, "\n```sh")?;
