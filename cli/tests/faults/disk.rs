@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
 use crate::mock::Mock;
 use crate::support::{Folder, NQUEENS, Process};
@@ -93,6 +94,28 @@ fn an_owner_that_was_only_slow_cannot_write_into_its_successors_ledger() {
     slow_owner.write_all(&[0xff; 8192]).unwrap();
     assert_eq!(rows(&folder), results);
     assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["run.db"]);
+}
+
+#[test]
+fn a_resume_by_another_user_leaves_the_ledger_and_its_lock_file_to_their_owner() {
+    let folder = Folder::new();
+    let (torn, _) = in_mid_commit();
+    let access = |folder: &Folder, name| {
+        let file = folder.path(name).metadata().unwrap();
+        (file.uid(), file.gid(), file.mode())
+    };
+    folder.write("run.db", "");
+    for folder in [&folder, &torn] {
+        fs::set_permissions(folder.path("run.db"), fs::Permissions::from_mode(0o660)).unwrap();
+        // Only root can give the file away. For other users, the permissions alone are at stake.
+        let _ = chown(folder.path("run.db"), Some(4321), Some(8765));
+    }
+    let before = access(&folder, "run.db");
+
+    torn.write("run.db.lock", "process 1 on another-node\n");
+    assert_eq!((torn.run(&count()).count(), access(&torn, "run.db")), (TOTAL, before));
+    folder.coordinator(&format!("{PLAN} --state run.db")).0.kill();
+    assert_eq!(access(&folder, "run.db.lock"), before);
 }
 
 #[test]

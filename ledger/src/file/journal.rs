@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, OpenFlags};
 use tempfile::TempDir;
 
+use super::access::copy_access;
 use super::error::Problem;
 use super::header;
 use super::sync::sync;
@@ -94,13 +95,21 @@ impl RolledBack {
     }
 
     /// Puts the copy in the ledger's place. Whatever the last owner may yet write goes to a file that has no name.
-    pub(super) fn replace(self, ledger: &Path) -> io::Result<()> {
+    pub(super) fn replace(self, ledger: &Path) -> Result<(), Problem> {
         drop(self.connection);
         let copy = self.folder.path().join(COPY);
-        sync(&File::options().write(true).open(&copy)?, File::sync_all)?;
-        fs::set_permissions(&copy, fs::metadata(ledger)?.permissions())?;
-        // After a kill between these two, the journal is rolled back again, which changes nothing.
+        let (file, parent) =
+            (File::options().write(true).open(&copy)?, ledger.parent().expect("a file is in a folder"));
+        copy_access(ledger, &file).map_err(|error| {
+            let cause = format!("the copy cannot get its owner and permissions: {error}");
+            Problem::NoCopy(parent.to_owned(), io::Error::other(cause))
+        })?;
+        sync(&file, File::sync_all)?;
+        // After a kill from here on, the journal is rolled back again, which changes nothing.
         fs::rename(&copy, ledger)?;
-        fs::remove_file(path_of(ledger))
+        // Or a power cut could keep the journal's removal but not the rename, and leave half a commit for good.
+        #[cfg(unix)]
+        sync(&File::open(parent)?, File::sync_all)?;
+        Ok(fs::remove_file(path_of(ledger))?)
     }
 }

@@ -4,13 +4,14 @@
 //! signs it and waits for any commit under way, and an owner checks the signature before and after each one.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
 use tracing::warn;
 
+use super::access::copy_access;
 use super::error::Problem;
 use super::journal::{self, Commit, RolledBack};
 use super::sync::sync;
@@ -34,10 +35,15 @@ impl Lock {
         let path = fs::canonicalize(ledger).unwrap_or_else(|_| ledger.to_owned()).with_added_extension("lock");
         let (mut file, had_an_owner) = match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-                (File::options().write(true).create(true).truncate(false).open(&path)?, true)
+                let file = File::options().write(true).create(true).truncate(false).open(&path);
+                (file.map_err(|error| cannot_open(&path, &error))?, true)
             }
             created => (created?, false),
         };
+        if !had_an_owner {
+            // A kill leaves the file to the next owner. This fails, at no cost to us, if there is no ledger yet.
+            let _ = copy_access(ledger, &file);
+        }
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(Problem::NoLocks(error)),
@@ -63,6 +69,10 @@ impl Lock {
         let signature = read_signature(&self.path);
         (!signature.is_empty() && signature != self.signature).then(|| signer(&signature))
     }
+}
+
+fn cannot_open(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot open {}: {error}; delete it if no process uses the ledger", path.display()))
 }
 
 fn read_signature(path: &Path) -> String {

@@ -2,6 +2,7 @@
 //!
 //! One process owns a ledger and appends to it, as an [`owner::Ledger`]. Any number read it, as [`reader::Reader`]s.
 
+mod access;
 mod by_unit;
 pub(crate) mod error;
 mod format;
