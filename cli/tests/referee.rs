@@ -93,7 +93,7 @@ fn a_changed_count_does_not_pass_for_its_checksum_being_blank() {
         rows[3][13].clear();
     });
     assert_named(&audit(blanked, "--sample 0"), "it has a count, but no checksum");
-    let json = r#"{"plan":"14 --chunk 243","unit":0,"count":"8","checksum":null}"#;
+    let json = r#"{"plan":"13","unit":0,"count":"8","checksum":null}"#;
     assert_named(&audit(json, "--sample 0"), "it has a count, but no checksum");
 }
 
@@ -277,7 +277,7 @@ fn without_worker_ids_the_audit_says_that_it_cannot_tell_two_runs_from_one() {
     assert!(audit.stderr.contains("cannot be checked that none is of another run"), "{audit:#?}");
 
     folder.write("most", edited(&table, b',', |rows| rows[1][7].clear()));
-    assert_named(&folder.run("audit --state run.db --against most"), "units compared: 0;");
+    assert_named(&folder.run("audit --state run.db --against most"), "units compared: 1; equal: 1;");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::finding::Finding;
 use super::flaw::{Flaw, SumsError};
 use super::sheet::Content;
 use super::units_file::UnitsFile;
-use super::workers::Workers;
+use super::workers::FurtherWorkers;
 use crate::checks::{Check, Mark, check_total};
 use crate::chunks::NoChunks;
 use crate::file::error::LedgerError;
@@ -59,7 +59,7 @@ pub struct Audit {
     path: PathBuf,
     pub(super) subject: Subject,
     pub(super) tally: Tally,
-    pub(super) workers: Workers,
+    pub(super) further_workers: FurtherWorkers,
     totals: Totals,
     pub(super) findings: Vec<Finding>,
     /// How many of them the caller has had.
@@ -84,8 +84,8 @@ impl Audit {
     pub fn open(path: &Path) -> Result<Self, AuditError> {
         let mut reader = Reader::open(path)?;
         let tally = reader.judge()?;
-        let (workers, findings) = (Workers::of(&tally), faults_of_ledger(&reader, &tally).collect());
-        let audit = Self::new(path, Subject::Ledger, tally, workers, findings);
+        let findings = faults_of_ledger(&reader, &tally).collect();
+        let audit = Self::new(path, Subject::Ledger, tally, findings);
         if audit.totals.total.is_none() {
             info!("the ledger of `{}` is unfinished; the audit checks what it has", audit.plan());
         }
@@ -103,7 +103,8 @@ impl Audit {
         table.find_gaps();
         let (subject, findings) = (Subject::Table { names_kernels: table.names_kernels }, table.findings.into_list());
         let is_sound = findings.is_empty();
-        let mut audit = Self::new(path, subject, table.tally, table.workers, findings);
+        let mut audit = Self::new(path, subject, table.tally, findings);
+        audit.further_workers = table.further_workers;
         if !is_sound {
             let [.., tiling] = &mut audit.totals.checks;
             *tiling = Check::new(tiling.name, Mark::Failed, "rows are missing, repeated or altered");
@@ -111,7 +112,7 @@ impl Audit {
         Ok(audit)
     }
 
-    fn new(path: &Path, subject: Subject, tally: Tally, workers: Workers, mut findings: Vec<Finding>) -> Self {
+    fn new(path: &Path, subject: Subject, tally: Tally, mut findings: Vec<Finding>) -> Self {
         let (plan, total) = (tally.layout().plan(), tally.total());
         findings.extend(total.and_then(|total| check_total(plan, total).err()).map(|failure| match subject {
             Subject::Ledger => Finding::Total(failure),
@@ -124,7 +125,16 @@ impl Audit {
             total: total.map(|total| total.to_string()),
             checks: Check::of_total(plan, tally.sums().settled, total),
         };
-        Self { path: path.to_owned(), subject, tally, workers, totals, findings, reported: 0, nothing_compared: None }
+        Self {
+            path: path.to_owned(),
+            subject,
+            tally,
+            further_workers: FurtherWorkers::default(),
+            totals,
+            findings,
+            reported: 0,
+            nothing_compared: None,
+        }
     }
 
     /// The plan under audit.

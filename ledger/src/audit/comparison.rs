@@ -13,7 +13,7 @@ use super::finding::{Finding, Findings};
 use super::sheet::Content;
 use super::sums_file::SumsFile;
 use super::units_file::UnitsFile;
-use super::workers::{Workers, is_unattributed};
+use super::workers::FurtherWorkers;
 use crate::chunks::Chunks;
 use crate::file::reader::Reader;
 use crate::tally::Tally;
@@ -30,7 +30,7 @@ pub struct Comparison {
     different: u64,
     /// Those of the compared ones for which a side names no worker, so that both may have the same result.
     unattributed: u64,
-    /// Equal units that are not compared, because a worker of one side has counted them for the other.
+    /// Equal units that are not compared, because both sides have them from the same worker.
     shared: u64,
     only_ours: u64,
     only_theirs: u64,
@@ -55,12 +55,12 @@ impl Audit {
                     faults.add(|| format!("{}: {fault}", path.display()));
                 }
                 self.findings.extend(faults.into_list());
-                self.compare_units(path, &theirs, &Workers::of(&theirs))
+                self.compare_units(path, &theirs, &FurtherWorkers::default())
             }
             Content::Units(sheet) => {
                 let table = UnitsFile::read(path, sheet).map_err(|flaw| flaw.at(path))?;
                 self.findings.extend(table.findings.into_list());
-                self.compare_units(path, &table.tally, &table.workers)
+                self.compare_units(path, &table.tally, &table.further_workers)
             }
             Content::Other(text) => self.compare_chunks(path, text),
         }?;
@@ -74,7 +74,7 @@ impl Audit {
         &mut self,
         path: &Path,
         theirs: &Tally,
-        their_workers: &Workers,
+        further: &FurtherWorkers,
     ) -> Result<Comparison, AuditError> {
         let (ours, subject) = (&self.tally, self.subject);
         let plans = [ours, theirs].map(|tally| tally.layout().plan().clone());
@@ -97,17 +97,19 @@ impl Audit {
                 comparison.only_theirs += 1;
                 continue;
             };
+            let our_workers = self.further_workers.with(ours, unit);
+            let their_workers = further.with(theirs, their_unit);
             if let Some(count) = ours.verdict(unit).count().filter(|&count| count != their_count) {
                 comparison.different += 1;
                 differences.add_as(Finding::Runs, || {
                     format!("unit {unit} ({range:?}) differs: {subject} has {count}, the file has {their_count}")
                 });
-            } else if their_workers.have_counted(ours, unit) || self.workers.have_counted(theirs, their_unit) {
+            } else if our_workers.iter().any(|worker| their_workers.contains(worker)) {
                 comparison.shared += 1;
                 continue;
             }
             comparison.compared += 1;
-            comparison.unattributed += u64::from(is_unattributed(ours, unit) || is_unattributed(theirs, their_unit));
+            comparison.unattributed += u64::from(our_workers.is_empty() || their_workers.is_empty());
         }
         comparison.only_ours = by_start.len() as u64 - comparison.compared - comparison.shared;
         if comparison.shared > 0 && comparison.compared == comparison.unattributed {

@@ -12,7 +12,7 @@ use super::flaw::{Flaw, quote};
 use super::numbers::{self, Notation};
 use super::plan_text;
 use super::sheet::{Entry, UnitSheet};
-use super::workers::{self, Workers};
+use super::workers::{self, FurtherWorkers};
 use crate::export::unit_row::checksum;
 use crate::record::Record;
 use crate::tally::Tally;
@@ -42,7 +42,7 @@ pub(super) struct UnitsFile<'a> {
     path: &'a Path,
     /// Has one result for each unit: the first that the table gives. Its word on who confirmed what proves nothing.
     pub(super) tally: Tally,
-    pub(super) workers: Workers,
+    pub(super) further_workers: FurtherWorkers,
     pub(super) findings: Findings,
     /// Whether every row says which kernel counted it.
     pub(super) names_kernels: bool,
@@ -109,7 +109,7 @@ impl<'a> UnitsFile<'a> {
             path,
             run: plan.run_id(),
             tally: Tally::new(Layout::new(plan), 0.0),
-            workers: Workers::default(),
+            further_workers: FurtherWorkers::default(),
             findings: Findings::default(),
             names_kernels: true,
             first: (line, text.clone()),
@@ -194,9 +194,9 @@ impl<'a> UnitsFile<'a> {
         let cpu = seconds.replace(',', ".").parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let (kernel, cpu) = (kernel.unwrap_or(KernelName::Avx2), cpu.unwrap_or_default().min(Report::MAX_CPU));
         self.record.report = Report { unit, count, kernel, cpu };
-        self.record.worker = self.workers.add_from(&worker).unwrap_or(workers::UNKNOWN);
-        self.workers.add_from(&confirmations);
-        self.workers.add_from(&others);
+        self.record.worker = workers::ids(&worker).next().unwrap_or(workers::UNKNOWN);
+        self.further_workers.add(unit, &confirmations);
+        self.further_workers.add(unit, &others);
         self.tally.admit(&self.record);
         Ok(())
     }

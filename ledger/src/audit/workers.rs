@@ -1,6 +1,6 @@
-//! Tells a second run from a copy of the first, by the random id of each worker process.
+//! Who counted each unit. Each worker process has a random id, which tells a second run from a copy of the first.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use nqueens_common::{UnitId, WorkerId};
 
@@ -9,32 +9,25 @@ use crate::tally::Tally;
 /// Stands in for the worker of a row that names none.
 pub(super) const UNKNOWN: WorkerId = WorkerId(0);
 
-/// Every worker that has a result in a run, whether it stands or not.
+/// The workers of a table's confirmations and other results, which its tally lacks. A ledger's tally lacks none.
 #[derive(Debug, Default)]
-pub(super) struct Workers(HashSet<WorkerId>);
+pub(super) struct FurtherWorkers(BTreeSet<(UnitId, WorkerId)>);
 
-impl Workers {
-    pub(super) fn of(tally: &Tally) -> Self {
-        Self(tally.workers().iter().map(|worker| worker.id).collect())
+impl FurtherWorkers {
+    pub(super) fn add(&mut self, unit: UnitId, cell: &str) {
+        self.0.extend(ids(cell).map(|worker| (unit, worker)));
     }
 
-    /// Adds the ids in a table's cell, and returns the first. An export writes each as `0x` and 16 digits.
-    pub(super) fn add_from(&mut self, cell: &str) -> Option<WorkerId> {
-        let words = cell.split(|character: char| !character.is_ascii_alphanumeric());
-        let digits = words.filter_map(|word| word.strip_prefix("0x").or(word.strip_prefix("0X")));
-        let mut ids = digits.filter(|digits| digits.len() == 16).flat_map(|digits| u64::from_str_radix(digits, 16));
-        let first = WorkerId(ids.next()?);
-        self.0.extend(ids.map(WorkerId).chain([first]));
-        Some(first)
-    }
-
-    /// Whether one of them stands behind the count of `unit` in `other`.
-    pub(super) fn have_counted(&self, other: &Tally, unit: UnitId) -> bool {
-        other.sources(unit).any(|(worker, _)| self.0.contains(&worker))
+    /// All who are known to have counted `unit`: these, and those in the `tally` that they belong to.
+    pub(super) fn with(&self, tally: &Tally, unit: UnitId) -> Vec<WorkerId> {
+        let further = self.0.range((unit, WorkerId(0))..=(unit, WorkerId(u64::MAX))).map(|&(_, worker)| worker);
+        tally.sources(unit).map(|(worker, _)| worker).chain(further).filter(|&worker| worker != UNKNOWN).collect()
     }
 }
 
-/// Whether nothing says who counted `unit`.
-pub(super) fn is_unattributed(tally: &Tally, unit: UnitId) -> bool {
-    tally.sources(unit).all(|(worker, _)| worker == UNKNOWN)
+/// The ids in a table's cell. An export writes each as `0x` and 16 digits.
+pub(super) fn ids(cell: &str) -> impl Iterator<Item = WorkerId> {
+    let words = cell.split(|character: char| !character.is_ascii_alphanumeric());
+    let digits = words.filter_map(|word| word.strip_prefix("0x").or(word.strip_prefix("0X")));
+    digits.filter(|digits| digits.len() == 16).filter_map(|digits| u64::from_str_radix(digits, 16).ok()).map(WorkerId)
 }
