@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use nqueens_common::{Appetite, Beat, Identity, Orders};
 use nqueens_coordinator::{Hub, Origin};
-use nqueens_worker::{End, Link, Pool, Resources, identify, self_test_all, work};
+use nqueens_ledger::Conviction;
+use nqueens_worker::{End, Link, Resources, identify, work};
 use tokio::sync::watch;
+use tracing::warn;
 
 use crate::{bookkeeping, version};
 
@@ -18,10 +20,13 @@ pub async fn count(
     appetite: watch::Receiver<Appetite>,
 ) -> anyhow::Result<End> {
     let plan = hub.plan();
-    self_test_all(plan)?;
     let budget = resources.fit_plan(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
     let identity = Identity { version: version::with_commit(), ..identify(None, budget.kernel, budget.threads)? };
-    work(&mut Local { hub, origin }, Pool::start_for(budget, plan.units_version())?, identity, appetite).await
+    let name = identity.name.clone();
+    if origin == Origin::Local && hub.inspect(move |tally| tally.bar(None, &name).is_some()).await? {
+        warn!("this machine is distrusted, but `count` has no other: what it counts from now on stands");
+    }
+    work(&mut Local { hub, origin }, plan, budget, &identity, appetite).await
 }
 
 struct Local<'a> {
@@ -41,5 +46,9 @@ impl Link for Local<'_> {
         let reports = mem::take(&mut beat.reports);
         let cpu = Resources::cpu_model().map(str::to_owned);
         Ok(self.hub.beat_from(Beat { reports, ..beat.clone() }, self.origin, cpu).await?)
+    }
+
+    async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {
+        self.hub.convict(Conviction::caught(worker.name.clone(), Some(worker.id), cause)).await.is_ok()
     }
 }

@@ -14,6 +14,7 @@ mod runtime;
 mod servers;
 mod ssh;
 mod status_source;
+mod trust;
 mod version;
 
 use std::io::{self, IsTerminal};

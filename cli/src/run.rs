@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use nqueens_common::status::Status;
-use nqueens_common::{Plan, UnitsVersion};
+use nqueens_common::{Plan, UnitsVersion, WorkerName};
 use nqueens_coordinator::{Hub, HubError};
 use nqueens_ledger::{Outcome, Problem, Storage};
 use tracing::info;
@@ -17,6 +17,7 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::answer::Answer;
 use crate::output::progress;
+use crate::trust::Trust;
 
 pub struct Run<'a> {
     pub plan: Plan,
@@ -49,11 +50,25 @@ impl<'a> Run<'a> {
         plans.plans(environment)?.into_iter().map(run).collect()
     }
 
+    /// What all of `runs` begin by knowing of their machines.
+    pub async fn trust(runs: &[Self], hosts: Vec<WorkerName>) -> anyhow::Result<Trust> {
+        let Self { args, interrupt, .. } = runs.first().expect("there is always a board");
+        let runs = runs.iter().map(|run| (run.plan.clone(), run.storage.clone())).collect();
+        interrupt.unless_stopped(Trust::new(&args.trust, hosts, runs)).await?
+    }
+
     /// Opens the ledger, and resumes from it. `plan` is the run's own, or one with the same count.
-    pub async fn start(&mut self, plan: Plan, lease: Duration) -> anyhow::Result<Hub> {
+    pub async fn start(&mut self, plan: Plan, lease: Duration, trust: &Trust) -> anyhow::Result<Hub> {
         self.answer.started = Instant::now();
-        let resume =
-            |plan| self.interrupt.unless_stopped(Hub::resume(plan, lease, self.args.verify, self.storage.clone()));
+        let resume = |plan| {
+            self.interrupt.unless_stopped(Hub::start(
+                plan,
+                lease,
+                self.args.verify,
+                self.storage.clone(),
+                trust.rulings().to_vec(),
+            ))
+        };
         let mut resumed = resume(plan).await?;
         if let Err(HubError::Ledger(error)) = &resumed
             && let Problem::OtherPlan { stored, wanted } = &*error.problem

@@ -73,7 +73,11 @@ fn a_ledger_of_format_1_keeps_its_dates_and_its_verify() {
 /// The first commit of a new owner adds the tables that the release lacked, so the first journal is that one's.
 #[test]
 fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
-    let released = include_bytes!("released/format-1-prefix.sqlite");
+    survives_a_kill(include_bytes!("released/format-1-prefix.sqlite"));
+    survives_a_kill(include_bytes!("released/format-1-faulty.sqlite"));
+}
+
+fn survives_a_kill(released: &[u8]) {
     let count = "count 13 --method prefix --state run.db";
     let folder = support::eventually("a kill between the migration's writes and its commit", || {
         let folder = Folder::new();
@@ -93,8 +97,8 @@ fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
     let after = folder.run("export --state run.db");
     assert!(before.stdout.lines().all(|row| after.stdout.contains(row)));
 
-    // That is all that release 0.1.0 asks of a ledger's header.
+    // A program that knows only format 1 would ignore the rulings, and this makes it refuse the ledger.
     let ledger = rusqlite::Connection::open(folder.path("run.db")).unwrap();
-    assert_eq!(ledger.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(1));
-    assert_eq!(ledger.table_exists(None, "dates"), Ok(true));
+    assert_eq!(ledger.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
+    assert_eq!(ledger.table_exists(None, "rulings"), Ok(true));
 }

@@ -163,11 +163,7 @@ fn a_convicted_worker_stays_convicted_whatever_the_order() {
 #[test]
 fn a_kernel_that_an_input_found_buggy_stays_in_doubt() {
     let (folder, (plan, counts)) = (Folder::new(), ledgers::truth(12, Method::Colour));
-    let on = |kernel, name, (unit, count)| {
-        let mut result = record(name, unit, count);
-        result.report.kernel = kernel;
-        result
-    };
+    let on = |kernel, name, (unit, count)| ledgers::on(kernel, record(name, unit, count));
     let wrong = |name, (unit, count)| on(KernelName::Avx2, name, (unit, count + 8));
     let right = [on(KernelName::Avx512, "c", counts[0]), on(KernelName::Portable, "d", counts[0])];
     ledgers::write(&folder, "trial.db", &plan, &[[wrong("a", counts[0]), wrong("b", counts[0])], right].concat());

@@ -121,9 +121,7 @@ fn disputes_are_told_and_the_names_in_them_stay_text() {
     assert!(read(&folder, "README.md").starts_with("# Failed: the results for N = 12 are unfinished"));
     assert!(read(&folder, "units.csv").contains(&format!(",'{name},")));
 
-    let mut third = record("third", unit, right);
-    third.report.kernel = KernelName::Avx2;
-    ledgers::write(&folder, "run.db", &plan, &[third]);
+    ledgers::write(&folder, "run.db", &plan, &[ledgers::on(KernelName::Avx2, record("third", unit, right))]);
     let (page, facts) = report(&folder, "run.db");
     assert!(page.contains("0 open, 1 decided\n  - worker `` `liar` `` lost in unit"), "{page}");
     assert_eq!(facts["disputes"]["losers"], json!([{"worker": "`liar`", "kernel": null, "unit": unit.0}]));

@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use support::{Folder, Process, eventually};
 
-/// It notes its arguments, and its process id, which the worker inherits. A host without a folder is down.
+/// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is down.
 const SSH: &str = r#"#!/bin/sh
 echo "$*" >>calls
 while [ "$1" != -- ]; do shift; done
@@ -38,6 +38,18 @@ fn coordinator(folder: &Folder, arguments: &str, host_options: &str) -> Process 
 
 fn read(folder: &Folder, name: &str) -> String {
     fs::read_to_string(folder.path(name)).unwrap_or_default()
+}
+
+/// The process id of the worker on `host`.
+fn worker_on(folder: &Folder, host: &str) -> String {
+    let shell = read(folder, &format!("{host}/pid"));
+    let children = folder.program("pgrep").args(["-P", shell.trim()]).output().unwrap().stdout;
+    String::from_utf8(children).unwrap().trim().to_owned()
+}
+
+fn signal(folder: &Folder, host: &str, name: &str) {
+    let script = format!("kill -s {name} {}", worker_on(folder, host));
+    assert!(folder.program("sh").args(["-c", &script]).status().unwrap().success());
 }
 
 #[test]
@@ -74,23 +86,44 @@ fn a_host_that_is_down_is_named_once_and_tried_again() {
 #[test]
 fn a_killed_worker_is_replaced_and_none_outlives_a_killed_coordinator() {
     let folder = lab(&["lab1"]);
-    let signal = |name: &str| {
-        let script = format!("kill -s {name} {}", read(&folder, "lab1/pid"));
-        folder.program("sh").args(["-c", &script]).output().unwrap().status.success()
-    };
     let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
     coordinator.logged_after("worker lab1 joined");
-    assert!(signal("KILL"));
+    signal(&folder, "lab1", "KILL");
     coordinator.logged_after("lost the worker on lab1");
     assert!(!coordinator.stderr().contains("Permanently added"), "that was no cause");
     eventually("its successor", || (coordinator.stderr().matches("lab1 joined").count() == 2).then_some(()));
-    let worker = read(&folder, "lab1/pid");
+    assert!(!coordinator.stderr().contains("faulty"), "a kill is no fault");
+    let worker = worker_on(&folder, "lab1");
     coordinator.kill();
     eventually("the worker to end", || {
-        let state = folder.program("ps").args(["-o", "stat=", "-p", worker.trim()]).output().unwrap().stdout;
+        let state = folder.program("ps").args(["-o", "stat=", "-p", &worker]).output().unwrap().stdout;
         // A container may have nobody to reap it.
         matches!(state.first(), None | Some(b'Z')).then_some(())
     });
+}
+
+#[test]
+fn a_host_whose_worker_crashes_loses_the_results_of_each_login_and_stays_out_until_it_is_pardoned() {
+    let (folder, run) = (lab(&["lab1"]), "20 --method prefix --state run.db --ssh lab1");
+    let status = || folder.run("status --state run.db --json").json();
+    let await_logins =
+        |logins| eventually("results", || (status()["workers"].as_array().unwrap().len() == logins).then_some(()));
+    let mut first = coordinator(&folder, run, "");
+    first.logged_after("worker lab1 joined");
+    await_logins(1);
+    signal(&folder, "lab1", "KILL");
+    await_logins(2);
+    signal(&folder, "lab1", "ILL");
+    first.finish().assert_failed(1, "no host is left");
+    assert_eq!(status()["units"]["done"], 0);
+
+    let resumed = coordinator(&folder, run, "").finish();
+    assert!(resumed.stderr.contains("died of SIGILL; once it is repaired, give --pardon lab1"), "{resumed:#?}");
+    assert_eq!(read(&folder, "calls").lines().count(), 2);
+
+    let _pardoned = coordinator(&folder, &format!("{run} --pardon lab1"), "");
+    await_logins(3);
+    assert_ne!(status()["units"]["done"], 0);
 }
 
 #[test]

@@ -159,13 +159,28 @@ fn ledgers_of_different_plans_are_shown_one_after_another() {
 }
 
 #[test]
+fn disputed_ledgers_are_judged_as_their_merge_is_in_any_order() {
+    let folder = Folder::new();
+    let (plan, counts) = ledgers::truth(12, Method::Colour);
+    let (unit, right) = counts[0];
+    // Read one after another, two of a kind would outvote the first of the others.
+    let wrong = ["c", "d"].map(|name| ledgers::record(name, unit, right + 8));
+    ledgers::write(&folder, "1.db", &plan, &[ledgers::by("a", &counts), ledgers::by("b", &counts[..1])].concat());
+    ledgers::write(&folder, "2.db", &plan, &wrong);
+    folder.run("merge --state merged.db 1.db 2.db").assert_failed(1, "disagree");
+
+    let [merged, forth, back] = ["merged.db", "1.db 2.db", "2.db 1.db"]
+        .map(|files| folder.run(&format!("status --json --state {files}")).json());
+    assert!(merged["count"].is_null() && merged["units"]["disputed"] == 1, "{merged}");
+    assert_eq!([&forth, &back], [&merged; 2]);
+}
+
+#[test]
 fn it_shows_what_is_verified_and_takes_no_recount_for_a_worker_s_own_kernel() {
     let folder = Folder::new();
     let (plan, counts) = ledgers::truth(13, Method::Colour);
     let by = |name, kernel, range: std::ops::Range<usize>| {
-        let mut records = ledgers::by(name, &counts[range]);
-        records.iter_mut().for_each(|record| record.report.kernel = kernel);
-        records
+        ledgers::by(name, &counts[range]).into_iter().map(|record| ledgers::on(kernel, record)).collect::<Vec<_>>()
     };
     let records = [
         by("a", KernelName::Avx2, 0..6),
@@ -202,7 +217,7 @@ fn a_dispute_is_shown_and_a_wrong_total_is_never_a_count() {
     let folder = Folder::new();
     let layout = Layout::new(Plan::whole(BoardSize::new(13).unwrap(), Method::Colour));
     let record = |worker: u64, unit: UnitId, count| Record {
-        report: Report { unit, count, kernel: KernelName::Portable, cpu: Duration::from_secs(1) },
+        report: Report::new(unit, count, KernelName::Portable, Duration::from_secs(1)),
         worker: WorkerId(worker),
         name: format!("w{worker}").parse().unwrap(),
         version: "1".into(),

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::num::NonZeroU16;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{KernelName, Lease, Report, UnitId, WorkerName};
 
 /// Tells workers apart, whatever their names. Each process draws one at random.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WorkerId(pub u64);
 
 impl fmt::Display for WorkerId {

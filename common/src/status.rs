@@ -29,6 +29,9 @@ pub struct Overview {
     /// Where the ledgers of several shards are read as one run: the shards that have none.
     #[serde(default)]
     pub shards_not_begun: Vec<Shard>,
+    /// Every worker and machine that has been found faulty, oldest first.
+    #[serde(default)]
+    pub convictions: Vec<Conviction>,
 }
 
 impl From<Status> for Overview {
@@ -41,6 +44,7 @@ impl From<Status> for Overview {
             cpu_seconds_in_hand_by_worker: BTreeMap::new(),
             verified_units: None,
             shards_not_begun: Vec::new(),
+            convictions: Vec::new(),
         }
     }
 }
@@ -148,6 +152,52 @@ pub struct Claim {
     pub count: String,
 }
 
+/// A worker or a machine that has been found faulty.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conviction {
+    /// Outside text: escape it.
+    pub name: String,
+    /// As [`Worker::id`], if one process is known to be at fault.
+    pub worker_id: Option<String>,
+    /// How it was found.
+    pub fault: Fault,
+    /// The same in words. Outside text: escape it.
+    pub cause: String,
+    /// How many stored results it has put in doubt.
+    pub results: u64,
+    /// Whether the machine may work again.
+    pub pardoned: bool,
+}
+
+impl Conviction {
+    /// What has become of its results, and whether it may work again.
+    pub fn sentence(&self) -> String {
+        let results = match self.results {
+            0 => return format!("it has no result here{}", self.pardon()),
+            1 => "1 result is".to_owned(),
+            results => format!("{results} results are"),
+        };
+        let exception = if self.fault == Fault::Caught { " unless confirmed" } else { "" };
+        format!("{results} void{exception}{}", self.pardon())
+    }
+
+    fn pardon(&self) -> &'static str {
+        if self.pardoned { "; pardoned since" } else { "" }
+    }
+}
+
+/// How a worker or a machine was found faulty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fault {
+    /// It lost a dispute.
+    Outvoted,
+    /// It failed a check, or crashed.
+    Caught,
+    /// The user gave `--distrust`.
+    Distrusted,
+}
+
 /// One worker.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Worker {
@@ -181,7 +231,7 @@ pub enum WorkerState {
     Silent,
     /// It said goodbye.
     Left,
-    /// It lost a dispute, and gets no more work.
+    /// It has been convicted, and gets no more work.
     Faulty,
     /// A ledger does not say.
     #[serde(other)]

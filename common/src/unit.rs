@@ -4,13 +4,16 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use crate::{BoardSize, KernelName, Prefix};
 
 /// A number of solutions. It outgrows 64 bits at N = 29.
 pub type Count = u128;
 
 /// A unit's position in the scrambled order of its plan's blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct UnitId(pub u64);
 
 impl fmt::Display for UnitId {
@@ -50,6 +53,8 @@ pub struct Report {
     pub kernel: KernelName,
     /// The CPU time of the thread that counted it.
     pub cpu: Duration,
+    /// Of the unit, the count and the kernel, as that thread had them.
+    pub checksum: u64,
 }
 
 impl Report {
@@ -57,4 +62,15 @@ impl Report {
     pub const MAX_COUNT: Count = 1 << 86;
     /// No unit takes longer: about 140 years.
     pub const MAX_CPU: Duration = Duration::from_secs(1 << 32);
+
+    /// A result with its checksum.
+    pub fn new(unit: UnitId, count: Count, kernel: KernelName, cpu: Duration) -> Self {
+        let seed = xxh3_64_with_seed(kernel.as_str().as_bytes(), unit.0);
+        Self { unit, count, kernel, cpu, checksum: xxh3_64_with_seed(&count.to_le_bytes(), seed) }
+    }
+
+    /// Whether it is still what [`Report::new`] made.
+    pub fn is_intact(&self) -> bool {
+        *self == Self::new(self.unit, self.count, self.kernel, self.cpu)
+    }
 }

@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 /// A short name with no control characters, so it cannot forge a log line or drive a terminal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct WorkerName(String);
 
 /// A name that is empty or too long.
@@ -42,6 +45,14 @@ impl FromStr for WorkerName {
             ..=Self::MAX_BYTES => Ok(Self(name)),
             length => Err(NameError(length)),
         }
+    }
+}
+
+impl TryFrom<String> for WorkerName {
+    type Error = NameError;
+
+    fn try_from(text: String) -> Result<Self, NameError> {
+        text.parse()
     }
 }
 

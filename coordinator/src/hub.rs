@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::status::{Overview, Status};
 use nqueens_common::{Beat, Layout, Orders, Plan};
-use nqueens_ledger::{CheckError, CpuModels, LedgerError, Outcome, Storage, Store, Tally};
+use nqueens_ledger::{CheckError, Conviction, CpuModels, Entry, LedgerError, Outcome, Ruling, Storage, Store, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
 use tracing::{debug, info, warn};
@@ -46,7 +46,9 @@ type Ending = Option<Result<Outcome, HubError>>;
 
 enum Request {
     Beat(Beat, Origin, Option<String>, oneshot::Sender<Result<Orders, Refusal>>),
+    Convict(Conviction, oneshot::Sender<()>),
     Status(oneshot::Sender<Overview>),
+    Inspect(Box<dyn FnOnce(&Tally) + Send>),
     Tick,
     Close,
 }
@@ -72,23 +74,20 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Opens the storage, resumes from it, and starts the thread.
-    pub async fn start(plan: Plan, policy: Policy, storage: Storage) -> Result<Self, HubError> {
-        Self::resume(plan, policy.lease, Some(policy.verify_percent), storage).await
-    }
-
-    /// As [`Hub::start`], but without `verify_percent` a ledger keeps the one that it has.
-    pub async fn resume(
+    /// Opens the storage, adds `rulings` to what it holds, and starts the thread. Without `verify_percent`, a ledger
+    /// keeps the one that it has.
+    pub async fn start(
         plan: Plan,
         lease: Duration,
         verify_percent: Option<f64>,
         storage: Storage,
+        rulings: Vec<Ruling>,
     ) -> Result<Self, HubError> {
         let (requests, inbox) = mpsc::channel(QUEUE);
         let (announce, ending) = watch::channel(None);
         let (opened, opening) = oneshot::channel();
         let layout = Layout::new(plan.clone());
-        let run = move || match Store::open(storage, layout, verify_percent) {
+        let run = move || match Store::open(storage, layout, verify_percent, rulings) {
             Ok((store, tally)) => {
                 let policy = Policy { lease, verify_percent: tally.verify_percent() };
                 let at_start = tally.result_count() * Tally::BYTES_PER_RESULT;
@@ -128,6 +127,19 @@ impl Hub {
     /// As [`Hub::beat`], for a worker that may have named its CPU's model.
     pub async fn beat_from(&self, beat: Beat, origin: Origin, cpu: Option<String>) -> Result<Orders, HubError> {
         Ok(self.ask(|reply| Request::Beat(beat, origin, cpu, reply)).await??)
+    }
+
+    /// Answers once the conviction is stored.
+    pub async fn convict(&self, conviction: Conviction) -> Result<(), HubError> {
+        self.ask(|reply| Request::Convict(conviction, reply)).await
+    }
+
+    /// What `look` makes of the run's tally.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Tally) -> T + Send + 'static,
+    ) -> Result<T, HubError> {
+        self.ask(|reply| Request::Inspect(Box::new(|tally| drop(reply.send(look(tally)))))).await
     }
 
     /// The run as it stands.
@@ -200,6 +212,7 @@ impl Owner {
         let mut requests = Vec::new();
         while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
             let (mut answers, mut status_requests, mut cpus) = (Vec::new(), Vec::new(), CpuModels::new());
+            let mut receipts = Vec::new();
             for request in requests.drain(..) {
                 let now = Instant::now();
                 match request {
@@ -207,7 +220,12 @@ impl Owner {
                         cpus.extend(cpu.filter(|_| !beat.reports.is_empty()).map(|model| (beat.worker.id, model)));
                         answers.push((reply, self.scheduler.beat(&beat, origin, now)))
                     }
+                    Request::Convict(conviction, reply) => {
+                        self.scheduler.rule(Ruling::Convict(conviction));
+                        receipts.push(reply);
+                    }
                     Request::Status(reply) => status_requests.push(reply),
+                    Request::Inspect(look) => look(self.scheduler.tally()),
                     Request::Tick => {
                         self.scheduler.tick(now);
                         // Once the count is out, the ledger is the user's to move.
@@ -218,9 +236,10 @@ impl Owner {
                     Request::Close => inbox.close(),
                 }
             }
-            let (records, began) = (self.scheduler.take_records(), Instant::now());
-            if let results @ 1.. = records.len() {
-                self.store.append(records, cpus)?;
+            let (entries, began) = (self.scheduler.take_entries(), Instant::now());
+            if !entries.is_empty() {
+                let results = entries.iter().filter_map(Entry::record).count();
+                self.store.append(entries, cpus)?;
                 debug!("stored {results} results from {} heartbeats in {:.1?}", answers.len(), began.elapsed());
             }
             if self.scheduler.total().is_some() && ending.borrow().is_none() {
@@ -233,6 +252,9 @@ impl Owner {
             ending.send_replace(self.scheduler.outcome().cloned().map(|outcome| Ok(outcome?)));
             for (reply, answer) in answers {
                 let _ = reply.send(answer.map(|orders| self.scheduler.amend(orders)));
+            }
+            for reply in receipts {
+                let _ = reply.send(());
             }
             if !status_requests.is_empty() {
                 let status = self.scheduler.overview();

@@ -48,6 +48,11 @@ impl Series {
         });
     }
 
+    /// The hub of the board that is being counted.
+    pub async fn hub(&self) -> Hub {
+        self.current().await.hub.clone()
+    }
+
     pub(crate) async fn current(&self) -> Arc<Board> {
         let mut states = self.0.subscribe();
         let state = states.wait_for(|state| state.current.is_some()).await.expect("we hold the sender");

@@ -71,7 +71,9 @@ mod tests {
     #[tokio::test]
     async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
-        let cache = Arc::new(StatusCache::new(Hub::start(plan, Policy::default(), Storage::None).await.unwrap()));
+        let cache = Arc::new(StatusCache::new(
+            Hub::start(plan, Policy::default().lease, None, Storage::None, Vec::new()).await.unwrap(),
+        ));
         let ask = |cache: Arc<StatusCache>| async move { cache.get().await.unwrap() };
         let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&cache))).collect();
         let mut statuses = crowd.join_all().await;

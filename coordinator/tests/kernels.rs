@@ -35,7 +35,7 @@ impl Run {
         let report = |lease: &Lease| {
             let kernel = kernels.iter().copied().find(|&kernel| Some(kernel) != lease.avoid).unwrap_or(kernels[0]);
             let count: Count = if (self.is_wrong)(id, kernel) { 9 } else { 1 };
-            Report { unit: lease.unit, count, kernel, cpu: Duration::from_millis(10) }
+            Report::new(lease.unit, count, kernel, Duration::from_millis(10))
         };
         let (name, threads) = ("w".parse().unwrap(), 1.try_into().unwrap());
         let worker = Identity { id: WorkerId(id), name, version: "1".into(), kernel: kernels[0], threads };

@@ -8,6 +8,7 @@ use nqueens_common::{
     Appetite, Beat, Count, Identity, KernelName, Layout, Orders, Plan, PlanOptions, Report, UnitId, WorkerId,
 };
 use nqueens_coordinator::{Notice, Origin, Policy, Record, Refusal, Scheduler, Tally, Verdict};
+use nqueens_ledger::{Entry, Fault};
 
 const LEASE: Duration = Duration::from_secs(30);
 const SECOND: Duration = Duration::from_secs(1);
@@ -58,12 +59,12 @@ impl Run {
         let (id, name) = (WorkerId(worker), format!("w{worker}").parse().unwrap());
         let beat = Beat {
             worker: Identity { id, name, version: "1".into(), kernel, threads: 1.try_into().unwrap() },
-            reports: counts.iter().map(|&(unit, count)| Report { unit, count, kernel, cpu: self.unit_cpu }).collect(),
+            reports: counts.iter().map(|&(unit, count)| Report::new(unit, count, kernel, self.unit_cpu)).collect(),
             held: held.to_vec(),
             appetite,
         };
         let orders = self.scheduler.beat(&beat, self.origin, self.now);
-        self.ledger.extend(self.scheduler.take_records());
+        self.ledger.extend(self.scheduler.take_entries().iter().filter_map(Entry::record).cloned());
         orders
     }
 
@@ -269,8 +270,8 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     assert_eq!(run.scheduler.total(), Some(run.units()));
     assert!(run.scheduler.status().progress >= status.progress);
     run.restart();
-    let verdict = Refusal::Faulty { unit: disputed, claimed: 9, agreed: 1 };
-    assert_eq!(run.send(1, &[], &[], Appetite::Hungry), Err(verdict));
+    let Err(Refusal::Faulty(conviction)) = run.send(1, &[], &[], Appetite::Hungry) else { panic!("it may work") };
+    assert_eq!(conviction.fault, Fault::Outvoted { unit: disputed, claimed: 9, agreed: 1 });
     assert!(run.scheduler.status().workers.iter().any(|w| w.name == "w1" && w.state == WorkerState::Faulty));
 }
 
@@ -322,7 +323,7 @@ fn a_local_worker_that_contradicts_itself_is_stopped() {
     let unit = run.ask(1, &[])[0];
     run.report(1, unit, 9);
     run.report(1, unit, 1);
-    assert!(matches!(run.send(1, &[(unit, 1)], &[], Appetite::Hungry), Err(Refusal::Faulty { .. })));
+    assert!(matches!(run.send(1, &[(unit, 1)], &[], Appetite::Hungry), Err(Refusal::Faulty(_))));
 }
 
 #[test]

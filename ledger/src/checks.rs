@@ -127,12 +127,15 @@ pub enum CheckError {
     /// From N = 6 on, symmetry makes every total a multiple of 4.
     #[error("the results add up to {0}, which leaves {rest} when divided by 4, not 0; {ADVICE}", rest = .0 % 4)]
     NotAMultipleOfFour(Count),
+    /// The sum is not that of the results as they came in.
+    #[error("a result has changed in this machine's memory, but not in the ledger; resume it on a sound machine")]
+    ChangedInMemory(Count),
 }
 
 impl CheckError {
     /// What the results add up to.
     pub fn total(&self) -> Count {
-        let (Self::Unpublished { total, .. } | Self::NotAMultipleOfFour(total)) = self;
+        let (Self::Unpublished { total, .. } | Self::NotAMultipleOfFour(total) | Self::ChangedInMemory(total)) = self;
         *total
     }
 

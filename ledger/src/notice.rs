@@ -3,9 +3,10 @@
 use std::fmt;
 
 use nqueens_common::status::Dispute;
-use nqueens_common::{Count, Identity, KernelName, UnitId, WorkerName};
+use nqueens_common::{Identity, KernelName, UnitId, WorkerName};
 
 use crate::tally::Tally;
+use crate::tally::ruling::Conviction;
 
 /// An event for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,17 +22,8 @@ pub enum Notice {
     Troubled(UnitId),
     /// The results of a unit disagree.
     Disputed(Dispute),
-    /// A worker lost a dispute.
-    Faulty {
-        /// Its name.
-        worker: WorkerName,
-        /// The unit of the dispute.
-        unit: UnitId,
-        /// Its count.
-        claimed: Count,
-        /// The majority's.
-        agreed: Count,
-    },
+    /// A worker or a machine has been convicted.
+    Faulty(Conviction),
     /// A worker sends heartbeats, but no results.
     Stalled(WorkerName),
     /// A verified run has ended without any kernel but the portable one.
@@ -45,7 +37,7 @@ pub enum Notice {
 impl Notice {
     /// What the disputes of `tally` have shown of kernels.
     pub fn of_kernels(tally: &Tally) -> impl Iterator<Item = Self> {
-        let void = tally.workers().iter().filter(|worker| worker.fault.is_none()).filter_map(|worker| {
+        let void = tally.workers().iter().filter(|worker| worker.conviction.is_none()).filter_map(|worker| {
             tally.unexplained_loss(worker).map(|(kernel, unit)| Self::VoidKernel(worker.name.clone(), kernel, unit))
         });
         tally.buggy_kernels().iter().map(|(&kernel, &unit)| Self::BuggyKernel(kernel, unit)).chain(void)
@@ -92,10 +84,10 @@ impl fmt::Display for Notice {
                 write!(f, "unit {} is in dispute, and will be counted again", dispute.unit)?;
                 dispute.claims.iter().try_for_each(|claim| write!(f, "; {} counted {}", claim.worker, claim.count))
             }
-            Self::Faulty { worker, unit, claimed, agreed } => write!(
+            Self::Faulty(conviction) => write!(
                 f,
-                "worker {worker} is faulty: it counted {claimed} in unit {unit}, where the majority counted {agreed}; \
-                 it gets no more work, and its results are void, so their units are counted again"
+                "{conviction}; it gets no more work, and its {}results are void, so their units are counted again",
+                if conviction.voids_confirmed_results() { "" } else { "unconfirmed " }
             ),
         }
     }

@@ -1,8 +1,29 @@
-//! A result as the ledger keeps it.
+//! What the ledger keeps.
 
 use nqueens_common::{Report, WorkerId, WorkerName};
 
-/// One worker's result for one unit. Results are only ever added: all else is worked out from them.
+use crate::tally::ruling::Ruling;
+
+/// One addition to a ledger. Their order matters: a conviction voids only the results before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A unit has been counted.
+    Result(Record),
+    /// Something else has become known.
+    Ruling(Ruling),
+}
+
+impl Entry {
+    /// The result, if it is one.
+    pub fn record(&self) -> Option<&Record> {
+        match self {
+            Self::Result(record) => Some(record),
+            Self::Ruling(_) => None,
+        }
+    }
+}
+
+/// One worker's result for one unit. Results are only ever added.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// The result.

@@ -11,8 +11,10 @@ use crate::file::error::LedgerError;
 use crate::file::owner::Ledger;
 use crate::file::provenance::CpuModels;
 use crate::file::reader::Reader;
-use crate::record::Record;
+use crate::record::Entry;
 use crate::tally::Tally;
+use crate::tally::ruling::Ruling;
+use crate::tally::verdict::Effect;
 
 /// A run that ends sooner is not worth a file.
 const QUICK: Duration = Duration::from_secs(3);
@@ -42,7 +44,7 @@ enum State {
         path: PathBuf,
         verify_percent: Option<f64>,
         due: Instant,
-        records: Vec<Record>,
+        entries: Vec<Entry>,
         cpus: CpuModels,
     },
     Ledger {
@@ -52,14 +54,26 @@ enum State {
 }
 
 impl Store {
-    /// Opens the store, and judges what it holds. Without `verify_percent`, a ledger keeps its own.
-    pub fn open(storage: Storage, layout: Layout, verify_percent: Option<f64>) -> Result<(Self, Tally), LedgerError> {
+    /// Opens the store, adds `rulings`, and judges what it holds. Without `verify_percent`, a ledger keeps its own.
+    pub fn open(
+        storage: Storage,
+        layout: Layout,
+        verify_percent: Option<f64>,
+        rulings: Vec<Ruling>,
+    ) -> Result<(Self, Tally), LedgerError> {
+        let (mut store, mut tally) = Self::resume(storage, layout, verify_percent)?;
+        let new = rulings.into_iter().filter(|ruling| tally.rule(ruling) != Effect::Repeat);
+        store.append(new.map(Entry::Ruling).collect(), CpuModels::new())?;
+        Ok((store, tally))
+    }
+
+    fn resume(storage: Storage, layout: Layout, verify_percent: Option<f64>) -> Result<(Self, Tally), LedgerError> {
         let empty = |layout| Tally::new(layout, verify_percent.unwrap_or(0.0));
         let (path, is_unasked) = match storage {
             Storage::None => return Ok((Self(State::None), empty(layout))),
             Storage::FileIfSlow(path) if !path.exists() && layout.plan().shard().is_none() => {
-                let (due, records, cpus) = (Instant::now() + QUICK, Vec::new(), CpuModels::new());
-                return Ok((Self(State::Deferred { path, verify_percent, due, records, cpus }), empty(layout)));
+                let (due, entries, cpus) = (Instant::now() + QUICK, Vec::new(), CpuModels::new());
+                return Ok((Self(State::Deferred { path, verify_percent, due, entries, cpus }), empty(layout)));
             }
             Storage::FileIfSlow(path) => (path.clone(), !path.exists()),
             Storage::File(path) => (path, false),
@@ -78,15 +92,15 @@ impl Store {
         Ok((store, tally))
     }
 
-    /// Returns once the results are as safe as this store makes them. `models` are those of their workers.
-    pub fn append(&mut self, mut new: Vec<Record>, models: CpuModels) -> Result<(), LedgerError> {
+    /// Returns once the entries are as safe as this store makes them. `models` are those of the results' workers.
+    pub fn append(&mut self, mut new: Vec<Entry>, models: CpuModels) -> Result<(), LedgerError> {
         match &mut self.0 {
             State::Ledger { ledger, checked } if !new.is_empty() => {
                 ledger.append_from(&new, &models)?;
                 *checked = Instant::now();
             }
-            State::Deferred { records, cpus, .. } => {
-                records.append(&mut new);
+            State::Deferred { entries, cpus, .. } => {
+                entries.append(&mut new);
                 cpus.extend(models);
             }
             _ => {}
@@ -117,18 +131,20 @@ impl Store {
     /// Keeps what an unfinished run has counted, however short it was.
     pub fn interrupt(&mut self, layout: &Layout) -> Result<(), LedgerError> {
         match &mut self.0 {
-            State::Deferred { records, .. } if !records.is_empty() => self.stop_deferring(layout),
+            State::Deferred { entries, .. } if entries.iter().any(|entry| entry.record().is_some()) => {
+                self.stop_deferring(layout)
+            }
             State::Ledger { ledger, .. } => ledger.check(),
             _ => Ok(()),
         }
     }
 
     fn stop_deferring(&mut self, layout: &Layout) -> Result<(), LedgerError> {
-        let State::Deferred { path, verify_percent, records, cpus, .. } = mem::replace(&mut self.0, State::None) else {
+        let State::Deferred { path, verify_percent, entries, cpus, .. } = mem::replace(&mut self.0, State::None) else {
             return Ok(());
         };
         *self = Self::own(&path, layout, verify_percent)?;
-        self.append(records, cpus)?;
+        self.append(entries, cpus)?;
         Storage::announce(&path);
         Ok(())
     }

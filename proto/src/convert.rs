@@ -101,6 +101,13 @@ impl v1::BeatRequest {
     }
 }
 
+impl v1::ResignRequest {
+    /// The worker in this message, and its cause.
+    pub fn check(self) -> Result<(Identity, String), Status> {
+        Ok((identity(self.worker)?, self.cause))
+    }
+}
+
 impl From<Report> for v1::Report {
     fn from(report: Report) -> Self {
         Self {
@@ -109,6 +116,7 @@ impl From<Report> for v1::Report {
             count_high: (report.count >> 64) as u64,
             kernel: kernel_to_wire(report.kernel),
             cpu_micros: report.cpu.as_micros() as u64,
+            checksum: report.checksum,
         }
     }
 }
@@ -119,10 +127,13 @@ impl TryFrom<v1::Report> for Report {
     fn try_from(report: v1::Report) -> Result<Self, Status> {
         let count = Count::from(report.count_high) << 64 | Count::from(report.count_low);
         let cpu = Duration::from_micros(report.cpu_micros);
-        if count > Self::MAX_COUNT || cpu > Self::MAX_CPU {
-            return Err(invalid(format_args!("unit {} cannot count {count} in {cpu:?}", report.unit)));
+        let (unit, kernel) = (UnitId(report.unit), kernel_from_wire(report.kernel)?);
+        let report = Self { unit, count, kernel, cpu, checksum: report.checksum };
+        // One that fails its checksum is never stored, and has to reach the scheduler to convict its worker.
+        if report.is_intact() && (count > Self::MAX_COUNT || cpu > Self::MAX_CPU) {
+            return Err(invalid(format_args!("unit {unit} cannot count {count} in {cpu:?}")));
         }
-        Ok(Self { unit: UnitId(report.unit), count, kernel: kernel_from_wire(report.kernel)?, cpu })
+        Ok(report)
     }
 }
 

@@ -26,6 +26,6 @@ pub use {
     link::remote::Remote,
     link::text_file::read_text,
     pool::{Pool, PoolError},
-    self_test::{SelfTestError, self_test, self_test_all},
+    self_test::{SelfTestError, self_test},
     session::{End, Link, work},
 };

@@ -17,6 +17,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tracing::{debug, warn};
 
 use crate::limits::budget::Budget;
+use crate::self_test::{CHECK_THIS_MACHINE, SelfTestError};
 
 /// Why a pool cannot count.
 #[derive(Debug, thiserror::Error)]
@@ -25,12 +26,23 @@ pub enum PoolError {
     /// The system allows no more threads.
     #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
     Spawn(io::Error),
+    /// A kernel does not give a known total.
+    #[error(transparent)]
+    SelfTest(#[from] SelfTestError),
     /// A kernel panicked.
-    #[error("a compute thread failed in unit {0}; check this machine and this build")]
+    #[error("a compute thread panicked in unit {0}; {CHECK_THIS_MACHINE}")]
     Panicked(UnitId),
-    /// A kernel failed a spot check.
-    #[error("{1}, in unit {0}; no result of that unit was sent; check this machine and this build")]
+    /// A kernel failed a check.
+    #[error("{1}, in unit {0}; {CHECK_THIS_MACHINE}")]
     Miscounted(UnitId, Miscount),
+}
+
+impl PoolError {
+    /// What went wrong, if it puts this worker's earlier results in doubt.
+    pub(crate) fn fault(&self) -> Option<String> {
+        let cause = self.to_string().trim_end_matches(CHECK_THIS_MACHINE).trim_end_matches("; ").to_owned();
+        (!matches!(self, Self::Spawn(_))).then_some(cause)
+    }
 }
 
 /// What the pool and a thread both know of one unit.
@@ -62,13 +74,8 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// As [`Pool::start_for`], for plain units.
-    pub fn start(budget: Budget) -> Result<Self, PoolError> {
-        Self::start_for(budget, UnitsVersion::Plain)
-    }
-
     /// Starts the threads, or as many of them as the system allows.
-    pub fn start_for(budget: Budget, units: UnitsVersion) -> Result<Self, PoolError> {
+    pub fn start(budget: Budget, units: UnitsVersion) -> Result<Self, PoolError> {
         let (jobs, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         let (outbox, results) = unbounded_channel();
@@ -201,7 +208,7 @@ fn compute(budget: Budget, units: UnitsVersion, queue: &Mutex<mpsc::Receiver<Job
         let cpu = clock.elapsed();
         debug!("unit {unit} ends after {:.1?}, with {cpu:.1?} of CPU time", began.elapsed());
         let _ = outbox.send(match counted {
-            Ok(Ok(count)) => Ending::Counted(Report { unit, count, kernel, cpu }),
+            Ok(Ok(count)) => Ending::Counted(Report::new(unit, count, kernel, cpu)),
             Ok(Err(CountError::Miscounted(miscount))) => return fail(PoolError::Miscounted(unit, miscount)),
             Ok(Err(_cancelled)) => Ending::Cancelled(unit, cpu),
             Err(_) => return fail(PoolError::Panicked(unit)),

@@ -5,9 +5,12 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::{BoardSize, Count, KernelName, Layout, Method, Plan, UnitsVersion, published};
 use nqueens_solver::{CountError, Counter, Kernel, Miscount};
 
+/// How the message of each failed check ends.
+pub(crate) const CHECK_THIS_MACHINE: &str = "check this machine and this build";
+
 /// A kernel does not give a known total.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("self-test failed: {0}; check this machine and this build")]
+#[error("self-test failed: {0}; {CHECK_THIS_MACHINE}")]
 pub struct SelfTestError(Failure);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,9 +21,10 @@ enum Failure {
     Cell(Miscount),
 }
 
-/// Counts a small board with `kernel` and compares with its known total, before a run at `size`.
-pub fn self_test(kernel: Kernel, size: BoardSize, method: Method) -> Result<(), SelfTestError> {
-    test_for(kernel, &Plan::whole(size, method))
+/// Counts a small board in the units of `plan`, and compares with its known total. It tests every kernel of this CPU,
+/// because a recount may take any of them.
+pub fn self_test(plan: &Plan) -> Result<(), SelfTestError> {
+    Kernel::available().try_for_each(|kernel| test_for(kernel, plan))
 }
 
 fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
@@ -42,9 +46,4 @@ fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
         Err(CountError::Miscounted(miscount)) => Err(SelfTestError(Failure::Cell(miscount))),
         Err(error) => unreachable!("nothing sets the flag, yet {error}"),
     }
-}
-
-/// As [`self_test`], for the units of `plan`. It tests every kernel of this CPU, because a recount may take any of them.
-pub fn self_test_all(plan: &Plan) -> Result<(), SelfTestError> {
-    Kernel::available().try_for_each(|kernel| test_for(kernel, plan))
 }

@@ -3,12 +3,14 @@
 use std::num::NonZeroU16;
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Beat, Identity, Orders, Report};
+use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, Report};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{debug, warn};
 
+use crate::limits::budget::Budget;
 use crate::pool::{Pool, PoolError};
+use crate::self_test::self_test;
 
 /// How long to batch results before sending them. It is also the most finished work that a crash loses.
 const RESULT_DELAY: Duration = Duration::from_millis(500);
@@ -27,6 +29,9 @@ pub trait Link {
 
     /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the results to send again.
     fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = Result<Orders, Self::Error>>;
+
+    /// Says that `worker` has failed a check, and returns whether the run that it counted for has heard.
+    fn resign(&mut self, worker: &Identity, cause: &str) -> impl Future<Output = bool>;
 }
 
 /// How a worker's part in a run ended.
@@ -38,13 +43,45 @@ pub enum End {
     Stopped,
 }
 
-/// Counts what `link` hands out, until the run ends or `appetite` says to stop.
+/// Counts what `link` hands out of `board`, until the run ends or `appetite` says to stop.
 pub async fn work<L: Link>(
+    link: &mut L,
+    board: &Plan,
+    budget: Budget,
+    worker: &Identity,
+    mut appetite: watch::Receiver<Appetite>,
+) -> Result<End, L::Error> {
+    let fed = async {
+        self_test(board)?;
+        feed(link, Pool::start(budget, board.units_version())?, worker.clone(), appetite.clone()).await
+    };
+    let failure = match fed.await {
+        Ok(ended) => return ended,
+        Err(failure) => failure,
+    };
+    if let Some(cause) = failure.fault() {
+        let stopped = async {
+            let _ = appetite.wait_for(|&appetite| appetite != Appetite::Hungry).await;
+            sleep(GOODBYE).await;
+        };
+        let is_heard = tokio::select! {
+            is_heard = link.resign(worker, &cause) => is_heard,
+            () = stopped => false,
+        };
+        if !is_heard {
+            warn!("this worker's run has not heard that it is faulty: resume that run with --distrust {}", worker.name);
+        }
+    }
+    Err(failure.into())
+}
+
+/// The outer error is the pool's, and the inner one the link's.
+async fn feed<L: Link>(
     link: &mut L,
     mut pool: Pool,
     worker: Identity,
     mut appetite: watch::Receiver<Appetite>,
-) -> Result<End, L::Error> {
+) -> Result<Result<End, L::Error>, PoolError> {
     // The system may have allowed fewer threads than the worker asked for.
     let started = NonZeroU16::new(pool.threads() as u16).expect("a pool has 1 to 65535 threads");
     let worker = Identity { threads: worker.threads.min(started), ..worker };
@@ -62,14 +99,16 @@ pub async fn work<L: Link>(
         beat.held = pool.held().collect();
         let (results, sent) = (beat.reports.len(), Instant::now());
         let orders = tokio::select! {
-            orders = link.beat(&mut beat) => orders?,
+            orders = link.beat(&mut beat) => orders,
             Ok(()) = appetite.changed() => continue,
+        };
+        let orders = match orders {
+            Ok(orders) if !orders.done => orders,
+            // A thread may have failed while the answer was on its way.
+            last => return pool.collect(&mut beat.reports).map(|()| last.map(|_| End::Done)),
         };
         let (leases, cancelled) = (orders.leases.len(), orders.cancel.len());
         debug!("sent {results} results; got {leases} leases and {cancelled} cancellations in {:.1?}", sent.elapsed());
-        if orders.done {
-            return Ok(End::Done);
-        }
         let is_quiet = results == 0 && orders.leases.is_empty();
         idle_pause = if is_quiet { (2 * idle_pause).min(link.heartbeat()) } else { IDLE_PAUSE };
         orders.cancel.into_iter().for_each(|unit| pool.cancel(unit));
@@ -86,11 +125,11 @@ pub async fn work<L: Link>(
     beat.held.clear();
     beat.appetite = Appetite::Leaving;
     match timeout(GOODBYE, link.beat(&mut beat)).await {
-        Ok(Ok(orders)) if orders.done => return Ok(End::Done),
+        Ok(Ok(orders)) if orders.done => return Ok(Ok(End::Done)),
         Ok(Ok(_)) => {}
         _ => warn!("the coordinator did not answer the goodbye; {} results are not acknowledged", beat.reports.len()),
     }
-    Ok(End::Stopped)
+    Ok(Ok(End::Stopped))
 }
 
 /// Collects results until half the queue is used up, a result has waited long enough, or `pause` is over.
@@ -111,11 +150,11 @@ async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> 
 
 #[cfg(test)]
 mod tests {
-    use nqueens_common::{BoardSize, Lease, Task, UnitId};
+    use nqueens_common::{BoardSize, Lease, Method, Task, UnitId};
     use nqueens_solver::Kernel;
 
     use super::*;
-    use crate::{Budget, identify};
+    use crate::identify;
 
     /// Hands out its last units, and notes when the worker calls once it has reported them all.
     struct RunningDry {
@@ -138,18 +177,22 @@ mod tests {
             let done = self.idle_beats.len() == 6;
             Ok(Orders { leases: std::mem::take(&mut self.leases), done, ..Orders::default() })
         }
+
+        async fn resign(&mut self, _: &Identity, cause: &str) -> bool {
+            panic!("{cause}")
+        }
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_worker_that_runs_dry_asks_again_soon_and_then_less_often() {
-        let (kernel, threads) = (Kernel::PORTABLE, NonZeroU16::MIN);
-        let task = Task::RowSets(BoardSize::new(12).unwrap(), 0..1 << 12);
+        let (kernel, threads, size) = (Kernel::PORTABLE, NonZeroU16::MIN, BoardSize::new(12).unwrap());
+        let task = Task::RowSets(size, 0..1 << 12);
         let leases = (0..16).map(|unit| Lease { unit: UnitId(unit), task: task.clone(), avoid: None }).collect();
         let mut link = RunningDry { leases, idle_beats: Vec::new() };
-        let pool = Pool::start(Budget { kernel, threads, thread_memory: 0 }).unwrap();
+        let (budget, worker) = (Budget { kernel, threads, thread_memory: 0 }, identify(None, kernel, threads).unwrap());
         let (_sender, appetite) = watch::channel(Appetite::Hungry);
 
-        let end = work(&mut link, pool, identify(None, kernel, threads).unwrap(), appetite).await;
+        let end = work(&mut link, &Plan::whole(size, Method::Colour), budget, &worker, appetite).await;
 
         assert_eq!(end.unwrap(), End::Done);
         let pauses: Vec<_> = link.idle_beats.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect();

@@ -58,7 +58,7 @@ async fn mock(mut client: Client, acknowledged: Rc<Cell<usize>>) {
     let mut beats = interval_at(Instant::now() + PAUSE.mul_f64(fastrand::f64()), PAUSE);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
     beats.tick().await;
-    let run = client.join(&worker).await.unwrap().run;
+    let run = client.join(&worker).await.unwrap().welcome.run;
     let mut beat = Beat { worker, reports: Vec::new(), held: Vec::new(), appetite: Appetite::Hungry };
     loop {
         let orders = client.beat(run, &beat).await.unwrap();
@@ -66,7 +66,7 @@ async fn mock(mut client: Client, acknowledged: Rc<Cell<usize>>) {
         beat.held.extend(orders.leases.iter().map(|&Lease { unit, .. }| unit));
         beats.tick().await;
         let finished = beat.held.drain(..RESULTS_PER_BEAT.min(beat.held.len()));
-        let report = |unit| Report { unit, count: fastrand::u128(..1 << 50), kernel: KernelName::Portable, cpu: PAUSE };
+        let report = |unit| Report::new(unit, fastrand::u128(..1 << 50), KernelName::Portable, PAUSE);
         beat.reports = finished.map(report).collect();
     }
 }

@@ -20,7 +20,7 @@ pub fn made_up_results() -> impl Iterator<Item = Record> {
     LAYOUT.units().map(|unit| {
         let (worker, cpu) = (fastrand::u64(..10_000), Duration::from_micros(fastrand::u64(..60_000_000)));
         Record {
-            report: Report { unit, count: fastrand::u128(..1 << 50), kernel: KernelName::Avx2, cpu },
+            report: Report::new(unit, fastrand::u128(..1 << 50), KernelName::Avx2, cpu),
             worker: WorkerId(worker.wrapping_mul(0x9e37_79b9_7f4a_7c15)),
             name: format!("node{worker:05}-12345").parse().unwrap(),
             version: PROGRAM_VERSION.to_owned(),

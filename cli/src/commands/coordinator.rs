@@ -26,6 +26,7 @@ use crate::output::progress;
 use crate::run::Run;
 use crate::servers::{ServerArgs, Servers};
 use crate::ssh::{Fleet, SshArgs};
+use crate::trust::Trust;
 use crate::{bookkeeping, local};
 
 /// How long a finished coordinator goes on telling workers so.
@@ -68,11 +69,13 @@ fn lease(text: &str) -> Result<Duration, String> {
 }
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let mut runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt)?.into_iter();
+    let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt)?;
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
+    let mut trust = Run::trust(&runs, fleet.names()).await?;
     let servers = interrupt.unless_stopped(Servers::bind(&args.servers)).await??;
+    let mut runs = runs.into_iter();
     let mut run = runs.next().expect("there is always a board");
-    let mut hub = open(&mut run, &args).await?;
+    let mut hub = open(&mut run, &args, &trust).await?;
     let series = Series::default();
     let mut serving = pin!(servers.serve(run.plan.clone(), series.clone()));
     let needs_hosts = args.threads.is_none() && args.servers.listen.ip().is_loopback();
@@ -99,18 +102,19 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);
+            trust.carry_over(&hub).await?;
         }
         close(&run, &hub, ended).await?;
 
         let Some(next) = runs.next() else { return Ok(()) };
         run = next;
-        hub = open(&mut run, &args).await?;
+        hub = open(&mut run, &args, &trust).await?;
         info!("counting `{}`", run.plan);
     }
 }
 
-async fn open(run: &mut Run<'_>, args: &Args) -> anyhow::Result<Hub> {
-    let hub = run.start(run.plan.clone(), args.lease).await?;
+async fn open(run: &mut Run<'_>, args: &Args, trust: &Trust) -> anyhow::Result<Hub> {
+    let hub = run.start(run.plan.clone(), args.lease, trust).await?;
     if args.threads.is_none() {
         bookkeeping::warn_if_above(hub.bookkeeping(), Resources::new(Kernel::PORTABLE, None, None).memory);
     }
@@ -165,6 +169,6 @@ async fn close(run: &Run<'_>, hub: &Hub, ended: anyhow::Result<Count>) -> anyhow
         None => error,
     })?;
     let stands = outcome.is_some_and(|outcome| outcome.count == printed);
-    ensure!(stands, "a late result disputes the count above; run the same command again to settle it");
+    ensure!(stands, "a late result or fault puts the count above in doubt; run the same command again to settle it");
     Ok(())
 }

@@ -13,6 +13,7 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::progress;
 use crate::run::Run;
+use crate::trust::Trust;
 use crate::{bookkeeping, local};
 
 const EXAMPLES: &str = "\
@@ -38,16 +39,18 @@ pub struct Args {
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt)?;
     let resources = args.compute.resources()?;
+    let trust = Run::trust(&runs, Vec::new()).await?;
     for run in runs {
-        count(run, resources, interrupt).await?;
+        count(run, &trust, resources, interrupt).await?;
     }
     Ok(())
 }
 
-async fn count(mut run: Run<'_>, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
+async fn count(mut run: Run<'_>, trust: &Trust, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
     run.answer.kernel = Some(resources.kernel.name());
     bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
-    let hub = run.start(unseen_shortcut(&run).unwrap_or_else(|| run.plan.clone()), Policy::default().lease).await?;
+    let hub =
+        run.start(unseen_shortcut(&run).unwrap_or_else(|| run.plan.clone()), Policy::default().lease, trust).await?;
 
     let worked = tokio::select! {
         worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
 use nqueens_common::WorkerName;
-use nqueens_worker::{Dialler, End, Pool, Remote, Resources, Target, identify, self_test_all, work};
+use nqueens_worker::{Dialler, End, Remote, Resources, Target, identify, work};
 use tracing::info;
 
 use crate::advice;
@@ -67,11 +67,10 @@ pub async fn follow(
 ) -> anyhow::Result<()> {
     let stays = dialler.stays;
     let mut identity = identify(name, resources.kernel, resources.threads)?;
-    let mut remote = interrupt.unless_stopped(Remote::join_by(dialler, &identity)).await??;
+    let mut remote = interrupt.unless_stopped(Remote::join(dialler, &identity)).await??;
     loop {
         let board = remote.board();
         let budget = resources.fit_plan(&board, 0)?;
-        self_test_all(&board)?;
         advice::warn_of_long_units(&board, time_limit);
         identity.threads = budget.threads;
         let (size, method) = (board.size(), method_name(board.method(), board.units_version()));
@@ -79,8 +78,7 @@ pub async fn follow(
             "worker {} counts N = {size} by the {method} (kernel {}, threads {})",
             identity.name, identity.kernel, identity.threads
         );
-        let pool = Pool::start_for(budget, board.units_version())?;
-        if work(&mut remote, pool, identity.clone(), interrupt.appetite()).await? == End::Stopped {
+        if work(&mut remote, &board, budget, &identity, interrupt.appetite()).await? == End::Stopped {
             let next = "the run goes on, and the coordinator gives this worker's unfinished units to others";
             return Err(anyhow!(interrupt.stopped().await).context(next));
         }

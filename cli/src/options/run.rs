@@ -12,6 +12,7 @@ use super::duration::duration;
 use super::environment::Environment;
 use crate::exit::usage;
 use crate::output::answer::AnswerFormat;
+use crate::trust::TrustArgs;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Run")]
@@ -28,6 +29,8 @@ pub struct RunArgs {
     /// Stop after this long with exit status 75; the same command resumes
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
     pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub trust: TrustArgs,
     #[command(flatten)]
     pub format: AnswerFormat,
 }

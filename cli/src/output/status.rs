@@ -6,7 +6,7 @@ use std::iter;
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
 use indicatif::HumanCount;
 use nqueens_common::Shard;
-use nqueens_common::status::{Dispute, Overview, Projection, Status, Worker, WorkerState};
+use nqueens_common::status::{Conviction, Dispute, Overview, Projection, Status, Worker, WorkerState};
 
 use super::figures::{HOUR, core_hours, cpu_forecast, cpu_time, percent, time_forecast};
 
@@ -105,6 +105,8 @@ fn facts(overview: &Overview, room: Room) -> Vec<(&'static str, String)> {
         open => ("Disputes", style(format!("{} open", HumanCount(open))).red().to_string()),
     });
     facts.extend(status.disputes.iter().take(most).map(|open| ("", dispute(open))));
+    let labels = iter::once("Faulty").chain(iter::repeat(""));
+    facts.extend(labels.zip(overview.convictions.iter().map(conviction)));
     if !status.troubled_units.is_empty() {
         let mut units: Vec<_> = status.troubled_units.iter().take(most).map(u64::to_string).collect();
         units.extend((status.troubled_units.len() > most).then(|| "others".to_owned()));
@@ -175,6 +177,10 @@ fn projection(Projection { total, error }: Projection) -> String {
 fn dispute(dispute: &Dispute) -> String {
     let claims: Vec<_> = dispute.claims.iter().map(|claim| format!("{} says {}", claim.worker, claim.count)).collect();
     printable(&format!("unit {}: {}", dispute.unit, claims.join(", ")))
+}
+
+fn conviction(conviction: &Conviction) -> String {
+    printable(&format!("{}: {}; {}", conviction.name, conviction.cause, conviction.sentence()))
 }
 
 fn workforce(workers: &[Worker]) -> String {

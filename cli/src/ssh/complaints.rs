@@ -12,12 +12,17 @@ use crate::output::status::printable;
 
 /// Through a jump host, the cause is not the last line.
 const KEPT_LINES: usize = 3;
+/// How the script begins its last line.
+const ENDED: &str = "nqueens: ended with ";
 
 #[derive(Default)]
 pub struct Complaints {
     last_lines: VecDeque<String>,
     /// The error that the worker ended with.
     pub failure: Option<String>,
+    /// The worker's exit status, or the name of its signal.
+    status: Option<String>,
+    is_out_of_memory: bool,
 }
 
 /// The worker logs in JSON, which tells its lines from the others.
@@ -36,7 +41,9 @@ impl Complaints {
                 Ok(LogLine { message, .. }) => warn!("{host}: {}", printable(&message)),
                 // The `ssh` of a jump host does not get our log level, and says this as it logs in.
                 Err(_) if line.is_empty() || line.starts_with("Warning: Permanently added") => {}
+                Err(_) if line.starts_with(ENDED) => self.status = Some(line[ENDED.len()..].to_owned()),
                 Err(_) => {
+                    self.is_out_of_memory |= line.starts_with("memory allocation of");
                     debug!("{host}: {line}");
                     if self.last_lines.len() == KEPT_LINES {
                         self.last_lines.pop_front();
@@ -44,6 +51,19 @@ impl Complaints {
                     self.last_lines.push_back(line.trim_end_matches('.').to_owned());
                 }
             }
+        }
+    }
+
+    /// How the worker died, if only a broken machine or build dies that way. A kill is no fault.
+    pub fn fault(&self) -> Option<String> {
+        match self.status.as_deref()? {
+            "101" => Some("its worker panicked".to_owned()),
+            // Otherwise an abort comes from the allocator, which has found its lists spoilt.
+            "SIGABRT" if self.is_out_of_memory => None,
+            signal @ ("SIGSEGV" | "SIGBUS" | "SIGILL" | "SIGFPE" | "SIGTRAP" | "SIGABRT") => {
+                Some(format!("its worker died of {signal}"))
+            }
+            _ => None,
         }
     }
 

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use nqueens_common::WorkerName;
 use nqueens_coordinator::{GrpcServer, Listener, Series};
+use nqueens_ledger::Conviction;
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep};
 use tracing::{debug, warn};
@@ -45,6 +47,11 @@ impl Fleet {
         Ok(fleet)
     }
 
+    /// Those of the hosts that have not been started.
+    pub fn names(&self) -> Vec<WorkerName> {
+        self.waiting.iter().map(|(host, _)| host.name.clone()).collect()
+    }
+
     /// Starts the hosts, unless they are at work already. Where the run `needs_hosts`, it fails when none is left.
     pub async fn work(&mut self, series: &Series, needs_hosts: bool) -> anyhow::Result<Infallible> {
         if !self.waiting.is_empty() {
@@ -63,19 +70,31 @@ impl Fleet {
         let server = listener.address();
         tokio::spawn(GrpcServer::new(Some(token.parse()?)).serve_series(listener, series.clone()));
         for (host, binary) in self.waiting.drain(..) {
-            self.hosts.spawn(keep_at_work(Login { host, binary, server, token: Arc::clone(&token) }));
+            self.hosts.spawn(keep_at_work(Login { host, binary, server, token: Arc::clone(&token) }, series.clone()));
         }
         Ok(())
     }
 }
 
 /// Logs in again and again, and names the host once for each outage.
-async fn keep_at_work(login: Login) {
+async fn keep_at_work(login: Login, series: Series) {
     let name = &login.host.name;
     let (mut pause, mut is_named) = (FIRST_PAUSE, false);
     loop {
+        if let Some(conviction) = bar(&series, name).await {
+            return warn!("going on without {name}: {}; once it is repaired, give --pardon {name}", conviction.cause());
+        }
         let began = Instant::now();
         match login.run().await {
+            Ending::Faulty(cause) => {
+                let conviction = Conviction::caught(name.clone(), None, &cause);
+                // Where a board ends before its hub answers, the next one is told.
+                while series.hub().await.convict(conviction.clone()).await.is_err() {
+                    sleep(FIRST_PAUSE).await;
+                }
+                continue;
+            }
+            Ending::Unusable(_) if bar(&series, name).await.is_some() => continue,
             Ending::Unusable(cause) => return warn!("going on without {name}: {cause}"),
             Ending::Unreachable(cause) if is_named => debug!("still no login to {name}: {cause}"),
             Ending::Unreachable(cause) => warn!("cannot log in to {name} ({cause}); trying again until it works"),
@@ -90,5 +109,16 @@ async fn keep_at_work(login: Login) {
         // The jitter spreads the logins out: a jump host turns away all but ten that come at once.
         sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
         pause = (2 * pause).min(LONGEST_PAUSE);
+    }
+}
+
+/// The conviction that keeps a host from working.
+async fn bar(series: &Series, host: &WorkerName) -> Option<Conviction> {
+    loop {
+        let host = host.clone();
+        match series.hub().await.inspect(move |tally| tally.bar(None, &host).cloned()).await {
+            Ok(conviction) => return conviction,
+            Err(_) => sleep(FIRST_PAUSE).await,
+        }
     }
 }

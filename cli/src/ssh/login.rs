@@ -55,6 +55,8 @@ pub enum Ending {
     Lost(String),
     /// Another try would end the same way.
     Unusable(String),
+    /// The worker crashed, so its results are in doubt.
+    Faulty(String),
 }
 
 /// How far the script on the host got.
@@ -80,12 +82,15 @@ impl Login {
         };
         let (mut stdout, mut stderr) = (BufReader::new(stdout), BufReader::new(stderr));
         let (name, mut complaints) = (&self.host.name, Complaints::default());
+        let ssh = &mut ssh;
         let working = async move {
             let start = self.start(&mut stdin, &mut stdout).await;
-            if let Some(Start::Ready) = start
-                && let Err(error) = self.relay(stdin, stdout).await
-            {
-                debug!("{name}: {error}");
+            if let Some(Start::Ready) = start {
+                tokio::select! {
+                    relayed = self.relay(stdin, stdout) => debug!("{name}: the relay has ended: {relayed:?}"),
+                    // Its pipes may outlive it, in a shared master connection.
+                    status = ssh.wait() => debug!("{name}: ssh has ended: {status:?}"),
+                }
             }
             start
         };
@@ -156,6 +161,9 @@ impl Login {
 }
 
 fn explain(start: Option<Start>, complaints: &Complaints) -> Ending {
+    if let Some(fault) = complaints.fault() {
+        return Ending::Faulty(fault);
+    }
     let cause = complaints.cause();
     match (start, &complaints.failure) {
         (_, Some(failure)) => Ending::Unusable(failure.clone()),

@@ -32,5 +32,10 @@ start() {
         is_usable "$copy" || { say cannot run on "$(uname -sm)" && exit 1; }
     fi
     say ready
-    exec nice -n "$nice" "$binary" "$@"
+    # The shell stays, because `ssh` does not tell which signal has ended a command.
+    nice -n "$nice" "$binary" "$@"
+    status=$?
+    [ "$status" -le 128 ] || status=SIG$(kill -l "$status")
+    say ended with "$status" >&2
+    exit
 }

@@ -8,11 +8,9 @@ use hyper::Response;
 use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
-use nqueens_common::{Appetite, RunId, UNITS_VERSION, UnitId};
+use nqueens_common::{Appetite, RunId, UnitId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::v1::{BeatRequest, JoinRequest};
-use nqueens_solver::Kernel;
-use nqueens_worker::{CallError, Client, Credentials, identify};
 use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_health::pb::HealthCheckRequest;
@@ -64,21 +62,6 @@ fn an_empty_token_is_an_error() {
 
 /// The released `Client::join` says what a released worker says.
 #[test]
-fn a_run_of_rings_refuses_a_worker_that_does_not_know_them() {
-    let folder = Folder::new();
-    let (coordinator, address) = folder.coordinator("13 --rings --no-state");
-    let identity = identify(None, Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
-    let refusal = runtime().block_on(async {
-        let connecting =
-            Client::connect(&address.parse().unwrap(), &Credentials::default(), Duration::from_secs(120)).await;
-        connecting.unwrap().join(&identity).await.unwrap_err()
-    });
-    assert!(matches!(&refusal, CallError::Refused(cause) if cause.contains("--rings")), "{refusal}");
-    folder.run(&format!("worker {address}")).success();
-    assert_eq!(coordinator.finish().count(), TOTAL);
-}
-
-#[test]
 fn malformed_calls_are_refused_and_the_run_goes_on() {
     let folder = Folder::new();
     let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
@@ -95,10 +78,8 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
     runtime().block_on(async {
         let mut grpc = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
         let valid = JoinRequest::from(&mock.identity);
-        let later = grpc.join(JoinRequest { units_version: 77, ..valid.clone() }).await.unwrap_err();
-        assert!(
-            later.message().contains("version 77") && later.message().contains(&format!("version {UNITS_VERSION}"))
-        );
+        let later = grpc.join(JoinRequest { protocol: 77, ..valid.clone() }).await.unwrap_err();
+        assert!(later.message().contains("version 3 of the protocol and the worker has version 77"), "{later}");
         for (bytes, code) in [(1 << 20, Code::InvalidArgument), (5 << 20, Code::OutOfRange)] {
             let mut request = valid.clone();
             request.worker.as_mut().unwrap().name = "x".repeat(bytes);

@@ -4,6 +4,9 @@ use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
+use nqueens_ledger::Reader;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use crate::mock::Mock;
 use crate::support::{Folder, NQUEENS, Process};
 use crate::{PLAN, TOTAL, ledger, query, rows};
@@ -155,7 +158,7 @@ fn no_count_is_printed_from_a_ledger_that_has_lost_rows_in_its_middle() {
 #[test]
 fn a_failed_write_ends_the_run_and_with_space_it_resumes() {
     let folder = Folder::new();
-    let script = format!("ulimit -f 48; exec {NQUEENS} {} --threads 1", count());
+    let script = format!("ulimit -f 56; exec {NQUEENS} {} --threads 1", count());
     Process::spawn(folder.program("sh").args(["-c", &script])).finish().assert_failed(1, "cannot be read or written");
     let resumed = folder.run(&count());
     assert!(resumed.count() == TOTAL && resumed.stderr.contains("resuming"), "{resumed:?}");
@@ -220,6 +223,34 @@ fn an_edited_plan_or_a_later_format_is_refused() {
         folder.run("count 12 --prefix-rows 6 --state run.db").assert_refused(1, cause);
         assert!(query(&folder, "SELECT count(*) FROM results") > 0);
     }
+}
+
+#[test]
+fn an_intact_row_of_an_unknown_kernel_asks_for_a_later_release() {
+    let folder = Folder::new();
+    folder.run(&count()).success();
+    let run = Reader::open(&folder.path("run.db")).unwrap().layout().plan().run_id();
+    // Its numbers are all 0: the unit, the count, the time, the worker and the attempt.
+    let checksum = xxh3_64_with_seed(&[&[0; 41][..], b"w\0sve\09.0.0\0"].concat(), run.0).cast_signed();
+    let row = "INSERT INTO results VALUES (NULL, 0, '0', 'w', 0, 0, 'sve', '9.0.0', 0, ?)";
+    ledger(&folder).unwrap().execute(row, [checksum]).unwrap();
+    for command in [&count(), "status --state run.db"] {
+        folder.run(command).assert_refused(1, "does not know, \"sve\"; use a later release");
+    }
+}
+
+#[test]
+fn a_path_that_sqlite_cannot_take_is_refused_before_any_file_is_made() {
+    let folder = Folder::new();
+    let deep = folder.path("").canonicalize().unwrap().join(vec!["d".repeat(100); 3].join("/"));
+    fs::create_dir_all(&deep).unwrap();
+    let count = |bytes: usize| {
+        let name = "n".repeat(bytes - deep.as_os_str().len() - 1);
+        Process::spawn(folder.command(&format!("count {PLAN} --state {name}")).current_dir(&deep)).finish()
+    };
+    count(505).assert_refused(1, "has too long a path: 505 bytes");
+    assert_eq!(fs::read_dir(&deep).unwrap().count(), 0);
+    assert_eq!(count(504).count(), TOTAL);
 }
 
 /// A slice, so that the comparison with the published total cannot hide a wrong sum.

@@ -3,6 +3,7 @@
 
 mod access;
 mod blocking;
+mod convictions;
 mod crashes;
 mod disk;
 mod leases;

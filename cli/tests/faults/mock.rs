@@ -27,7 +27,7 @@ pub fn true_count(lease: &Lease) -> Count {
 }
 
 pub fn report(unit: UnitId, count: Count) -> Report {
-    Report { unit, count, kernel: KernelName::Portable, cpu: Duration::from_millis(1) }
+    Report::new(unit, count, KernelName::Portable, Duration::from_millis(1))
 }
 
 impl Mock {
@@ -35,13 +35,17 @@ impl Mock {
         let identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
         let (runtime, target, credentials) = (runtime(), address.parse().unwrap(), Credentials::default());
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
-        let run = runtime.block_on(client.join(&identity)).unwrap().run;
+        let run = runtime.block_on(client.join(&identity)).unwrap().welcome.run;
         Self { identity, run, client, runtime }
     }
 
     pub fn beat(&mut self, reports: Vec<Report>, held: Vec<UnitId>, appetite: Appetite) -> Result<Orders, CallError> {
         let beat = Beat { worker: self.identity.clone(), reports, held, appetite };
         self.runtime.block_on(self.client.beat(self.run, &beat))
+    }
+
+    pub fn resign(&mut self, cause: &str) {
+        self.runtime.block_on(self.client.resign(&self.identity, cause)).unwrap();
     }
 
     pub fn take_leases(&mut self) -> Vec<Lease> {

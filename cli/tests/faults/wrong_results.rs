@@ -1,5 +1,7 @@
 //! Workers that miscalculate, and counts that outgrow 64 bits.
 
+use std::time::Duration;
+
 use nqueens_common::{Appetite, KernelName, Report};
 
 use crate::mock::{Mock, report, true_count};
@@ -54,9 +56,9 @@ fn a_buggy_kernel_on_many_workers_does_not_outvote_a_sound_one() {
         mock.identity.kernel = KernelName::Avx512;
         mock.drain_with(|lease| match lease.avoid {
             Some(KernelName::Avx512) => {
-                Report { kernel: KernelName::Avx2, ..report(lease.unit, true_count(lease) + 8) }
+                Report::new(lease.unit, true_count(lease) + 8, KernelName::Avx2, Duration::ZERO)
             }
-            _ => Report { kernel: KernelName::Avx512, ..report(lease.unit, true_count(lease)) },
+            _ => Report::new(lease.unit, true_count(lease), KernelName::Avx512, Duration::ZERO),
         });
         assert_eq!(mock.status().count, None);
     }
@@ -90,6 +92,27 @@ fn a_ledger_keeps_its_verify_and_every_command_goes_by_it() {
     assert_eq!(query(&folder, "SELECT count(*) FROM results"), 2 * units);
     assert_eq!(folder.run(&format!("count {PLAN} --state merged.db --verify 0")).count(), TOTAL);
     assert_eq!(folder.run("status --state merged.db --json").json()["count"], TOTAL.to_string());
+}
+
+#[test]
+fn a_vector_kernel_that_sends_no_result_tightens_the_rule_for_readers_too() {
+    let folder = Folder::new();
+    let (_coordinator, address) = folder.coordinator(&format!("{PLAN} --verify 100 --state run.db"));
+    let mut idle = Mock::join(&address, "idle");
+    idle.identity.kernel = KernelName::Avx2;
+    idle.beat(Vec::new(), Vec::new(), Appetite::Leaving).unwrap();
+    let mut mocks = ["first", "second"].map(|name| Mock::join(&address, name));
+    let mut reports = Vec::new();
+    mocks[0].drain_with(|lease| {
+        reports.push(report(lease.unit, true_count(lease)));
+        reports[reports.len() - 1]
+    });
+    mocks[1].beat(reports, Vec::new(), Appetite::Leaving).unwrap();
+
+    assert_eq!(idle.status().count, None);
+    assert!(folder.run("status --state run.db --json").json()["count"].is_null());
+    folder.run("merge --state merged.db run.db").assert_failed(1, "--verify 100");
+    assert!(folder.run("status --state merged.db --json").json()["count"].is_null());
 }
 
 #[test]

@@ -20,12 +20,18 @@ pub fn whole(n: u32, method: Method) -> Plan {
 pub fn record(name: &str, unit: UnitId, count: Count) -> Record {
     let id = name.bytes().fold(0, |id: u64, byte| id.wrapping_mul(257).wrapping_add(byte.into()));
     Record {
-        report: Report { unit, count, kernel: KernelName::Portable, cpu: Duration::from_millis(1500) },
+        report: Report::new(unit, count, KernelName::Portable, Duration::from_millis(1500)),
         worker: WorkerId(id),
         name: name.parse().unwrap(),
         version: "0.1.0".to_owned(),
         attempt: 0,
     }
+}
+
+/// The same result, from another kernel.
+pub fn on(kernel: KernelName, record: Record) -> Record {
+    let Report { unit, count, cpu, .. } = record.report;
+    Record { report: Report::new(unit, count, kernel, cpu), ..record }
 }
 
 pub fn write(folder: &Folder, name: &str, plan: &Plan, records: &[Record]) {
@@ -57,7 +63,7 @@ pub fn huge() -> (Plan, Vec<Record>) {
     let row_sets = Plan::chunk_row_sets(BoardSize::new(29).unwrap(), 5).ok();
     let plan = Plan::try_from(PlanOptions { n: 29, row_sets, ..PlanOptions::default() }).unwrap();
     let mut records: Vec<_> = Layout::new(plan.clone()).units().map(|unit| record("w", unit, 1_000_003)).collect();
-    records[0].report.count = HUGE - 1_000_003 * (records.len() as Count - 1);
+    records[0] = record("w", records[0].report.unit, HUGE - 1_000_003 * (records.len() as Count - 1));
     (plan, records)
 }
 

@@ -6,9 +6,10 @@ use std::error::Error;
 use std::io;
 use std::time::Duration;
 
-use nqueens_common::{Orders, RunId};
+use nqueens_common::{Identity, Orders, RunId};
+use nqueens_ledger::Conviction;
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
-use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, Welcome, v1};
+use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, v1};
 use tokio_stream::StreamExt;
 use tonic::service::InterceptorLayer;
 use tonic::service::interceptor::InterceptedService;
@@ -90,11 +91,9 @@ struct Service(Series);
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
         let board = self.0.current().await;
-        let (plan, heartbeat) = (board.hub.plan(), board.hub.policy().heartbeat());
-        let units = plan.units_version();
-        request.into_inner().check(units).inspect_err(|refusal| debug!("refused a worker: {}", refusal.message()))?;
-        let welcome = Welcome { run: board.run, size: plan.size(), method: plan.method(), heartbeat };
-        let mut response = Response::new(v1::JoinResponse::new(welcome, units));
+        Identity::try_from(request.into_inner())
+            .inspect_err(|refusal| debug!("refused a worker: {}", refusal.message()))?;
+        let mut response = Response::new(v1::JoinResponse::new(board.hub.plan(), board.hub.policy().heartbeat()));
         if let Some(boards_left) = board.boards_left {
             response.metadata_mut().insert(BOARDS_LEFT, boards_left.into());
         }
@@ -111,6 +110,12 @@ impl Coordinator for Service {
         Ok(Response::new(board.hub.beat_from(beat, Origin::Remote, cpu).await?.into()))
     }
 
+    async fn resign(&self, request: Request<v1::ResignRequest>) -> Result<Response<v1::ResignResponse>, Status> {
+        let (worker, cause) = request.into_inner().check()?;
+        self.0.hub().await.convict(Conviction::caught(worker.name, Some(worker.id), &cause)).await?;
+        Ok(Response::new(v1::ResignResponse {}))
+    }
+
     async fn status(&self, _: Request<v1::StatusRequest>) -> Result<Response<v1::StatusResponse>, Status> {
         let json = self.0.current().await.cache.get().await?.json.clone();
         Ok(Response::new(v1::StatusResponse { json }))
@@ -121,7 +126,7 @@ impl From<HubError> for Status {
     fn from(error: HubError) -> Self {
         match error {
             HubError::Refused(Refusal::UnknownUnit(_)) => Self::invalid_argument(error.to_string()),
-            HubError::Refused(Refusal::Faulty { .. }) => Self::permission_denied(error.to_string()),
+            HubError::Refused(Refusal::Faulty(_)) => Self::permission_denied(error.to_string()),
             // Workers keep their results, and try again until a coordinator is back.
             _ => Self::unavailable(error.to_string()),
         }

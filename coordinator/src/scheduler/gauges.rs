@@ -65,7 +65,8 @@ impl Gauges {
         status.units.leased = backlog.leased().len() as u64;
         status.troubled_units = backlog.troubled().take(LISTED).map(|unit| unit.0).collect();
         let tallied = tally.workers().iter();
-        let faulty_and_gone = tallied.filter(|tallied| tallied.fault.is_some() && roster.get(tallied.id).is_none());
+        let faulty_and_gone =
+            tallied.filter(|tallied| tallied.conviction.is_some() && roster.get(tallied.id).is_none());
         status.workers = roster.iter().map(|live| describe(tally, live)).collect();
         status.workers.extend(faulty_and_gone.map(recorded_worker));
         status.workers.sort_by(|a, b| a.name.cmp(&b.name));
@@ -98,7 +99,7 @@ fn describe(tally: &Tally, live: &LiveWorker) -> Worker {
         kernel: identity.kernel.to_string(),
         threads: Some(identity.threads.get()),
         state: match live.presence {
-            _ if tally.is_faulty(identity.id) => WorkerState::Faulty,
+            _ if live.is_faulty => WorkerState::Faulty,
             Presence::Here if live.units.is_empty() => WorkerState::Idle,
             Presence::Here if live.is_stalled => WorkerState::Silent,
             Presence::Here => WorkerState::Working,

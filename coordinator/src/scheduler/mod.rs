@@ -1,7 +1,7 @@
 //! Decides who counts what.
 //!
-//! There is no clock, socket or disk in here. Heartbeats and the time go in; orders, results and notices come out.
-//! The caller has to store the results before it sends the orders, because an answer acknowledges them.
+//! There is no clock, socket or disk in here. Heartbeats and the time go in; orders, entries and notices come out.
+//! The caller has to store the entries before it sends the orders, because an answer acknowledges them.
 
 mod backlog;
 mod gauges;
@@ -13,14 +13,14 @@ mod roster;
 mod steering;
 mod timesheet;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::mem;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::{Overview, Status};
-use nqueens_common::{Appetite, Beat, Count, Identity, Lease, Orders, Report, Task, UnitId, WorkerId};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, Task, UnitId, WorkerId};
 use nqueens_ledger::status::{averaging_time, unit_count};
-use nqueens_ledger::{CheckError, Effect, Fault, Notice, Outcome, Record, Tally, Verdict};
+use nqueens_ledger::{CheckError, Conviction, Effect, Entry, Fault, Notice, Outcome, Record, Ruling, Tally, Verdict};
 
 use self::backlog::{Backlog, Queue};
 use self::gauges::{Gauges, stall_limit};
@@ -44,14 +44,15 @@ pub struct Scheduler {
     fresh: Option<UnitId>,
     backlog: Backlog,
     roster: Roster,
-    announced_faulty: HashSet<WorkerId>,
+    /// How many of the tally's cases have been acted on.
+    enforced_cases: usize,
     announced_of_kernels: Vec<Notice>,
     /// Set while every unit is settled.
     outcome: Option<Result<Outcome, CheckError>>,
     last_tick: Instant,
     last_beat: Instant,
     gauges: Gauges,
-    records: Vec<Record>,
+    entries: Vec<Entry>,
     notices: Vec<Notice>,
 }
 
@@ -66,13 +67,13 @@ impl Scheduler {
             fresh: Some(UnitId(0)),
             backlog: Backlog::default(),
             roster: Roster::default(),
-            announced_faulty: HashSet::new(),
+            enforced_cases: 0,
             announced_of_kernels: Vec::new(),
             outcome: None,
             last_tick: now,
             last_beat: now,
             gauges: Gauges::new(&tally, now),
-            records: Vec::new(),
+            entries: Vec::new(),
             notices: Vec::new(),
             tally,
         };
@@ -86,19 +87,25 @@ impl Scheduler {
     /// Takes a worker's results, renews its leases and gives it more.
     pub fn beat(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<Orders, Refusal> {
         let worker = beat.worker.id;
-        self.ensure_sound(worker)?;
+        self.ensure_sound(&beat.worker, origin)?;
+        if !beat.reports.iter().all(Report::is_intact) {
+            let cause = "a result changed between the thread that counted it and the ledger";
+            let conviction = Conviction::caught(beat.worker.name.clone(), Some(worker), cause);
+            self.rule(Ruling::Convict(conviction.clone()));
+            return Err(Refusal::Faulty(conviction.into()));
+        }
         if let Some(report) = beat.reports.iter().find(|report| !self.tally.layout().is_unit(report.unit)) {
             return Err(Refusal::UnknownUnit(report.unit));
         }
         self.hear(beat, origin, now)?;
         // A late worker does not take back a count that a coordinator has printed.
-        if (origin == Origin::Local || self.outcome.is_none()) && self.tally.note_kernel(beat.worker.kernel) {
-            self.review_all();
+        if (origin == Origin::Local || self.outcome.is_none()) && beat.worker.kernel != KernelName::Portable {
+            self.rule(Ruling::VectorKernel);
         }
         for &report in &beat.reports {
             self.accept(report, &beat.worker, origin, now);
         }
-        let orders = self.ensure_sound(worker).map(|()| Orders {
+        let orders = self.ensure_sound(&beat.worker, origin).map(|()| Orders {
             cancel: self.renew(beat, now),
             leases: self.lease_more(beat, now),
             done: false,
@@ -115,6 +122,17 @@ impl Scheduler {
             return Err(Refusal::TooFewKernels(unit));
         }
         orders.map(|orders| self.amend(orders))
+    }
+
+    /// Takes in what results do not show, such as a worker's failed check.
+    pub fn rule(&mut self, ruling: Ruling) {
+        match self.tally.rule(&ruling) {
+            Effect::Repeat => return,
+            Effect::Added => self.dismiss_the_faulty(),
+            Effect::Rejudged => self.review_all(),
+        }
+        self.entries.push(Entry::Ruling(ruling));
+        self.conclude();
     }
 
     /// Brings an answer up to date before it is sent. A later heartbeat may have opened a finished run again, and a
@@ -193,9 +211,9 @@ impl Scheduler {
         &self.tally
     }
 
-    /// The results that are new since the last call.
-    pub fn take_records(&mut self) -> Vec<Record> {
-        mem::take(&mut self.records)
+    /// What the ledger has to add since the last call.
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        mem::take(&mut self.entries)
     }
 
     /// The events since the last call.
@@ -203,9 +221,11 @@ impl Scheduler {
         mem::take(&mut self.notices)
     }
 
-    fn ensure_sound(&self, worker: WorkerId) -> Result<(), Refusal> {
-        match self.tally.worker(worker).and_then(|tallied| tallied.fault) {
-            Some(Fault { unit, claimed, agreed, .. }) => Err(Refusal::Faulty { unit, claimed, agreed }),
+    fn ensure_sound(&self, worker: &Identity, origin: Origin) -> Result<(), Refusal> {
+        match self.tally.bar(Some(worker.id), &worker.name) {
+            // `count` has no other machine, and its user has chosen this one.
+            Some(conviction) if origin == Origin::Local && conviction.fault == Fault::Distrusted => Ok(()),
+            Some(conviction) => Err(Refusal::Faulty(conviction.clone().into())),
             None => Ok(()),
         }
     }
@@ -251,7 +271,7 @@ impl Scheduler {
         if effect == Effect::Repeat {
             return;
         }
-        self.records.push(record);
+        self.entries.push(Entry::Result(record));
         if effect == Effect::Rejudged {
             self.review_all();
         }
@@ -363,17 +383,25 @@ impl Scheduler {
         }
     }
 
+    /// Names the new convictions, and takes their workers' units away.
+    fn dismiss_the_faulty(&mut self) {
+        let cases = self.tally.cases();
+        let new = &cases[mem::replace(&mut self.enforced_cases, cases.len())..];
+        if new.is_empty() {
+            return;
+        }
+        self.notices
+            .extend(new.iter().filter(|case| !case.is_pardoned).map(|case| Notice::Faulty(case.conviction.clone())));
+        let is_barred = |live: &&LiveWorker| !live.is_faulty && self.ensure_sound(&live.identity, live.origin).is_err();
+        for worker in self.roster.iter().filter(is_barred).map(|live| live.identity.id).collect::<Vec<_>>() {
+            self.roster.get_mut(worker).is_faulty = true;
+            self.dismiss(worker, Presence::Left);
+        }
+    }
+
     /// At the start, and when the tally has judged every unit anew.
     fn review_all(&mut self) {
-        for tallied in self.tally.workers().to_vec() {
-            let Some(Fault { unit, claimed, agreed, .. }) = tallied.fault else { continue };
-            if self.announced_faulty.insert(tallied.id) {
-                self.notices.push(Notice::Faulty { worker: tallied.name, unit, claimed, agreed });
-                if self.roster.get(tallied.id).is_some() {
-                    self.dismiss(tallied.id, Presence::Left);
-                }
-            }
-        }
+        self.dismiss_the_faulty();
         for notice in Notice::of_kernels(&self.tally) {
             if !self.announced_of_kernels.contains(&notice) {
                 self.announced_of_kernels.push(notice.clone());

@@ -1,6 +1,7 @@
 //! Why the scheduler turns a worker away.
 
-use nqueens_common::{Count, UnitId};
+use nqueens_common::UnitId;
+use nqueens_ledger::Conviction;
 
 /// Why a heartbeat gets no orders.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -9,19 +10,9 @@ pub enum Refusal {
     /// A result names a block that is empty or does not exist.
     #[error("unit {0} is unknown: it is not a unit of this run")]
     UnknownUnit(UnitId),
-    /// The worker lost a dispute.
-    #[error(
-        "this worker is faulty: it counted {claimed} in unit {unit}, where the majority counted {agreed}; \
-         check its hardware and its build"
-    )]
-    Faulty {
-        /// The unit of the dispute.
-        unit: UnitId,
-        /// Its count.
-        claimed: Count,
-        /// The majority's.
-        agreed: Count,
-    },
+    /// The worker or its machine has been convicted.
+    #[error("{0}; check its hardware and its build")]
+    Faulty(Box<Conviction>),
     /// The roster is full.
     #[error("the coordinator has too many workers; use fewer, each with more threads")]
     Crowded,

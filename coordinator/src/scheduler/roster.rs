@@ -38,6 +38,7 @@ pub(super) struct LiveWorker {
     pub(super) delivered: Instant,
     /// It sends heartbeats, but has held units for far too long without a result.
     pub(super) is_stalled: bool,
+    pub(super) is_faulty: bool,
     pub(super) steering: Steering,
     pub(super) timesheet: Timesheet,
 }
@@ -69,6 +70,7 @@ impl Roster {
             results: Rate::new(now),
             delivered: now,
             is_stalled: false,
+            is_faulty: false,
             steering: Steering::new(identity.kernel),
             timesheet: Timesheet::default(),
         }))

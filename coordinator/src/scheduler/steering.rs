@@ -40,7 +40,6 @@ impl Steering {
         match (self.learnt.get(&avoid), self.usual, avoid) {
             (Some(&(kernel, until)), ..) if now < until => kernel,
             (_, Avx512, Some(Avx512)) => Avx2,
-            // A worker of release 0.1.0 uses AVX-512 here, which its result then shows.
             (_, Avx512, Some(Avx2)) => Portable,
             // It may have been started with `--kernel portable`. Any vector kernel will do as a guess.
             (_, Portable, Some(Portable)) => Avx512,

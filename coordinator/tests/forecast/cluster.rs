@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use nqueens_common::status::Overview;
 use nqueens_common::{Appetite, Beat, Identity, KernelName, Layout, Report, UnitId, WorkerId};
 use nqueens_coordinator::{Origin, Policy, Record, Scheduler, Tally};
+use nqueens_ledger::Entry;
 
 const TICKS_BETWEEN_LOOKS: u32 = 4;
 
@@ -124,7 +125,7 @@ impl<'a> Cluster<'a> {
             worker.queue.retain(|unit| !orders.cancel.contains(unit));
             worker.queue.extend(orders.leases.iter().map(|lease| lease.unit));
         }
-        self.ledger.extend(self.scheduler.take_records());
+        self.ledger.extend(self.scheduler.take_entries().iter().filter_map(Entry::record).cloned());
         self.scheduler.tick(self.now);
     }
 }

@@ -22,7 +22,7 @@ fn invented(layout: &Layout, mean_seconds: f64, seed: u64) -> Results {
     let result = |unit| {
         let size = -(1.0 - random.f64()).ln();
         let cpu = Duration::from_secs_f64(mean_seconds * size);
-        (unit, Report { unit, count: (1e9 * size) as u128, kernel: KernelName::Portable, cpu })
+        (unit, Report::new(unit, (1e9 * size) as u128, KernelName::Portable, cpu))
     };
     layout.units().map(result).collect()
 }

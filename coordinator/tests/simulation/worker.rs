@@ -30,25 +30,23 @@ pub struct Machine {
     pub character: Character,
     kernels: &'static [KernelName],
     usual: KernelName,
-    /// Release 0.1.0 never avoids two kernels at once.
-    is_released: bool,
 }
 
 impl Machine {
     /// Some are started with `--kernel`.
     pub fn new(character: Character, kernels: &'static [KernelName], rng: &mut Rng) -> Self {
         let usual = kernels[if rng.u8(..4) == 0 { rng.usize(..kernels.len()) } else { 0 }];
-        Self { character, kernels, usual, is_released: rng.bool() }
+        Self { character, kernels, usual }
     }
 
     /// An honest one that counts on `usual`, which is not AVX-512, and has the portable kernel besides.
     pub fn with(usual: KernelName) -> Self {
         let kernels = *CPUS.iter().find(|kernels| kernels[0] == usual).unwrap();
-        Self { character: Character::Honest, kernels, usual, is_released: true }
+        Self { character: Character::Honest, kernels, usual }
     }
 
     fn kernel_for(self, lease: &Lease) -> KernelName {
-        if !self.is_released && (self.usual, lease.avoid) == (Avx512, Some(Avx2)) {
+        if (self.usual, lease.avoid) == (Avx512, Some(Avx2)) {
             return Portable;
         }
         let mut kernels = std::iter::once(&self.usual).chain(self.kernels).copied();
@@ -108,7 +106,7 @@ impl Worker {
             let bug = if self.buggy_kernel == Some(kernel) && unit.0 % 4 == 0 { 8 } else { 0 };
             let (count, cpu) = (true_count(unit) + Count::from(error) + bug, Duration::from_millis(rng.u64(..2000)));
             self.has_erred |= count != true_count(unit);
-            self.unacknowledged.push(Report { unit, count, kernel, cpu });
+            self.unacknowledged.push(Report::new(unit, count, kernel, cpu));
         }
         if appetite == Appetite::Leaving {
             self.queue.clear();

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Shard};
 use nqueens_coordinator::{Notice, Origin, Policy, Record, Refusal, Scheduler, Tally};
+use nqueens_ledger::{Conviction, Effect, Entry, Fault, Ruling};
 
 use crate::worker::{CPUS, Character, Machine, Worker, true_count};
 
@@ -60,7 +61,7 @@ pub struct World {
     /// The coordinator is down or stalled until then.
     away_until: Duration,
     uncommitted: Vec<Answer>,
-    ledger: Vec<Record>,
+    ledger: Vec<Entry>,
     workers: Vec<Worker>,
     buggy_kernel: Option<KernelName>,
     has_warned_of_one_kernel: bool,
@@ -124,7 +125,9 @@ impl World {
         }
         // A small run can end before any worker with a vector kernel is heard. It warns that it checked no kernel.
         if self.buggy_kernel == Some(KernelName::Portable) && self.has_warned_of_one_kernel {
-            assert!(self.ledger.iter().all(|record| record.report.kernel == KernelName::Portable));
+            assert!(
+                self.ledger.iter().filter_map(Entry::record).all(|record| record.report.kernel == KernelName::Portable)
+            );
             return self.history;
         }
         let truth: Count = self.scheduler.tally().layout().units().map(true_count).sum();
@@ -170,12 +173,20 @@ impl World {
     fn strike(&mut self) {
         let slot = self.rng.usize(..self.workers.len());
         let outage = self.elapsed + Duration::from_millis(self.rng.u64(..4000));
-        match self.rng.u8(..5) {
+        match self.rng.u8(..11) / 2 {
             0 => self.away_until = outage,
+            5 => {
+                // The worker fails a check and resigns. Its last heartbeats may still be on their way.
+                let worker = &self.workers[slot];
+                let conviction = Conviction::caught("namesake".parse().unwrap(), Some(worker.id()), "a check failed");
+                self.scheduler.rule(Ruling::Convict(conviction));
+                self.after(200, Event::Commit);
+                self.workers[slot] = Worker::new(self.workers[slot].machine, self.buggy_kernel, &mut self.rng);
+            }
             kind @ (1 | 2) => {
                 // The crash comes before the commit, or between the commit and its answers.
                 if kind == 2 {
-                    self.ledger.extend(self.scheduler.take_records());
+                    self.ledger.extend(self.scheduler.take_entries());
                 }
                 self.history.coordinator_crashes += 1;
                 self.away_until = outage;
@@ -194,9 +205,17 @@ impl World {
         let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.policy.verify_percent);
         // Repeats are looked for here, since a tally that stored one would not see it now either.
         let mut seen = HashSet::new();
-        for record @ Record { worker, report, .. } in &self.ledger {
-            assert!(seen.insert((*worker, report.unit, report.kernel, report.count)), "the ledger holds a repeat");
-            assert!(tally.add(record), "a stored result is passed over");
+        for entry in &self.ledger {
+            match entry {
+                Entry::Result(record @ Record { worker, report, .. }) => {
+                    assert!(
+                        seen.insert((*worker, report.unit, report.kernel, report.count)),
+                        "the ledger holds a repeat"
+                    );
+                    assert!(tally.add(record), "a stored result is passed over");
+                }
+                Entry::Ruling(ruling) => assert_ne!(tally.rule(ruling), Effect::Repeat),
+            }
         }
         self.scheduler = Scheduler::new(tally, self.policy, self.start + self.elapsed);
         self.has_warned_of_one_kernel = self.scheduler.take_notices().contains(&Notice::OneKernel);
@@ -212,12 +231,14 @@ impl World {
     }
 
     fn commit(&mut self) {
-        self.ledger.extend(self.scheduler.take_records());
+        self.ledger.extend(self.scheduler.take_entries());
         let notices = self.scheduler.take_notices();
         self.has_warned_of_one_kernel =
             self.scheduler.total().is_some() && (self.has_warned_of_one_kernel || notices.contains(&Notice::OneKernel));
-        self.history.convictions +=
-            notices.iter().filter(|notice| matches!(notice, Notice::Faulty { .. })).count() as u64;
+        self.history.convictions += notices
+            .iter()
+            .filter(|notice| matches!(notice, Notice::Faulty(Conviction { fault: Fault::Outvoted { .. }, .. })))
+            .count() as u64;
         for mut answer in std::mem::take(&mut self.uncommitted) {
             answer.orders = answer.orders.map(|orders| self.scheduler.amend(orders));
             self.transmit(|| Event::Answer(answer.clone()));
@@ -234,7 +255,10 @@ impl World {
                         (record.worker, record.report.unit, record.report.count)
                             == (worker.id(), report.unit, report.count)
                     };
-                    assert!(self.ledger.iter().any(is_it), "an acknowledged result is not in the ledger");
+                    assert!(
+                        self.ledger.iter().filter_map(Entry::record).any(is_it),
+                        "an acknowledged result is not in the ledger"
+                    );
                 }
             }
             Err(refusal) => {

@@ -103,7 +103,7 @@ impl<'a> UnitsFile<'a> {
     fn begin(path: &'a Path, &Entry { line, ref cells, .. }: &Entry<{ COLUMNS.len() }>) -> Result<Self, Flaw> {
         let [_, _, text, ..] = cells;
         let plan = plan_text::parse(text).ok_or_else(|| Flaw::Plan { line, cell: quote(text) })?;
-        let report = Report { unit: UnitId(0), count: 0, kernel: KernelName::Portable, cpu: Duration::ZERO };
+        let report = Report::new(UnitId(0), 0, KernelName::Portable, Duration::ZERO);
         let name = "table".parse().expect("it is a name");
         Ok(Self {
             path,
@@ -193,7 +193,7 @@ impl<'a> UnitsFile<'a> {
         // Only the forecast of a recount's cost rests on it.
         let cpu = seconds.replace(',', ".").parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let (kernel, cpu) = (kernel.unwrap_or(KernelName::Avx2), cpu.unwrap_or_default().min(Report::MAX_CPU));
-        self.record.report = Report { unit, count, kernel, cpu };
+        self.record.report = Report::new(unit, count, kernel, cpu);
         self.record.worker = workers::ids(&worker).next().unwrap_or(workers::UNKNOWN);
         self.further_workers.add(unit, &confirmations);
         self.further_workers.add(unit, &others);

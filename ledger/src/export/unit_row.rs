@@ -32,7 +32,7 @@ pub(super) fn cells<'a>(plan: &'a str, tally: &Tally, records: &'a [Record]) -> 
     let mut results = without_copies(records);
     let stands = |record: &&Record| {
         verdict.count() == Some(record.report.count)
-            && tally.worker(record.worker).is_some_and(|worker| !worker.is_void(record.report.kernel))
+            && tally.sources(unit).any(|source| source == (record.worker, record.report.kernel))
     };
     let standing = results.iter().position(stands).map(|index| results.remove(index));
     let confirms = |record: &&Record| stands(record) && tally.has_independent_results(unit);

@@ -60,7 +60,7 @@ fn fetch(connection: &Connection, run: RunId, ids: &[i64]) -> Result<Vec<Record>
     let mut records = Vec::new();
     for id in ids {
         let row = statement.query_one([id], |row| Ok(rows::decode(run, row))).optional()?;
-        records.extend(row.ok_or_else(|| Problem::damaged(format_args!("row {id} cannot be found again")))?);
+        records.extend(row.ok_or_else(|| Problem::damaged(format_args!("row {id} cannot be found again")))??);
     }
     Ok(records)
 }

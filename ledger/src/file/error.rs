@@ -8,6 +8,9 @@ use rusqlite::ErrorCode;
 
 use super::format::FORMAT_VERSION;
 
+/// SQLite's own limit on Unix is 512, which has to leave room for the suffix `-journal`.
+pub(super) const MAX_PATH_BYTES: usize = 504;
+
 /// A ledger, and what is wrong with it.
 #[derive(Debug, thiserror::Error)]
 #[error("{}{} {problem}", problem.subject(), path.display())]
@@ -36,7 +39,7 @@ pub enum Problem {
     NotALedger,
     /// A later release wrote it.
     #[error(
-        "has ledger format {0}, but this program reads format {FORMAT_VERSION}: it is damaged, or from a later release"
+        "has ledger format {0}, but this program reads none above {FORMAT_VERSION}: it is damaged, or from a later release"
     )]
     Format(i64),
     /// Its units are not ours.
@@ -45,6 +48,15 @@ pub enum Problem {
         newest = UnitsVersion::NEWEST.number()
     )]
     Units(i64),
+    /// An intact result names a kernel that this program does not know, and so cannot judge.
+    #[error("has results of a kernel that this program does not know, {0:?}; use a later release")]
+    Kernel(String),
+    /// A result no longer has the checksum that its thread gave it.
+    #[error("cannot take a result that has changed in this machine's memory; resume it on a sound machine")]
+    ChangedInMemory,
+    /// SQLite cannot open it.
+    #[error("has too long a path: {0} bytes in full, where SQLite takes {MAX_PATH_BYTES}; keep it in another folder")]
+    LongPath(usize),
     /// It belongs to another count.
     #[error("holds another plan: `{stored}`, not `{wanted}`; give that plan, or another --state")]
     OtherPlan {

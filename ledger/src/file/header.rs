@@ -9,8 +9,9 @@ use nqueens_common::{Layout, Plan, UnitsVersion};
 use rusqlite::{Connection, OpenFlags};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::error::Problem;
-use super::format::{APPLICATION_ID, FORMAT_VERSION};
+use super::error::{MAX_PATH_BYTES, Problem};
+use super::format::{APPLICATION_ID, FIRST_FORMAT, FORMAT_VERSION};
+use super::{provenance, rulings};
 
 /// Counts are text, because SQLite turns integers above 2^63 into floats. Never sum them in SQL.
 const TABLES: &str = "
@@ -41,6 +42,7 @@ const TABLES: &str = "
 
 /// Opens an existing file.
 pub(super) fn connect(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection, Problem> {
+    check_length(path)?;
     match fs::metadata(path) {
         Ok(file) if file.is_dir() => return Err(Problem::Folder),
         Ok(file) if !file.is_file() => return Err(Problem::NotALedger),
@@ -54,14 +56,24 @@ pub(super) fn connect(path: &Path, flags: OpenFlags, patience: Duration) -> Resu
     Ok(connection)
 }
 
+/// SQLite goes by the path with its links resolved, and gives no cause when that is too long.
+fn check_length(path: &Path) -> Result<(), Problem> {
+    let path = path::absolute(path)?;
+    let in_its_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    match path.canonicalize().ok().or_else(in_its_folder).map_or(0, |path| path.as_os_str().len()) {
+        bytes if cfg!(unix) && bytes > MAX_PATH_BYTES => Err(Problem::LongPath(bytes)),
+        _ => Ok(()),
+    }
+}
+
 fn checksum(plan: &str, units_version: i64, block_bits: i64) -> i64 {
     xxh3_64(format!("{units_version} {block_bits} {plan}").as_bytes()).cast_signed()
 }
 
-/// Makes an empty file the ledger of `layout`.
+/// Makes an empty file the ledger of `layout`, in the first format. [`migrate`] has to follow.
 pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Problem> {
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-    connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
+    connection.pragma_update(None, "user_version", FIRST_FORMAT)?;
     connection.execute_batch(TABLES)?;
     let plan = serde_json::to_string(layout.plan()).expect("a plan is plain data");
     let units_version = layout.plan().units_version().number();
@@ -71,6 +83,21 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
     Ok(())
 }
 
+/// Brings a ledger to today's format, which older programs refuse. Within a transaction, that is done whole or not at all.
+pub(super) fn migrate(connection: &Connection) -> Result<(), Problem> {
+    provenance::migrate(connection)?;
+    if !has_rulings(connection)? {
+        connection.execute_batch(rulings::TABLE)?;
+    }
+    Ok(connection.pragma_update(None, "user_version", FORMAT_VERSION)?)
+}
+
+/// A ledger that has the table is read with it, even if a flipped bit has lowered its format.
+pub(super) fn has_rulings(connection: &Connection) -> Result<bool, Problem> {
+    let format: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    Ok(format != FIRST_FORMAT || connection.table_exists(None, "rulings")?)
+}
+
 /// The units of the ledger at `path`.
 pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Problem> {
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
@@ -78,7 +105,7 @@ pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Probl
         return Err(if fs::metadata(path)?.len() == 0 { Problem::Empty } else { Problem::NotALedger });
     }
     let format = pragma("user_version")?;
-    if format != FORMAT_VERSION {
+    if !(FIRST_FORMAT..=FORMAT_VERSION).contains(&format) {
         return Err(Problem::Format(format));
     }
     let (plan, units_version, block_bits, stored_checksum): (String, i64, i64, i64) =

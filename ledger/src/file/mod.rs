@@ -14,5 +14,6 @@ pub(crate) mod owner;
 pub(crate) mod provenance;
 pub(crate) mod reader;
 mod rows;
+mod rulings;
 pub(crate) mod sync;
 mod view;

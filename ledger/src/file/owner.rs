@@ -16,8 +16,9 @@ use super::lock::Lock;
 use super::merge_note::MergeNote;
 use super::provenance::{self, CpuModels, Dates, Provenance};
 use super::rows::{self, last_row};
+use super::rulings;
 use super::view::View;
-use crate::record::Record;
+use crate::record::{Entry, Record};
 
 /// How long the owner waits for a reader before it says so, and waits again.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -32,9 +33,10 @@ pub struct Ledger {
     owner: i64,
     /// The file that `path` has to go on leading to.
     file: Handle,
-    /// The size of the file and the id of its last row, after our last commit. Neither ever falls.
+    /// The size of the file and the ids of its last result and ruling, after our last commit. None ever falls.
     bytes: u64,
     last_row: i64,
+    last_ruling: i64,
     /// How many ids up to `last_row` had no row when we took over.
     missing_rows: i64,
     lock: Lock,
@@ -54,20 +56,22 @@ impl Ledger {
 
     /// Returns once the results are on the disk. After an error, do not acknowledge them.
     pub fn append(&mut self, records: &[Record]) -> Result<(), LedgerError> {
-        self.append_from(records, &CpuModels::new())
+        self.append_from(&records.iter().cloned().map(Entry::Result).collect::<Vec<_>>(), &CpuModels::new())
     }
 
-    /// As [`Ledger::append`], with the CPU models of the results' workers.
-    pub(crate) fn append_from(&mut self, records: &[Record], cpus: &CpuModels) -> Result<(), LedgerError> {
+    /// As [`Ledger::append`], with rulings among the results, and with the CPU models of their workers.
+    pub(crate) fn append_from(&mut self, entries: &[Entry], cpus: &CpuModels) -> Result<(), LedgerError> {
         let run = self.run;
         self.change(|connection| {
-            if records.is_empty() {
-                return Ok(());
-            }
             let dates = Dates::up_to_now(connection, run)?;
-            rows::insert(connection, run, records)?;
+            for entry in entries {
+                match entry {
+                    Entry::Result(record) => rows::insert(connection, run, record)?,
+                    Entry::Ruling(ruling) => rulings::insert(connection, run, ruling)?,
+                }
+            }
             provenance::add_cpus(connection, run, cpus)?;
-            dates.write(connection, run)
+            if entries.iter().any(|entry| entry.record().is_some()) { dates.write(connection, run) } else { Ok(()) }
         })
     }
 
@@ -81,7 +85,7 @@ impl Ledger {
     ) -> Result<(), LedgerError> {
         let run = self.run;
         self.change(|connection| {
-            rows::insert(connection, run, records)?;
+            records.iter().try_for_each(|record| rows::insert(connection, run, record))?;
             provenance::add_cpus(connection, run, &from.cpus)?;
             from.dates.unwrap_or_default().write(connection, run)?;
             note.write(connection, run)
@@ -108,13 +112,16 @@ impl Ledger {
 
     /// Commits `change`, unless another process has taken the ledger over or has tampered with it.
     fn change(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), LedgerError> {
-        let (owner, stored_up_to) = (self.owner, self.last_row);
+        let (owner, stored_up_to, ruled_up_to) = (self.owner, self.last_row, self.last_ruling);
         let as_owner = |connection: &Connection| {
             if last_row(connection)? < stored_up_to {
                 return Err(Problem::Overwritten);
             }
             if connection.query_one("SELECT owner FROM run", (), |row| row.get::<_, i64>(0))? != owner {
                 return Err(Problem::Usurped);
+            }
+            if rulings::last(connection)? < ruled_up_to {
+                return Err(Problem::Overwritten);
             }
             change(connection)
         };
@@ -135,14 +142,24 @@ impl Ledger {
         }
 
         let (path, run) = (path.to_owned(), layout.plan().run_id());
-        let mut ledger =
-            Self { path: path.clone(), connection, run, owner, file, bytes: 0, last_row: 0, missing_rows: 0, lock };
+        let mut ledger = Self {
+            path: path.clone(),
+            connection,
+            run,
+            owner,
+            file,
+            bytes: 0,
+            last_row: 0,
+            last_ruling: 0,
+            missing_rows: 0,
+            lock,
+        };
         ledger.missing_rows = ledger.commit(|connection| {
             match expect_plan(connection, &path, layout) {
                 Err(Problem::Empty) => header::write(connection, layout)?,
                 other => other?,
             }
-            provenance::migrate(connection)?;
+            header::migrate(connection)?;
             connection.execute("UPDATE run SET owner = ?", [owner])?;
             missing_rows(connection)
         })?;
@@ -155,7 +172,7 @@ impl Ledger {
             self.check_file()?;
             let mut attempt = || {
                 let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
-                let outcome = (change(&transaction)?, last_row(&transaction)?);
+                let outcome = (change(&transaction)?, last_row(&transaction)?, rulings::last(&transaction)?);
                 transaction.commit()?;
                 Ok::<_, Problem>(outcome)
             };
@@ -163,8 +180,8 @@ impl Ledger {
             // What happened to the file meanwhile voids the commit, or explains why it failed.
             self.bytes = self.check_file()?;
             match outcome {
-                Ok((value, last_row)) => {
-                    self.last_row = last_row;
+                Ok((value, last_row, last_ruling)) => {
+                    (self.last_row, self.last_ruling) = (last_row, last_ruling);
                     return Ok(value);
                 }
                 Err(problem) if problem.is_busy() => {

@@ -1,7 +1,7 @@
 //! When a ledger's results were stored, and on which CPUs they were counted.
 //!
-//! Release 0.1.0 neither makes these tables nor minds them, so they leave the format's version alone. No count depends
-//! on them: whatever is missing or fails its checksum is unknown.
+//! A ledger of format 1 may lack these tables. No count depends on them: whatever is missing or fails its checksum is
+//! unknown.
 
 use std::collections::HashMap;
 use std::time::SystemTime;

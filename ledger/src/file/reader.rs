@@ -9,10 +9,12 @@ use super::error::LedgerError;
 use super::header;
 use super::merge_note::MergeNote;
 use super::provenance::Provenance;
-use super::rows::Cursor;
+use super::rows::{self, Cursor};
+use super::rulings;
 use super::view::View;
 use crate::record::Record;
 use crate::tally::Tally;
+use crate::tally::verdict::Effect;
 
 /// A pass over a ledger's results, oldest first. It takes no ownership, and never keeps the owner waiting for long.
 #[derive(Debug)]
@@ -20,6 +22,9 @@ pub struct Reader {
     view: View,
     layout: Layout,
     cursor: Cursor,
+    /// The note and the last ruling that a tally has been given.
+    note: MergeNote,
+    last_ruling: i64,
 }
 
 impl Reader {
@@ -27,7 +32,7 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
         let mut view = View::of(path);
         let layout = view.read(|connection| header::read(connection, path))?;
-        Ok(Self { view, layout, cursor: Cursor::default() })
+        Ok(Self { view, layout, cursor: Cursor::default(), note: MergeNote::default(), last_ruling: 0 })
     }
 
     /// The ledger's plan and units.
@@ -35,7 +40,7 @@ impl Reader {
         &self.layout
     }
 
-    /// The next intact results, or `None` when there are no more for now. To judge them, use [`Reader::read_into`].
+    /// The next intact results, or `None` when there are no more for now. To judge them, use [`Reader::judge`].
     pub fn next_batch(&mut self) -> Result<Option<Vec<Record>>, LedgerError> {
         let records = self.next_batch_up_to(i64::MAX)?;
         if records.is_none() {
@@ -44,22 +49,39 @@ impl Reader {
         Ok(records)
     }
 
-    /// Adds the results that have not been read yet to `tally`.
-    pub fn read_into(&mut self, tally: &mut Tally) -> Result<(), LedgerError> {
-        let note = self.merge_note()?;
-        if self.cursor.last_id < note.last_row {
-            while let Some(records) = self.next_batch_up_to(note.last_row)? {
+    /// Gives `tally` what has not been read yet, in the order in which its owner saw it, and shows `visit` each result.
+    pub(crate) fn read_into(&mut self, tally: &mut Tally, mut visit: impl FnMut(&Record)) -> Result<(), LedgerError> {
+        let (run, known) = (self.layout.plan().run_id(), self.last_ruling);
+        let (note, rulings, last_row) = self.view.read(|connection| {
+            // One view of all three, however busy the owner is.
+            let connection = connection.unchecked_transaction()?;
+            let rulings =
+                if header::has_rulings(&connection)? { rulings::after(&connection, run, known)? } else { Vec::new() };
+            Ok((MergeNote::read(&connection, run)?, rulings, rows::last_row(&connection)?))
+        })?;
+        let mut read_up_to = |reader: &mut Self, row, tally: &mut Tally, take: fn(&mut Tally, &Record) -> Effect| {
+            while let Some(records) = reader.next_batch_up_to(row)? {
                 for record in &records {
-                    tally.admit(record);
+                    take(tally, record);
+                    visit(record);
                 }
             }
+            Ok::<_, LedgerError>(())
+        };
+        if note != self.note {
+            read_up_to(self, note.last_row, tally, Tally::admit)?;
             note.judge(tally);
+            self.note = note;
         }
-        while let Some(records) = self.next_batch()? {
-            for record in &records {
-                tally.add(record);
+        for placed in rulings {
+            if placed.id > self.note.last_ruling {
+                read_up_to(self, placed.after_row, tally, Tally::apply)?;
+                tally.rule(&placed.ruling);
             }
+            self.last_ruling = placed.id;
         }
+        read_up_to(self, last_row, tally, Tally::apply)?;
+        self.cursor.sum_up_damage(self.view.path());
         Ok(())
     }
 
@@ -74,9 +96,9 @@ impl Reader {
     }
 
     /// Reads and judges the whole ledger.
-    pub(crate) fn judge(&mut self) -> Result<Tally, LedgerError> {
+    pub fn judge(&mut self) -> Result<Tally, LedgerError> {
         let mut tally = Tally::new(self.layout.clone(), self.verify_percent()?);
-        self.read_into(&mut tally)?;
+        self.read_into(&mut tally, |_| {})?;
         Ok(tally)
     }
 
@@ -86,7 +108,7 @@ impl Reader {
     }
 
     /// For a second pass over a ledger, whose damaged rows the first has named.
-    pub(crate) fn silence_damage(&mut self) {
+    pub fn silence_damage(&mut self) {
         self.cursor.is_silent = true;
     }
 
@@ -104,7 +126,8 @@ impl Reader {
         self.view.read(|connection| Provenance::read(connection, self.layout.plan().run_id()))
     }
 
-    pub(crate) fn merge_note(&mut self) -> Result<MergeNote, LedgerError> {
-        self.view.read(|connection| MergeNote::read(connection, self.layout.plan().run_id()))
+    /// The note of the merge, as it was last read.
+    pub(crate) fn merge_note(&self) -> &MergeNote {
+        &self.note
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use nqueens_common::{Report, RunId, UnitId, WorkerId};
+use nqueens_common::{Count, Report, RunId, UnitId, WorkerId};
 use rusqlite::{Connection, Row};
 use tracing::warn;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -18,42 +18,55 @@ pub(super) const COLUMNS: &str = "id, unit, count, worker, worker_id, attempt, k
 /// How many damaged rows the log names.
 const NAMED: u64 = 20;
 
-/// Covers every column but the id, and the run, so that a row copied from another plan's ledger fails too.
-fn checksum(run: RunId, record: &Record) -> i64 {
+/// A result's columns as they are stored.
+struct Columns<'a> {
+    unit: i64,
+    count: Count,
+    name: &'a str,
+    worker: i64,
+    attempt: u8,
+    kernel: &'a str,
+    version: &'a str,
+    cpu_micros: i64,
+}
+
+impl Columns<'_> {
+    /// Covers the run too, so that a row copied from another plan's ledger fails.
+    fn checksum(&self, run: RunId) -> i64 {
+        let mut bytes = Vec::with_capacity(256);
+        bytes.extend(self.unit.to_le_bytes());
+        bytes.extend(self.count.to_le_bytes());
+        bytes.extend(self.cpu_micros.to_le_bytes());
+        bytes.extend(self.worker.to_le_bytes());
+        bytes.push(self.attempt);
+        for text in [self.name, self.kernel, self.version] {
+            bytes.extend(text.as_bytes());
+            bytes.push(0);
+        }
+        xxh3_64_with_seed(&bytes, run.0).cast_signed()
+    }
+}
+
+pub(super) fn insert(connection: &Connection, run: RunId, record: &Record) -> Result<(), Problem> {
     let report = &record.report;
-    let mut bytes = Vec::with_capacity(256);
-    bytes.extend(report.unit.0.to_le_bytes());
-    bytes.extend(report.count.to_le_bytes());
-    bytes.extend(cpu_micros(report).to_le_bytes());
-    bytes.extend(record.worker.0.to_le_bytes());
-    bytes.push(record.attempt);
-    for text in [record.name.as_str(), report.kernel.as_str(), &record.version] {
-        bytes.extend(text.as_bytes());
-        bytes.push(0);
+    let columns = Columns {
+        unit: report.unit.0.cast_signed(),
+        count: report.count,
+        name: record.name.as_str(),
+        worker: record.worker.0.cast_signed(),
+        attempt: record.attempt,
+        kernel: report.kernel.as_str(),
+        version: &record.version,
+        cpu_micros: report.cpu.as_micros() as i64,
+    };
+    // The row's checksum takes over from the result's, with no gap between them.
+    let checksum = columns.checksum(run);
+    if !report.is_intact() {
+        return Err(Problem::ChangedInMemory);
     }
-    xxh3_64_with_seed(&bytes, run.0).cast_signed()
-}
-
-fn cpu_micros(report: &Report) -> i64 {
-    report.cpu.as_micros() as i64
-}
-
-pub(super) fn insert(connection: &Connection, run: RunId, records: &[Record]) -> Result<(), Problem> {
-    let mut statement = connection.prepare_cached("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-    for record in records {
-        let report = &record.report;
-        statement.execute((
-            report.unit.0.cast_signed(),
-            report.count.to_string(),
-            record.name.as_str(),
-            record.worker.0.cast_signed(),
-            record.attempt,
-            report.kernel.as_str(),
-            &record.version,
-            cpu_micros(report),
-            checksum(run, record),
-        ))?;
-    }
+    let Columns { unit, count, name, worker, attempt, kernel, version, cpu_micros } = columns;
+    let row = (unit, count.to_string(), name, worker, attempt, kernel, version, cpu_micros, checksum);
+    connection.prepare_cached("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(row)?;
     Ok(())
 }
 
@@ -63,22 +76,32 @@ pub(super) fn last_row(connection: &Connection) -> Result<i64, Problem> {
 }
 
 /// The result in a row, if the row is intact.
-pub(super) fn decode(run: RunId, row: &Row<'_>) -> Option<Record> {
+pub(super) fn decode(run: RunId, row: &Row<'_>) -> Result<Option<Record>, Problem> {
     let number = |column| row.get_ref(column).ok()?.as_i64().ok();
     let text = |column| row.get_ref(column).ok()?.as_str().ok();
-    let record = Record {
-        report: Report {
-            unit: UnitId(number(1)?.cast_unsigned()),
+    let intact = || {
+        let columns = Columns {
+            unit: number(1)?,
             count: text(2)?.parse().ok().filter(|&count| count <= Report::MAX_COUNT)?,
-            kernel: text(6)?.parse().ok()?,
-            cpu: Duration::from_micros(number(8)?.try_into().ok()?),
-        },
-        name: text(3)?.parse().ok()?,
-        worker: WorkerId(number(4)?.cast_unsigned()),
-        attempt: number(5)?.try_into().ok()?,
-        version: text(7)?.to_owned(),
+            name: text(3)?,
+            worker: number(4)?,
+            attempt: number(5)?.try_into().ok()?,
+            kernel: text(6)?,
+            version: text(7)?,
+            cpu_micros: number(8)?,
+        };
+        let (name, cpu) = (columns.name.parse().ok()?, Duration::from_micros(columns.cpu_micros.try_into().ok()?));
+        (number(9)? == columns.checksum(run)).then_some((columns, name, cpu))
     };
-    (number(9)? == checksum(run, &record)).then_some(record)
+    let Some((columns, name, cpu)) = intact() else { return Ok(None) };
+    let kernel = columns.kernel.parse().map_err(|_| Problem::Kernel(columns.kernel.chars().take(40).collect()))?;
+    Ok(Some(Record {
+        report: Report::new(UnitId(columns.unit.cast_unsigned()), columns.count, kernel, cpu),
+        worker: WorkerId(columns.worker.cast_unsigned()),
+        name,
+        version: columns.version.to_owned(),
+        attempt: columns.attempt,
+    }))
 }
 
 /// Reads a ledger's rows in batches, and holds no lock between them.
@@ -109,7 +132,7 @@ impl Cursor {
                 return Err(Problem::damaged("its rows are out of order"));
             }
             self.last_id = id;
-            match decode(run, row) {
+            match decode(run, row)? {
                 Some(record) => records.push(record),
                 None => self.name_damage(path, row),
             }

@@ -125,9 +125,9 @@ pub fn merge(output: &Path, inputs: &[PathBuf]) -> Result<Merged, MergeError> {
             }
         }
     }
-    note.judge(&mut tally);
+    note.findings.uphold(&mut tally);
     tally.require_verification(verify_percent);
-    note.note_findings_of(&tally);
+    note.findings.add(&tally);
     ledger.append_merged(&fresh, &mut note, &provenance)?;
     info!(
         "{} holds {} results, {} of them new",
@@ -154,18 +154,15 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 fn survey(reader: &mut Reader, note: &mut MergeNote, provenance: &mut Provenance) -> Result<Tally, LedgerError> {
     let tally = reader.judge()?;
     provenance.absorb(reader.provenance()?);
-    note.note_findings_of(&tally);
-    note.shard_counts.extend(reader.merge_note()?.shard_counts);
+    note.findings.add(&tally);
+    note.shard_counts.extend(&reader.merge_note().shard_counts);
     note.shard_counts.extend(reader.layout().plan().shard().and_then(|shard| NonZeroU32::new(shard.count())));
     Ok(tally)
 }
 
 fn name_wrong_results(tally: &Tally) {
-    for tallied in tally.workers() {
-        if let Some(fault) = tallied.fault {
-            let worker = tallied.name.clone();
-            warn!("{}", Notice::Faulty { worker, unit: fault.unit, claimed: fault.claimed, agreed: fault.agreed });
-        }
+    for case in tally.cases().iter().filter(|case| !case.is_pardoned) {
+        warn!("{}", Notice::Faulty(case.conviction.clone()));
     }
     for notice in Notice::of_kernels(tally) {
         warn!("{notice}");

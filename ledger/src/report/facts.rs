@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use nqueens_common::status::Dispute;
+use nqueens_common::status::{self, Dispute};
 use nqueens_common::{Count, Method, Plan};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,7 @@ use crate::file::provenance::Dates;
 use crate::record::split_version;
 use crate::status::summary::{LISTED, unit_count};
 use crate::tally::Tally;
+use crate::tally::ruling::{Conviction, Fault};
 
 /// The first second of the year 10000, which has no RFC 3339 form.
 const END_OF_DATES: u64 = 253_402_300_800;
@@ -34,6 +35,7 @@ pub(super) struct Facts {
     pub(super) verify_percent: f64,
     pub(super) confirmed_on_another_kernel: bool,
     pub(super) disputes: Disputes,
+    pub(super) convictions: Vec<status::Conviction>,
     pub(super) core_hours: f64,
     pub(super) workers: usize,
     pub(super) first_result: Option<String>,
@@ -150,6 +152,7 @@ impl Facts {
             confirmed_on_another_kernel: units.confirmed > 0 && !tally.has_one_kernel(),
             units,
             disputes: Disputes::of(tally, usage.contested_units),
+            convictions: tally.convictions(),
             core_hours: hours(tally.cpu()),
             workers: tally.workers().len(),
             first_result: dates.first.and_then(date),
@@ -227,7 +230,14 @@ impl Disputes {
             buggy.map(|(kernel, unit)| Loser { worker: None, kernel: Some(kernel.as_str()), unit: unit.0 }).collect();
         for worker in tally.workers() {
             let lost_kernel = tally.unexplained_loss(worker).map(|(kernel, unit)| (Some(kernel.as_str()), unit));
-            let loss = worker.fault.map(|fault| (None, fault.unit)).or(lost_kernel);
+            let loss = match &worker.conviction {
+                Some(Conviction { fault: Fault::Outvoted { unit, .. }, worker: Some(id), board: None, .. })
+                    if *id == worker.id =>
+                {
+                    Some((None, *unit))
+                }
+                _ => lost_kernel,
+            };
             losers.extend(loss.map(|(kernel, unit)| Loser {
                 worker: Some(worker.name.to_string()),
                 kernel,

@@ -30,7 +30,7 @@ impl fmt::Display for Page<'_> {
 
 impl Page<'_> {
     fn checks(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Facts { checks, units, verify_percent, disputes, .. } = self.0;
+        let Facts { checks, units, verify_percent, disputes, convictions, .. } = self.0;
         writeln!(f, "## Checks\n\n| check | outcome |\n| --- | --- |")?;
         for check in checks {
             writeln!(f, "| {} | {} |", check.detail, check.outcome)?;
@@ -51,7 +51,11 @@ impl Page<'_> {
             let claims = dispute.claims.iter().map(|claim| format!("{} by {}", claim.count, code(&claim.worker)));
             format!("unit {} is open: {}", dispute.unit, claims.collect::<Vec<_>>().join(" against "))
         });
-        list(f, losers.iter().map(loser).chain(open_units).collect())
+        list(f, losers.iter().map(loser).chain(open_units).collect())?;
+        writeln!(f, "- Faulty workers and machines: {}", convictions.len())?;
+        convictions.iter().try_for_each(|conviction| {
+            writeln!(f, "  - {}: {}; {}", code(&conviction.name), code(&conviction.cause), conviction.sentence())
+        })
     }
 
     fn run(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -22,7 +22,7 @@ pub fn recorded_worker(tallied: &TalliedWorker) -> Worker {
         name: tallied.name.to_string(),
         kernel: tallied.own_kernel.map_or("unknown", KernelName::as_str).to_owned(),
         threads: None,
-        state: if tallied.fault.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
+        state: if tallied.conviction.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
         units: tallied.results,
         cpu_seconds: tallied.cpu.as_secs_f64(),
         units_per_second: None,
@@ -82,6 +82,7 @@ pub fn summarise(
         throughput: Vec::new(),
     });
     overview.cpu_seconds_left_range = forecast.map(|(cpu, factor)| Interval::around(cpu, factor));
+    overview.convictions = tally.convictions();
     overview.verified_units = Some(sums.verified);
     overview
 }

@@ -14,6 +14,7 @@ use super::work_map::WorkMap;
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
 use crate::tally::Tally;
+use crate::tally::findings::Findings;
 use crate::tally::verdict::Verdict;
 
 /// Results arrive in lumps, so a speed that spans ten units is off by a factor with about this logarithm.
@@ -27,6 +28,8 @@ const LONGEST_GAP: usize = 64;
 #[derive(Debug)]
 pub struct LedgerWatch {
     ledgers: Vec<(PathBuf, Reader)>,
+    /// Where there are several ledgers, each is first judged alone, as in a merge.
+    own_tallies: Vec<Tally>,
     /// One for all the ledgers, so that a result which several of them have counts once.
     tally: Tally,
     expected_units: u64,
@@ -58,7 +61,14 @@ impl LedgerWatch {
     }
 
     fn starting(tally: Tally, ledgers: Vec<(PathBuf, Reader)>) -> Self {
-        Self { ledgers, expected_units: tally.layout().expected_units(), tally, best_progress: 0.0, speeds: None }
+        Self {
+            ledgers,
+            own_tallies: Vec::new(),
+            expected_units: tally.layout().expected_units(),
+            tally,
+            best_progress: 0.0,
+            speeds: None,
+        }
     }
 
     pub(super) fn plan(&self) -> &Plan {
@@ -67,9 +77,11 @@ impl LedgerWatch {
 
     /// Adds a ledger of the same run. With another shard than the first's, the watch is of the whole run.
     pub(super) fn include(&mut self, path: PathBuf, reader: Reader) -> Result<(), LedgerError> {
-        if self.plan().shard().is_some() && reader.layout().plan() != self.plan() {
+        let is_another_shard = self.plan().shard().is_some() && reader.layout().plan() != self.plan();
+        if is_another_shard || self.ledgers.len() == 1 {
+            let plan = if is_another_shard { self.plan().with_shard(None) } else { self.plan().clone() };
             let reopened = self.ledgers.iter().map(|(path, _)| Ok((path.clone(), Reader::open(path)?)));
-            let tally = Tally::new(Layout::new(self.plan().with_shard(None)), self.tally.verify_percent());
+            let tally = Tally::new(Layout::new(plan), self.tally.verify_percent());
             *self = Self::starting(tally, reopened.collect::<Result<_, LedgerError>>()?);
         }
         self.ledgers.push((path, reader));
@@ -91,13 +103,30 @@ impl LedgerWatch {
         Ok(self.overview()?.status)
     }
 
+    fn read_on(&mut self) -> Result<(), LedgerError> {
+        if let [(_, reader)] = &mut self.ledgers[..] {
+            return reader.read_into(&mut self.tally, |_| {});
+        }
+        // Then not even the order in which claims and convictions are listed depends on that of the files.
+        self.ledgers[self.own_tallies.len()..].sort_by(|(one, _), (other, _)| one.cmp(other));
+        let unread = self.ledgers.iter().skip(self.own_tallies.len());
+        self.own_tallies.extend(unread.map(|(_, reader)| Tally::new(reader.layout().clone(), 0.0)));
+        let mut findings = Findings::default();
+        for ((_, reader), own) in self.ledgers.iter_mut().zip(&mut self.own_tallies) {
+            reader.read_into(own, |record| _ = self.tally.admit(record))?;
+            findings.add(own);
+        }
+        findings.uphold(&mut self.tally);
+        Ok(())
+    }
+
     pub(super) fn overview(&mut self) -> Result<Overview, LedgerError> {
         let cpu_before = self.tally.cpu();
         let results_before: Vec<_> = self.tally.workers().iter().map(|tallied| tallied.results).collect();
+        self.read_on()?;
         // A run may have been started again with another `--verify`. As in a merge, the strictest holds.
         let mut verify_percent: f64 = 0.0;
         for (_, reader) in &mut self.ledgers {
-            reader.read_into(&mut self.tally)?;
             verify_percent = verify_percent.max(reader.verify_percent()?);
         }
         self.tally.require_verification(verify_percent);

@@ -1,10 +1,16 @@
 //! Judges results: which units are settled, which are in doubt, and which workers are faulty.
 //!
-//! A tally follows from its results and its `--verify` alone. So a live run, a resumed one, a merge and an export
-//! all judge alike.
+//! A tally follows from its results, its rulings and its `--verify` alone. A ledger stores all three, so a live run, a
+//! resumed one, a merge and an export all judge alike.
 
 mod agreement;
+mod blame;
+pub(crate) mod docket;
+pub(crate) mod findings;
 mod results;
+pub(crate) mod ruling;
+#[cfg(test)]
+mod tests;
 pub(crate) mod verdict;
 pub(crate) mod worker;
 
@@ -15,9 +21,11 @@ use nqueens_common::status::{Claim, Dispute};
 use nqueens_common::{Count, KernelName, Layout, Sample, UnitId, WorkerId};
 
 use self::agreement::{CONFIRMED, Kernels};
+use self::docket::Docket;
 use self::results::{PackedResult, Results};
+use self::ruling::{Fault, Ruling};
 use self::verdict::{Effect, Sums, Verdict};
-use self::worker::{Fault, TalliedWorker};
+use self::worker::TalliedWorker;
 use crate::checks::{CheckError, Outcome, check_total};
 use crate::record::Record;
 
@@ -34,6 +42,7 @@ pub struct Tally {
     results: Results,
     workers: Vec<TalliedWorker>,
     worker_index: HashMap<WorkerId, u32>,
+    docket: Docket,
     disputed: BTreeSet<UnitId>,
     sums: Sums,
     result_count: u64,
@@ -59,6 +68,7 @@ impl Tally {
             results: Results::default(),
             workers: Vec::new(),
             worker_index: HashMap::new(),
+            docket: Docket::default(),
             disputed: BTreeSet::new(),
             sums: Sums::default(),
             result_count: 0,
@@ -95,7 +105,11 @@ impl Tally {
 
     /// How the run has ended, if it has: with a total that has passed its checks, or with one that cannot be right.
     pub fn outcome(&self) -> Option<Result<Outcome, CheckError>> {
-        let checked = check_total(self.layout.plan(), self.total()?);
+        let total = self.total()?;
+        if !self.results.are_intact() {
+            return Some(Err(CheckError::ChangedInMemory(total)));
+        }
+        let checked = check_total(self.layout.plan(), total);
         let (cpu_seconds, units) = (self.cpu.as_secs_f64(), self.sums.settled);
         Some(checked.map(|count| Outcome { count, cpu_seconds, units, confirmed: self.sums.verified }))
     }
@@ -107,9 +121,9 @@ impl Tally {
         ours.map(|(unit, results)| (unit, self.judge(unit, results)))
     }
 
-    /// Whether `worker` lost a dispute, which voids its results.
+    /// Whether `worker` has results, and has been convicted.
     pub fn is_faulty(&self, worker: WorkerId) -> bool {
-        self.worker(worker).is_some_and(|worker| worker.fault.is_some())
+        self.worker(worker).is_some_and(|worker| worker.conviction.is_some())
     }
 
     /// The kernel that another count of `unit` should avoid, so that a bug in that kernel cannot confirm itself.
@@ -118,7 +132,7 @@ impl Tally {
     pub fn suspect_kernel(&self, unit: UnitId) -> Option<KernelName> {
         let results = self.results.of(unit);
         let standing = self.standing(results).min_by_key(|result| result.kernel == KernelName::Portable);
-        standing.or(results.last().copied()).map(|result| result.kernel)
+        standing.map(|result| result.kernel).or_else(|| self.kernels_of(unit).last())
     }
 
     /// The CPU time of all results.
@@ -134,7 +148,7 @@ impl Tally {
     /// Takes in a result as [`Tally::add`] does, and says what it did.
     pub fn apply(&mut self, record: &Record) -> Effect {
         let (effect, unit) = (self.admit(record), record.report.unit);
-        if effect == Effect::Repeat || !self.disputed.contains(&unit) || !self.convict(unit) {
+        if effect == Effect::Repeat || !self.disputed.contains(&unit) || !self.decide(unit) {
             return effect;
         }
         // With the losers' results void, other disputes may have a winner.
@@ -145,7 +159,8 @@ impl Tally {
     /// Takes in a result as [`Tally::apply`] does, but decides no dispute.
     pub(crate) fn admit(&mut self, record: &Record) -> Effect {
         let report = record.report;
-        let effect = if self.note_kernel(report.kernel) { Effect::Rejudged } else { Effect::Added };
+        let is_news = report.kernel != KernelName::Portable && self.rule(&Ruling::VectorKernel) == Effect::Rejudged;
+        let effect = if is_news { Effect::Rejudged } else { Effect::Added };
         let worker = self.enrol(record);
         let earlier = self.results.of(report.unit);
         let result = PackedResult::new(report.count, worker, record.attempt, report.kernel);
@@ -183,33 +198,12 @@ impl Tally {
         effect
     }
 
-    /// Notes that a worker has `kernel`, and says whether it is the run's first vector kernel. From then on, the
-    /// portable kernel no longer confirms itself.
-    pub fn note_kernel(&mut self, kernel: KernelName) -> bool {
-        let is_news = kernel != KernelName::Portable && self.kernels == Kernels::OnlyPortable;
-        if is_news {
-            self.kernels = Kernels::Several;
-            self.judge_all();
-        }
-        is_news
-    }
-
     /// Changes the share of the units that need a second result.
     pub(crate) fn require_verification(&mut self, percent: f64) {
         if percent != self.verify_percent {
             self.verify_percent = percent;
             self.judge_all();
         }
-    }
-
-    /// For a merge, to uphold what its inputs had found. [`Tally::decide_disputes`] has to follow.
-    pub(crate) fn worker_mut(&mut self, worker: WorkerId) -> Option<&mut TalliedWorker> {
-        self.worker_index.get(&worker).map(|&index| &mut self.workers[index as usize])
-    }
-
-    /// Notes that `unit` has shown a bug in `kernel`. [`Tally::decide_disputes`] has to follow.
-    pub(crate) fn note_buggy_kernel(&mut self, kernel: KernelName, unit: UnitId) {
-        self.buggy_kernels.entry(kernel).or_insert(unit);
     }
 
     /// Whether a result of `unit` from this `attempt` of `worker` on `kernel` could bring it nearer to being settled.
@@ -255,12 +249,6 @@ impl Tally {
         self.kernels == Kernels::OnlyPortable
     }
 
-    /// Decides every dispute that has a winner, and judges all units anew.
-    pub(crate) fn decide_disputes(&mut self) {
-        while self.disputed.clone().into_iter().any(|unit| self.convict(unit)) {}
-        self.judge_all();
-    }
-
     fn enrol(&mut self, record: &Record) -> u32 {
         *self.worker_index.entry(record.worker).or_insert_with(|| {
             self.workers.push(TalliedWorker {
@@ -272,15 +260,21 @@ impl Tally {
                 void_kernels: BTreeMap::new(),
                 results: 0,
                 cpu: Duration::ZERO,
-                fault: None,
+                conviction: None,
             });
             self.workers.len() as u32 - 1
         })
     }
 
-    /// A faulty worker's results are void. They confirm nothing: its machine may be back, under a new id.
+    /// Void results confirm nothing: their machine may be back, under a new id. Those of a worker that was caught
+    /// stand only where they are confirmed.
     fn standing<'a>(&'a self, results: &'a [PackedResult]) -> impl Iterator<Item = PackedResult> + Clone {
-        results.iter().copied().filter(|result| !self.workers[result.worker as usize].is_void(result.kernel))
+        let worker = |result: &PackedResult| &self.workers[result.worker as usize];
+        let valid = results.iter().copied().filter(move |result| !worker(result).is_void(result.kernel));
+        valid.clone().filter(move |result| {
+            let agreeing = valid.clone().filter(|other| other.count() == result.count());
+            worker(result).conviction.is_none() || self.kernels.support(agreeing) >= CONFIRMED
+        })
     }
 
     fn judge(&self, unit: UnitId, results: &[PackedResult]) -> Verdict {
@@ -301,37 +295,6 @@ impl Tally {
         }
     }
 
-    /// A dispute that `worker` lost on a kernel that is not known to be buggy. Its machine may be at fault.
-    pub(crate) fn unexplained_loss(&self, worker: &TalliedWorker) -> Option<(KernelName, UnitId)> {
-        let mut losses = worker.void_kernels.iter().map(|(&kernel, &unit)| (kernel, unit));
-        losses.find(|(kernel, _)| !self.buggy_kernels.contains_key(kernel))
-    }
-
-    /// If a count of `unit` has won, voids the results of those who gave another.
-    fn convict(&mut self, unit: UnitId) -> bool {
-        let results = self.results.of(unit);
-        let Some(agreed) = self.kernels.winner(self.standing(results)) else { return false };
-        let losers: Vec<_> = self.standing(results).filter(|result| result.count() != agreed).collect();
-        for loser in &losers {
-            if agreement::shows_a_buggy_kernel(loser, results) {
-                self.buggy_kernels.entry(loser.kernel).or_insert(unit);
-            }
-            let worker = &mut self.workers[loser.worker as usize];
-            let is_excused = if self.buggy_kernels.contains_key(&loser.kernel) {
-                worker.has_other_kernel
-            } else {
-                worker.void_kernels.keys().all(|&kernel| kernel == loser.kernel)
-                    && agreement::points_to_its_kernel(loser, agreed, results)
-            };
-            if is_excused {
-                worker.void_kernels.entry(loser.kernel).or_insert(unit);
-            } else {
-                worker.fault = Some(Fault { unit, claimed: loser.count(), agreed });
-            }
-        }
-        !losers.is_empty()
-    }
-
     fn judge_all(&mut self) {
         let (mut sums, mut disputed) = (Sums::default(), BTreeSet::new());
         for (unit, verdict) in self.verdicts() {
@@ -344,9 +307,13 @@ impl Tally {
         (self.sums, self.disputed) = (sums, disputed);
     }
 
-    /// The kernel of each result of `unit`, void ones included.
+    /// The kernel of each result of `unit`, void ones included, unless their machine is known to be the cause.
     pub fn kernels_of(&self, unit: UnitId) -> impl Iterator<Item = KernelName> {
-        self.results.of(unit).iter().map(|result| result.kernel)
+        let may_be_the_kernel = |result: &&PackedResult| {
+            let conviction = self.workers[result.worker as usize].conviction.as_ref();
+            conviction.is_none_or(|conviction| matches!(conviction.fault, Fault::Outvoted { .. }))
+        };
+        self.results.of(unit).iter().filter(may_be_the_kernel).map(|result| result.kernel)
     }
 
     /// Whether `unit` has any result, even a void one.

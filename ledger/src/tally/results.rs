@@ -38,6 +38,8 @@ impl PackedResult {
 #[derive(Debug, Default)]
 pub(super) struct Results {
     pages: BTreeMap<u64, Vec<PackedResult>>,
+    /// Of the counts as they came in. They stay in memory for days.
+    sum: Count,
 }
 
 fn locate(unit: UnitId) -> (u64, u16) {
@@ -54,12 +56,23 @@ impl Results {
 
     pub(super) fn add(&mut self, unit: UnitId, result: PackedResult) {
         let (page, offset) = locate(unit);
+        self.sum = self.sum.wrapping_add(result.count());
         let page = self.pages.entry(page).or_default();
         // Pages are most of a coordinator's memory, and doubling would leave up to half of each unused.
         if page.len() == page.capacity() {
             page.reserve_exact(page.len() / 8 + 4);
         }
         page.insert(page.partition_point(|result| result.offset <= offset), PackedResult { offset, ..result });
+    }
+
+    /// Whether no count has changed in memory.
+    pub(super) fn are_intact(&self) -> bool {
+        self.pages.values().flatten().map(PackedResult::count).fold(0, Count::wrapping_add) == self.sum
+    }
+
+    #[cfg(test)]
+    pub(super) fn flip_a_bit(&mut self) {
+        self.pages.values_mut().flatten().take(1).for_each(|result| result.count[0] ^= 8);
     }
 
     /// Each unit that has results, in order.

@@ -25,15 +25,14 @@ impl Verdict {
     }
 }
 
-/// What a result did to a tally.
+/// What a result or a ruling did to a tally.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Effect {
     /// Nothing: it was there already.
     Repeat,
-    /// It bears on its own unit alone.
+    /// It bears on no unit but its own.
     Added,
-    /// Any unit may be open again: it decided a dispute, or it is the first from a vector kernel.
+    /// Any unit may be open again: it voided results, or it is the first sign of a vector kernel.
     Rejudged,
 }
 

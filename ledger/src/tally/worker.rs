@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use nqueens_common::{Count, KernelName, UnitId, WorkerId, WorkerName};
+use nqueens_common::{KernelName, UnitId, WorkerId, WorkerName};
+
+use super::ruling::Conviction;
 
 /// A worker with stored results.
 #[derive(Clone, Debug)]
@@ -25,25 +27,24 @@ pub struct TalliedWorker {
     pub results: u64,
     /// Their CPU time.
     pub cpu: Duration,
-    /// The dispute that it lost.
-    pub fault: Option<Fault>,
+    /// Why it is not believed.
+    pub conviction: Option<Conviction>,
 }
 
 impl TalliedWorker {
-    /// Whether its results on `kernel` count for nothing.
-    pub(crate) fn is_void(&self, kernel: KernelName) -> bool {
-        self.fault.is_some() || self.void_kernels.contains_key(&kernel)
+    /// Whether its results on `kernel` count for nothing, even where they are confirmed.
+    pub(super) fn is_void(&self, kernel: KernelName) -> bool {
+        self.conviction.as_ref().is_some_and(Conviction::voids_confirmed_results)
+            || self.void_kernels.contains_key(&kernel)
     }
-}
 
-/// A result that other workers refuted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Fault {
-    /// The unit of the dispute.
-    pub unit: UnitId,
-    /// The count that lost.
-    pub claimed: Count,
-    /// The count that won.
-    pub agreed: Count,
+    /// Keeps the graver of its convictions, and says whether that is the new one.
+    pub(super) fn convict(&mut self, conviction: &Conviction) -> bool {
+        let is_graver = |known: &Conviction| conviction.voids_confirmed_results() && !known.voids_confirmed_results();
+        let is_new = self.conviction.as_ref().is_none_or(is_graver);
+        if is_new {
+            self.conviction = Some(conviction.clone());
+        }
+        is_new
+    }
 }

@@ -53,7 +53,7 @@ impl Sampler<'_> {
         effort: Effort,
     ) -> Result<Option<Estimate>, EstimateError> {
         let (version, all_units) = (layout.plan().units_version(), layout.expected_units());
-        let mut pool = Pool::start_for(self.budget, version)?;
+        let mut pool = Pool::start(self.budget, version)?;
         let (mut units, mut timed, mut weights) = (layout.units(), Timed::Units, Vec::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
         let (started, mut told, mut is_enough) = (Instant::now(), Instant::now(), false);

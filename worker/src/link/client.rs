@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use nqueens_common::status::{Overview, Status};
-use nqueens_common::{Beat, Identity, Orders, RunId, UnitsVersion};
+use nqueens_common::{Beat, Identity, Orders, RunId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, Welcome, v1};
 use tokio::io::DuplexStream;
@@ -111,12 +111,12 @@ impl From<tonic::Status> for CallError {
 }
 
 /// What a coordinator tells a worker that joins.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Joined {
-    pub(crate) welcome: Welcome,
-    pub(crate) units: UnitsVersion,
+#[derive(Clone, Debug)]
+pub struct Joined {
+    /// What is being counted.
+    pub welcome: Welcome,
     /// How many boards follow, if the coordinator counts a series.
-    pub(crate) boards_left: Option<u32>,
+    pub boards_left: Option<u32>,
 }
 
 /// A connection. After a failed call, make a new one: the coordinator may have moved.
@@ -160,23 +160,11 @@ impl Client {
         Self { grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)), token }
     }
 
-    /// Asks what is being counted. A coordinator with `--rings` refuses this call.
-    pub async fn join(&mut self, worker: &Identity) -> Result<Welcome, CallError> {
-        Ok(self.join_knowing(worker, UnitsVersion::Plain).await?.welcome)
-    }
-
-    /// Asks what is being counted, for a worker that can count each version of the units up to `newest`.
-    pub(crate) async fn join_knowing(&mut self, worker: &Identity, newest: UnitsVersion) -> Result<Joined, CallError> {
-        let response = match self.grpc.join(self.request(v1::JoinRequest::new(worker, newest))).await {
-            // A coordinator from before rings knows only the first version.
-            Err(refusal) if refusal.code() == Code::FailedPrecondition && newest != UnitsVersion::Plain => {
-                self.grpc.join(self.request(worker.into())).await
-            }
-            response => response,
-        }?;
+    /// Asks what is being counted.
+    pub async fn join(&mut self, worker: &Identity) -> Result<Joined, CallError> {
+        let response = self.grpc.join(self.request(worker.into())).await?;
         let boards_left = response.metadata().get(BOARDS_LEFT).and_then(|value| value.to_str().ok()?.parse().ok());
-        let (welcome, units) = response.into_inner().check(newest)?;
-        Ok(Joined { welcome, units, boards_left })
+        Ok(Joined { welcome: response.into_inner().try_into()?, boards_left })
     }
 
     /// Sends a heartbeat.
@@ -186,6 +174,12 @@ impl Client {
             request.metadata_mut().insert(CPU_MODEL, model);
         }
         Ok(self.grpc.beat(request).await?.into_inner().try_into()?)
+    }
+
+    /// Says that `worker` has failed a check.
+    pub async fn resign(&mut self, worker: &Identity, cause: &str) -> Result<(), CallError> {
+        let request = self.request(v1::ResignRequest { worker: Some(worker.into()), cause: cause.to_owned() });
+        Ok(self.grpc.resign(request).await.map(drop)?)
     }
 
     /// The state of the run.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use nqueens_common::{Identity, UnitsVersion};
+use nqueens_common::Identity;
 use nqueens_proto::Token;
 use tokio::io::DuplexStream;
 use tokio::time::{Instant, sleep, timeout};
@@ -51,8 +51,6 @@ pub struct Dialler {
     /// If there is one, every call goes through it.
     tunnel: Option<Client>,
     patience: Duration,
-    /// The latest version of the units that the worker can count.
-    pub(super) newest: UnitsVersion,
     /// Whether the worker goes on with whichever coordinator comes next.
     pub stays: bool,
 }
@@ -60,7 +58,7 @@ pub struct Dialler {
 impl Dialler {
     /// A `patience` of [`Duration::MAX`] has no end.
     pub fn new(target: Target, credentials: Credentials, patience: Duration) -> Self {
-        Self { target, credentials, tunnel: None, patience, newest: UnitsVersion::NEWEST, stays: false }
+        Self { target, credentials, tunnel: None, patience, stays: false }
     }
 
     /// For a coordinator at the other end of `tunnel`. The target that its errors name has no meaning.
@@ -75,7 +73,7 @@ impl Dialler {
             Some(client) => client.clone(),
             None => Client::connect(&self.target, &self.credentials, MAX_CALL).await?,
         };
-        let joined = client.join_knowing(worker, self.newest).await.map_err(|error| match error {
+        let joined = client.join(worker).await.map_err(|error| match error {
             // A server that wants TLS just hangs up on plain text.
             CallError::Unreachable(cause) if self.credentials.authority.is_none() && self.tunnel.is_none() => {
                 CallError::Unreachable(format!("{cause}; if it uses TLS, give --tls-ca"))

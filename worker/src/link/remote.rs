@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, UnitsVersion};
-use nqueens_proto::Welcome;
+use nqueens_common::{Appetite, Beat, Identity, Orders, Plan};
 use tokio::time::sleep;
 
-use super::address::Target;
-use super::client::{Client, Credentials, Joined};
+use super::client::{Client, Joined};
 use super::dialler::{Dialler, RemoteError};
 use crate::session::Link;
 
@@ -25,44 +23,15 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Waits for the coordinator, for `patience` at most, and learns what it counts. A coordinator with `--rings` refuses this call.
-    pub async fn join(
-        target: Target,
-        credentials: Credentials,
-        patience: Duration,
-        worker: &Identity,
-    ) -> Result<Self, RemoteError> {
-        Self::join_knowing(target, credentials, patience, worker, UnitsVersion::Plain).await
-    }
-
-    /// As [`Remote::join`], for a worker that can count each version of the units up to `newest`.
-    pub async fn join_knowing(
-        target: Target,
-        credentials: Credentials,
-        patience: Duration,
-        worker: &Identity,
-        newest: UnitsVersion,
-    ) -> Result<Self, RemoteError> {
-        let mut dialler = Dialler::new(target, credentials, patience);
-        dialler.newest = newest;
-        Self::join_by(dialler, worker).await
-    }
-
-    /// As [`Remote::join`], for any way to a coordinator.
-    pub async fn join_by(dialler: Dialler, worker: &Identity) -> Result<Self, RemoteError> {
+    /// Waits for the coordinator, and learns what it counts.
+    pub async fn join(dialler: Dialler, worker: &Identity) -> Result<Self, RemoteError> {
         let (client, joined) = dialler.persist(async || dialler.dial(worker).await).await?;
         Ok(Self { dialler, joined, is_superseded: false, client: Some(client) })
     }
 
     /// The whole of the board that the coordinator counts, in the same units. Its own plan may be a part of this.
     pub fn board(&self) -> Plan {
-        let board = Plan::whole(self.joined.welcome.size, self.joined.welcome.method);
-        board.with_units_version(self.joined.units).expect("a welcome with rings of prefixes is refused")
-    }
-
-    /// What the coordinator counts.
-    pub fn welcome(&self) -> Welcome {
-        self.joined.welcome
+        self.joined.welcome.board.clone()
     }
 
     /// Whether the coordinator has more to count after this board.
@@ -124,5 +93,14 @@ impl Link for Remote {
         let orders = dialler.persist(attempt).await?;
         beat.reports.clear();
         Ok(orders)
+    }
+
+    async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {
+        let attempt = async || {
+            let (mut client, found) = self.dialler.dial(worker).await?;
+            client.resign(worker, cause).await?;
+            Ok(found.welcome.run == self.joined.welcome.run)
+        };
+        self.dialler.persist(attempt).await.unwrap_or(false)
     }
 }

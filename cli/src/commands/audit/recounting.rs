@@ -7,7 +7,7 @@ use nqueens_common::{KernelName, Lease, Sample};
 use nqueens_ledger::audit::{Audit, Recount, Recounted};
 use nqueens_ledger::status::unit_count;
 use nqueens_solver::Kernel;
-use nqueens_worker::{Pool, Resources, self_test_all};
+use nqueens_worker::{Pool, Resources, self_test};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::interval;
@@ -42,8 +42,8 @@ pub fn recount(
     stop: oneshot::Receiver<Stop>,
 ) -> anyhow::Result<Ending> {
     let budget = resources.fit_plan(audit.plan(), audit.bytes())?;
-    self_test_all(audit.plan())?;
-    let pool = Pool::start_for(budget, audit.plan().units_version())?;
+    self_test(audit.plan())?;
+    let pool = Pool::start(budget, audit.plan().units_version())?;
     let mut recount = audit.recount(sample, size);
     printer.lines([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
     announce_cost(&recount, budget.kernel.name(), pool.threads());

@@ -15,7 +15,7 @@ import {
   whole,
 } from "./format.js";
 
-const MOST_TROUBLED = 8;
+const MOST_LISTED = 8;
 /** A smaller error of the projection does not show in its three digits. */
 const LEAST_ERROR = 0.001;
 
@@ -49,16 +49,22 @@ function showHeadline({ n, part, count, progress, units, verified_units: verifie
 }
 
 /** @param {Status} status */
-function showNotices({ waiting_for: cause, troubled_units: troubled, disputes, units }) {
+function showNotices({ waiting_for: cause, troubled_units: troubled, disputes, units, convictions }) {
   notify("waiting", cause === null ? "" : `Waiting for ${cause}.`);
-  const listed = troubled.slice(0, MOST_TROUBLED).join(", ") + (troubled.length > MOST_TROUBLED ? " and others" : "");
-  notify("troubled", listed && `Units that workers keep losing: ${listed}.`);
+  notify("troubled", troubled.length === 0 ? "" : `Units that workers keep losing: ${firstFew(troubled)}.`);
+  const faulty = convictions.filter(({ pardoned }) => !pardoned).map(({ name, cause }) => `${name} (${cause})`);
+  notify("faulty", faulty.length === 0 ? "" : `Found faulty: ${firstFew(faulty)}.`);
   find("disputes", HTMLElement).hidden = disputes.length === 0;
   write("disputes-title", `Results disagree in ${plural(units.disputed, "unit")}`);
   const items = disputes.map(({ unit, claims }) =>
     make("li", `Unit ${unit}: ${claims.map(({ worker, count }) => `${worker} says ${count}`).join(", ")}`)
   );
   find("disputes-list", HTMLElement).replaceChildren(...items);
+}
+
+/** @param {(string | number)[]} items */
+function firstFew(items) {
+  return items.slice(0, MOST_LISTED).join(", ") + (items.length > MOST_LISTED ? " and others" : "");
 }
 
 /** @typedef {(status: Status) => [figure: string, note: string]} Figure */

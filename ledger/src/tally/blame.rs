@@ -1,0 +1,140 @@
+//! The part of a tally that finds out who is wrong: by deciding disputes, or by being told.
+
+use std::collections::BTreeMap;
+
+use nqueens_common::{KernelName, UnitId, WorkerId, WorkerName, status};
+
+use super::Tally;
+use super::agreement::{self, Kernels};
+use super::docket::Case;
+use super::ruling::{Conviction, Fault, Ruling};
+use super::verdict::Effect;
+use super::worker::TalliedWorker;
+
+impl Tally {
+    /// Takes in a ruling, and says what it did. A repeat need not be stored.
+    pub fn rule(&mut self, ruling: &Ruling) -> Effect {
+        let is_new = match ruling {
+            Ruling::Convict(conviction) => self.docket.open(conviction),
+            Ruling::Pardon(machine) => self.docket.pardon(machine),
+            Ruling::Host(name) => self.docket.add_host(name),
+            Ruling::VectorKernel => self.kernels == Kernels::OnlyPortable,
+        };
+        let is_rejudged = match ruling {
+            _ if !is_new => return Effect::Repeat,
+            Ruling::Convict(conviction) => self.enforce(conviction, |_| false),
+            Ruling::Pardon(_) => false,
+            // One of its logins may have been convicted before it was known to be a host.
+            Ruling::Host(name) => self.bar(None, name).cloned().is_some_and(|conviction| {
+                conviction.fault != Fault::Distrusted && self.enforce(&conviction, |_| false)
+            }),
+            Ruling::VectorKernel => {
+                self.kernels = Kernels::Several;
+                self.judge_all();
+                return Effect::Rejudged;
+            }
+        };
+        if is_rejudged {
+            self.decide_disputes();
+            return Effect::Rejudged;
+        }
+        Effect::Added
+    }
+
+    /// Every conviction, oldest first.
+    pub fn cases(&self) -> &[Case] {
+        &self.docket.cases
+    }
+
+    /// The conviction that keeps a worker from working. One that is yet to be started has only a name.
+    pub fn bar(&self, worker: Option<WorkerId>, name: &WorkerName) -> Option<&Conviction> {
+        let own = worker.and_then(|worker| self.worker(worker)?.conviction.as_ref());
+        own.or_else(|| self.docket.in_force().find(|conviction| self.docket.covers(conviction, worker, name)))
+    }
+
+    /// Whether `machine` stands for any worker, host or case of this run.
+    pub fn knows(&self, machine: &WorkerName) -> bool {
+        self.docket.names(machine) || self.workers.iter().any(|worker| self.docket.is_on(&worker.name, machine))
+    }
+
+    /// Every conviction, as a status lists it.
+    pub fn convictions(&self) -> Vec<status::Conviction> {
+        let mut results = BTreeMap::new();
+        for worker in &self.workers {
+            *results.entry(worker.conviction.as_ref()).or_default() += worker.results;
+        }
+        let describe = |Case { conviction, is_pardoned }: &Case, results| status::Conviction {
+            name: conviction.name.to_string(),
+            worker_id: conviction.worker.map(|worker| worker.to_string()),
+            fault: match conviction.fault {
+                Fault::Outvoted { .. } => status::Fault::Outvoted,
+                Fault::Caught(_) => status::Fault::Caught,
+                Fault::Distrusted => status::Fault::Distrusted,
+            },
+            cause: conviction.cause(),
+            results,
+            pardoned: *is_pardoned,
+        };
+        self.cases().iter().map(|case| describe(case, results.remove(&Some(&case.conviction)).unwrap_or(0))).collect()
+    }
+
+    /// Convicts a worker that has results. [`Tally::decide_disputes`] has to follow.
+    pub(crate) fn convict_worker(&mut self, worker: WorkerId, fault: Fault) {
+        let Some(name) = self.worker(worker).map(|worker| worker.name.clone()) else { return };
+        let conviction = Conviction { name, worker: Some(worker), fault, board: None };
+        self.docket.open(&conviction);
+        self.enforce(&conviction, |_| false);
+    }
+
+    /// Convicts the workers that `conviction` covers, and says whether any result may have fallen.
+    pub(super) fn enforce(&mut self, conviction: &Conviction, is_spared: impl Fn(WorkerId) -> bool) -> bool {
+        let is_covered = |worker: &&mut TalliedWorker| {
+            self.docket.covers(conviction, Some(worker.id), &worker.name) && !is_spared(worker.id)
+        };
+        self.workers
+            .iter_mut()
+            .filter(is_covered)
+            .map(|worker| worker.convict(conviction))
+            .filter(|&is_new| is_new)
+            .count()
+            > 0
+    }
+
+    /// Decides every dispute that has a winner, and judges all units anew.
+    pub(super) fn decide_disputes(&mut self) {
+        while self.disputed.clone().into_iter().any(|unit| self.decide(unit)) {}
+        self.judge_all();
+    }
+
+    /// A dispute that `worker` lost on a kernel that is not known to be buggy. Its machine may be at fault.
+    pub(crate) fn unexplained_loss(&self, worker: &TalliedWorker) -> Option<(KernelName, UnitId)> {
+        let mut losses = worker.void_kernels.iter().map(|(&kernel, &unit)| (kernel, unit));
+        losses.find(|(kernel, _)| !self.buggy_kernels.contains_key(kernel))
+    }
+
+    /// If a count of `unit` has won, voids the results of those who gave another.
+    pub(super) fn decide(&mut self, unit: UnitId) -> bool {
+        let results = self.results.of(unit).to_vec();
+        let Some(agreed) = self.kernels.winner(self.standing(&results)) else { return false };
+        let losers: Vec<_> = self.standing(&results).filter(|result| result.count() != agreed).collect();
+        for loser in &losers {
+            if agreement::shows_a_buggy_kernel(loser, &results) {
+                self.buggy_kernels.entry(loser.kernel).or_insert(unit);
+            }
+            let worker = &mut self.workers[loser.worker as usize];
+            let is_excused = if self.buggy_kernels.contains_key(&loser.kernel) {
+                worker.has_other_kernel
+            } else {
+                worker.void_kernels.keys().all(|&kernel| kernel == loser.kernel)
+                    && agreement::points_to_its_kernel(loser, agreed, &results)
+            };
+            if is_excused {
+                worker.void_kernels.entry(loser.kernel).or_insert(unit);
+            } else if !worker.is_void(loser.kernel) {
+                let worker = worker.id;
+                self.convict_worker(worker, Fault::Outvoted { unit, claimed: loser.count(), agreed });
+            }
+        }
+        !losers.is_empty()
+    }
+}
