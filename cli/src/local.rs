@@ -24,7 +24,7 @@ pub async fn count(
     let identity = Identity { version: version::with_commit(), ..identify(None, budget.kernel, budget.threads)? };
     let name = identity.name.clone();
     if origin == Origin::Local && hub.inspect(move |tally| tally.bar(None, &name).is_some()).await? {
-        warn!("this machine is distrusted, but `count` has no other: what it counts from now on stands");
+        warn!("this machine is distrusted, but `count` has no other, so it works on here, and its new results stand");
     }
     work(&mut Local { hub, origin }, plan, budget, &identity, appetite).await
 }

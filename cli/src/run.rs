@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use nqueens_common::status::Status;
-use nqueens_common::{Plan, UnitsVersion, WorkerName};
+use nqueens_common::{Plan, UnitsVersion};
 use nqueens_coordinator::{Hub, HubError};
 use nqueens_ledger::{Outcome, Problem, Storage};
 use tracing::info;
@@ -17,7 +17,7 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::answer::Answer;
 use crate::output::progress;
-use crate::trust::Trust;
+use crate::trust::{Machines, Trust};
 
 pub struct Run<'a> {
     pub plan: Plan,
@@ -51,10 +51,10 @@ impl<'a> Run<'a> {
     }
 
     /// What all of `runs` begin by knowing of their machines.
-    pub async fn trust(runs: &[Self], hosts: Vec<WorkerName>) -> anyhow::Result<Trust> {
+    pub async fn trust(runs: &[Self], machines: Machines) -> anyhow::Result<Trust> {
         let Self { args, interrupt, .. } = runs.first().expect("there is always a board");
         let runs = runs.iter().map(|run| (run.plan.clone(), run.storage.clone())).collect();
-        interrupt.unless_stopped(Trust::new(&args.trust, hosts, runs)).await?
+        interrupt.unless_stopped(Trust::new(&args.trust, machines, runs)).await?
     }
 
     /// Opens the ledger, and resumes from it. `plan` is the run's own, or one with the same count.

@@ -2,51 +2,60 @@
 
 use nqueens_common::{Layout, Plan, WorkerName};
 use nqueens_coordinator::Hub;
-use nqueens_ledger::{Conviction, Reader, Ruling, Storage, Tally};
+use nqueens_ledger::{Conviction, Reader, Ruling, Storage, Store, Tally};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 
 use crate::exit::usage;
 
+// Neither has a variable: one that stayed set would act on runs that it was never meant for.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Run")]
 pub struct TrustArgs {
     /// Count all the results of this host or worker again, and give it no more work. The ledger keeps this
-    #[arg(long, env = "NQUEENS_DISTRUST", value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     distrust: Vec<WorkerName>,
-    // It has no variable, because one that stayed set would lift each later conviction at the next resume.
     /// Let this faulty or distrusted host work again. Its void results stay void
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pardon: Vec<WorkerName>,
+}
+
+/// Where a command counts.
+pub enum Machines {
+    /// On this one alone.
+    This,
+    /// On these `--ssh` hosts, and on any that join.
+    Others(Vec<WorkerName>),
 }
 
 /// The rulings that each board of a command begins with, in order.
 pub struct Trust(Vec<Ruling>);
 
 impl Trust {
-    /// Refuses a name that none of `runs` knows, since a mistyped `--distrust` would leave wrong results standing.
-    pub async fn new(args: &TrustArgs, hosts: Vec<WorkerName>, runs: Vec<(Plan, Storage)>) -> anyhow::Result<Self> {
-        let is_pardoned =
-            |name: &&WorkerName| args.pardon.iter().any(|other| other.as_str().eq_ignore_ascii_case(name.as_str()));
-        if let Some(name) = args.distrust.iter().find(is_pardoned) {
+    /// For the boards of `runs`.
+    pub async fn new(args: &TrustArgs, machines: Machines, runs: Vec<(Plan, Storage)>) -> anyhow::Result<Self> {
+        if let Some(name) = args.distrust.iter().find(|name| args.pardon.iter().any(|other| is(other, name.as_str()))) {
             return Err(usage(format_args!("--distrust {name} and --pardon {name} contradict each other")));
         }
-        let mut rulings: Vec<_> = hosts.into_iter().map(Ruling::Host).collect();
+        let (hosts, own) = match machines {
+            Machines::This => (Vec::new(), gethostname::gethostname().into_string().unwrap_or_default()),
+            Machines::Others(hosts) => (hosts.into_iter().map(Ruling::Host).collect(), String::new()),
+        };
+        let distrust = |name: &WorkerName| {
+            // A resume of `count` keeps what it has counted here since the first `--distrust`.
+            if is(name, &own) {
+                Ruling::Convict(Conviction::distrusted(name.clone()))
+            } else {
+                Ruling::Distrust(name.clone())
+            }
+        };
+        let pardons = args.pardon.iter().cloned().map(Ruling::Pardon);
+        let rulings: Vec<_> = hosts.iter().cloned().chain(pardons).chain(args.distrust.iter().map(distrust)).collect();
         let names = [&args.distrust[..], &args.pardon].concat();
         if !names.is_empty() {
-            let (hosts, is_shard) = (rulings.clone(), runs.iter().all(|(plan, _)| plan.shard().is_some()));
-            for name in spawn_blocking(move || unknown(names, runs, &hosts)).await?? {
-                let cause =
-                    format!("this run has no host or worker called {name}; `nqueens status --state` lists them");
-                // The shards of a run share one command, and each ran somewhere else.
-                if !is_shard {
-                    return Err(usage(cause));
-                }
-                warn!("{cause}");
-            }
+            let rulings = rulings.clone();
+            spawn_blocking(move || check(names, &hosts, &runs).and_then(|()| store_ahead(&rulings, &runs))).await??;
         }
-        rulings.extend(args.pardon.iter().cloned().map(Ruling::Pardon));
-        rulings.extend(args.distrust.iter().cloned().map(Conviction::distrusted).map(Ruling::Convict));
         Ok(Self(rulings))
     }
 
@@ -66,24 +75,51 @@ impl Trust {
     }
 }
 
-fn unknown(
-    mut names: Vec<WorkerName>,
-    runs: Vec<(Plan, Storage)>,
-    hosts: &[Ruling],
-) -> anyhow::Result<Vec<WorkerName>> {
+fn is(name: &WorkerName, other: &str) -> bool {
+    name.as_str().eq_ignore_ascii_case(other)
+}
+
+fn ledger_of(storage: &Storage) -> anyhow::Result<Option<Reader>> {
+    match storage {
+        Storage::File(path) | Storage::FileIfSlow(path) if path.metadata().is_ok_and(|file| file.len() > 0) => {
+            Ok(Some(Reader::open(path)?))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// Refuses a name that no board knows, since a mistyped `--distrust` would leave wrong results standing.
+fn check(mut names: Vec<WorkerName>, hosts: &[Ruling], runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
     for (plan, storage) in runs {
-        let mut tally = match storage {
-            Storage::File(path) | Storage::FileIfSlow(path) if path.exists() => {
-                let mut reader = Reader::open(&path)?;
+        let mut tally = match ledger_of(storage)? {
+            Some(mut reader) => {
                 reader.silence_damage();
                 reader.judge()?
             }
-            _ => Tally::new(Layout::new(plan), 0.0),
+            None => Tally::new(Layout::new(plan.clone()), 0.0),
         };
         for host in hosts {
             tally.rule(host);
         }
         names.retain(|name| !tally.knows(name));
     }
-    Ok(names)
+    for name in names {
+        let cause = format!("this run has no host or worker called {name}; `nqueens status --state` lists them");
+        // The shards of a run share one command, and each ran somewhere else.
+        if runs.iter().any(|(plan, _)| plan.shard().is_none()) {
+            return Err(usage(cause));
+        }
+        warn!("{cause}");
+    }
+    Ok(())
+}
+
+/// Tells the later ledgers of a series at once, since the command may be stopped before it comes to them.
+fn store_ahead(rulings: &[Ruling], runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
+    for (_, storage) in runs.iter().skip(1) {
+        if let Some(reader) = ledger_of(storage)? {
+            Store::open(storage.clone(), reader.layout().clone(), None, rulings.to_vec())?;
+        }
+    }
+    Ok(())
 }

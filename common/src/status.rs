@@ -165,24 +165,19 @@ pub struct Conviction {
     pub cause: String,
     /// How many stored results it has put in doubt.
     pub results: u64,
+    /// How many results `count` has made on the machine since it was distrusted. They stand.
+    pub later_results: u64,
     /// Whether the machine may work again.
     pub pardoned: bool,
 }
 
 impl Conviction {
-    /// What has become of its results, and whether it may work again.
-    pub fn sentence(&self) -> String {
-        let results = match self.results {
-            0 => return format!("it has no result here{}", self.pardon()),
-            1 => "1 result is".to_owned(),
-            results => format!("{results} results are"),
-        };
-        let exception = if self.fault == Fault::Caught { " unless confirmed" } else { "" };
-        format!("{results} void{exception}{}", self.pardon())
-    }
-
-    fn pardon(&self) -> &'static str {
-        if self.pardoned { "; pardoned since" } else { "" }
+    /// What has come of it, in words that follow the cause.
+    pub fn consequences(&self) -> String {
+        let exception = if self.fault == Fault::Caught { ", unless confirmed" } else { "" };
+        let void = (self.results > 0).then(|| format!("; results that are void{exception}: {}", self.results));
+        let later = (self.later_results > 0).then(|| format!("; later results that stand: {}", self.later_results));
+        [void, later, self.pardoned.then(|| "; pardoned since".to_owned())].into_iter().flatten().collect()
     }
 }
 

@@ -60,7 +60,9 @@ impl Run {
     }
 
     fn faulty(&self) -> Vec<u64> {
-        (0..20).filter(|&id| self.scheduler.tally().is_faulty(WorkerId(id))).collect()
+        (0..20)
+            .filter(|&id| self.scheduler.tally().worker(WorkerId(id)).is_some_and(|it| it.conviction.is_some()))
+            .collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, Report};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tracing::{debug, warn};
+use tracing::{debug, info, warn};
 
 use crate::limits::budget::Budget;
 use crate::pool::{Pool, PoolError};
@@ -60,6 +60,8 @@ pub async fn work<L: Link>(
         Err(failure) => failure,
     };
     if let Some(cause) = failure.fault() {
+        // The coordinator may be away for long, and the error comes only after that.
+        info!("{cause}; this worker resigns");
         let stopped = async {
             let _ = appetite.wait_for(|&appetite| appetite != Appetite::Hungry).await;
             sleep(GOODBYE).await;

@@ -26,7 +26,7 @@ use crate::output::progress;
 use crate::run::Run;
 use crate::servers::{ServerArgs, Servers};
 use crate::ssh::{Fleet, SshArgs};
-use crate::trust::Trust;
+use crate::trust::{Machines, Trust};
 use crate::{bookkeeping, local};
 
 /// How long a finished coordinator goes on telling workers so.
@@ -71,7 +71,7 @@ fn lease(text: &str) -> Result<Duration, String> {
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt)?;
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
-    let mut trust = Run::trust(&runs, fleet.names()).await?;
+    let mut trust = Run::trust(&runs, Machines::Others(fleet.names())).await?;
     let servers = interrupt.unless_stopped(Servers::bind(&args.servers)).await??;
     let mut runs = runs.into_iter();
     let mut run = runs.next().expect("there is always a board");

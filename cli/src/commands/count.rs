@@ -13,7 +13,7 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::progress;
 use crate::run::Run;
-use crate::trust::Trust;
+use crate::trust::{Machines, Trust};
 use crate::{bookkeeping, local};
 
 const EXAMPLES: &str = "\
@@ -39,14 +39,14 @@ pub struct Args {
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt)?;
     let resources = args.compute.resources()?;
-    let trust = Run::trust(&runs, Vec::new()).await?;
+    let mut trust = Run::trust(&runs, Machines::This).await?;
     for run in runs {
-        count(run, &trust, resources, interrupt).await?;
+        count(run, &mut trust, resources, interrupt).await?;
     }
     Ok(())
 }
 
-async fn count(mut run: Run<'_>, trust: &Trust, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
+async fn count(mut run: Run<'_>, trust: &mut Trust, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
     run.answer.kernel = Some(resources.kernel.name());
     bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
     let hub =
@@ -56,8 +56,9 @@ async fn count(mut run: Run<'_>, trust: &Trust, resources: Resources, interrupt:
         worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,
         never = progress::show(&hub) => match never {},
     };
+    let carried = trust.carry_over(&hub).await;
     let (outcome, status) = run.close(&hub).await?;
-    worked?;
+    worked.and(carried)?;
     match outcome {
         Some(outcome) => run.print(outcome).await,
         None => Err(run.stopped(interrupt.stopped().await, status)),

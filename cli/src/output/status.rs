@@ -180,7 +180,7 @@ fn dispute(dispute: &Dispute) -> String {
 }
 
 fn conviction(conviction: &Conviction) -> String {
-    printable(&format!("{}: {}; {}", conviction.name, conviction.cause, conviction.sentence()))
+    printable(&format!("{}: {}{}", conviction.name, conviction.cause, conviction.consequences()))
 }
 
 fn workforce(workers: &[Worker]) -> String {

@@ -82,7 +82,8 @@ async fn keep_at_work(login: Login, series: Series) {
     let (mut pause, mut is_named) = (FIRST_PAUSE, false);
     loop {
         if let Some(conviction) = bar(&series, name).await {
-            return warn!("going on without {name}: {}; once it is repaired, give --pardon {name}", conviction.cause());
+            let (cause, machine) = (conviction.cause(), &conviction.name);
+            return warn!("going on without {name}: {cause}; once it is repaired, give --pardon {machine}");
         }
         let began = Instant::now();
         match login.run().await {

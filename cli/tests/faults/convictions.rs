@@ -119,6 +119,22 @@ fn count_can_distrust_its_own_machine_and_the_same_command_then_resumes() {
         assert_eq!(rows(&folder), 2 * units);
     }
     assert_eq!(folder.run("merge --state merged.db run.db").count(), TOTAL);
+    assert_eq!(convictions(&folder, "merged.db")[0]["later_results"], units);
+
+    // With other machines to count on, those go too.
+    let _coordinator = folder.coordinator(&format!("{PLAN} --state run.db --distrust {machine}"));
+    assert_eq!(folder.run("status --state run.db --json").json()["units"]["done"], 0);
+}
+
+#[test]
+fn distrust_reaches_every_ledger_of_a_series_before_the_first_is_counted_again() {
+    let folder = Folder::new();
+    let (coordinator, address) = folder.coordinator("9-10 --state run.db");
+    folder.run(&format!("worker {address} --name lab1")).success();
+    coordinator.kill();
+    folder.coordinator("9-10 --state run.db --distrust lab1").0.kill();
+    assert!(folder.run("status --state run-10.db --json").json()["count"].is_null());
+    assert_eq!(folder.run("count 9-10 --state run.db").success(), "9 352\n10 724\n");
 }
 
 #[test]

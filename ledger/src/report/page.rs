@@ -54,7 +54,7 @@ impl Page<'_> {
         list(f, losers.iter().map(loser).chain(open_units).collect())?;
         writeln!(f, "- Faulty workers and machines: {}", convictions.len())?;
         convictions.iter().try_for_each(|conviction| {
-            writeln!(f, "  - {}: {}; {}", code(&conviction.name), code(&conviction.cause), conviction.sentence())
+            writeln!(f, "  - {}: {}{}", code(&conviction.name), code(&conviction.cause), conviction.consequences())
         })
     }
 

@@ -14,31 +14,34 @@ use super::worker::TalliedWorker;
 impl Tally {
     /// Takes in a ruling, and says what it did. A repeat need not be stored.
     pub fn rule(&mut self, ruling: &Ruling) -> Effect {
-        let is_new = match ruling {
-            Ruling::Convict(conviction) => self.docket.open(conviction),
-            Ruling::Pardon(machine) => self.docket.pardon(machine),
-            Ruling::Host(name) => self.docket.add_host(name),
-            Ruling::VectorKernel => self.kernels == Kernels::OnlyPortable,
-        };
-        let is_rejudged = match ruling {
-            _ if !is_new => return Effect::Repeat,
-            Ruling::Convict(conviction) => self.enforce(conviction, |_| false),
-            Ruling::Pardon(_) => false,
-            // One of its logins may have been convicted before it was known to be a host.
-            Ruling::Host(name) => self.bar(None, name).cloned().is_some_and(|conviction| {
-                conviction.fault != Fault::Distrusted && self.enforce(&conviction, |_| false)
-            }),
+        let (is_new, has_voided) = match ruling {
+            Ruling::Convict(conviction) => {
+                let is_new = self.docket.open(conviction);
+                (is_new, is_new && self.enforce(conviction, |_| false))
+            }
+            Ruling::Distrust(machine) => {
+                let conviction = Conviction::distrusted(machine.clone());
+                (self.docket.open(&conviction), self.enforce(&conviction, |_| false))
+            }
+            Ruling::Pardon(machine) => (self.docket.pardon(machine), false),
+            Ruling::Host(name) => {
+                let is_new = self.docket.add_host(name);
+                // One of its logins may have been convicted before it was known to be a host.
+                let shared = self.bar(None, name).filter(|known| is_new && known.fault != Fault::Distrusted).cloned();
+                (is_new, shared.is_some_and(|conviction| self.enforce(&conviction, |_| false)))
+            }
+            Ruling::VectorKernel if self.kernels == Kernels::Several => (false, false),
             Ruling::VectorKernel => {
                 self.kernels = Kernels::Several;
                 self.judge_all();
                 return Effect::Rejudged;
             }
         };
-        if is_rejudged {
+        if has_voided {
             self.decide_disputes();
             return Effect::Rejudged;
         }
-        Effect::Added
+        if is_new { Effect::Added } else { Effect::Repeat }
     }
 
     /// Every conviction, oldest first.
@@ -73,9 +76,24 @@ impl Tally {
             },
             cause: conviction.cause(),
             results,
+            later_results: match conviction.fault {
+                Fault::Distrusted if !is_pardoned => self.spared_by(conviction).map(|worker| worker.results).sum(),
+                _ => 0,
+            },
             pardoned: *is_pardoned,
         };
-        self.cases().iter().map(|case| describe(case, results.remove(&Some(&case.conviction)).unwrap_or(0))).collect()
+        // Where a pardoned machine is convicted again for the same cause, the later case stands for both.
+        let newest_first = self.cases().iter().rev();
+        let mut convictions: Vec<_> =
+            newest_first.map(|case| describe(case, results.remove(&Some(&case.conviction)).unwrap_or(0))).collect();
+        convictions.reverse();
+        convictions
+    }
+
+    /// The workers that began on a convicted machine afterwards, as `count` may.
+    pub(super) fn spared_by(&self, conviction: &Conviction) -> impl Iterator<Item = &TalliedWorker> {
+        let sound = self.workers.iter().filter(|worker| worker.conviction.is_none());
+        sound.filter(|worker| self.docket.covers(conviction, None, &worker.name))
     }
 
     /// Convicts a worker that has results. [`Tally::decide_disputes`] has to follow.

@@ -21,8 +21,8 @@ pub(crate) type LostKernels = BTreeMap<String, UnitId>;
 pub(crate) struct Findings {
     docket: Docket,
     convicted: BTreeMap<WorkerId, Conviction>,
-    /// The workers that began on a convicted machine afterwards, as when it was pardoned.
-    spared: BTreeSet<WorkerId>,
+    /// Each with a conviction of its machine that was in force when it began.
+    spared: BTreeSet<(WorkerId, Conviction)>,
     pub(crate) void_kernels: BTreeMap<WorkerId, LostKernels>,
     pub(crate) buggy_kernels: LostKernels,
     has_vector_kernel: bool,
@@ -34,13 +34,14 @@ impl Findings {
         self.docket.absorb(&tally.docket);
         self.buggy_kernels.extend(tally.buggy_kernels.iter().map(named));
         self.has_vector_kernel |= tally.kernels == Kernels::Several;
+        for conviction in tally.docket.in_force() {
+            self.spared.extend(tally.spared_by(conviction).map(|worker| (worker.id, conviction.clone())));
+        }
         for worker in &tally.workers {
-            if let Some(conviction) = &worker.conviction {
-                if self.convicted.get(&worker.id).is_none_or(|known| !known.voids_confirmed_results()) {
-                    self.convicted.insert(worker.id, conviction.clone());
-                }
-            } else if tally.cases().iter().any(|case| tally.docket.covers(&case.conviction, None, &worker.name)) {
-                self.spared.insert(worker.id);
+            if let Some(conviction) = &worker.conviction
+                && self.convicted.get(&worker.id).is_none_or(|known| !known.voids_confirmed_results())
+            {
+                self.convicted.insert(worker.id, conviction.clone());
             }
             if !worker.void_kernels.is_empty() {
                 self.void_kernels.entry(worker.id).or_default().extend(worker.void_kernels.iter().map(named));
@@ -51,6 +52,8 @@ impl Findings {
     /// Upholds the findings in `tally`, and decides the disputes that [`Tally::admit`] left open.
     pub(crate) fn uphold(&self, tally: &mut Tally) {
         let parsed = |(kernel, &unit): (&String, &UnitId)| Some((kernel.parse::<KernelName>().ok()?, unit));
+        // The findings know better which of their cases have been pardoned.
+        tally.docket.cases.retain(|case| self.docket.cases.iter().all(|found| found.conviction != case.conviction));
         tally.docket.absorb(&self.docket);
         tally.buggy_kernels.extend(self.buggy_kernels.iter().filter_map(parsed));
         if self.has_vector_kernel {
@@ -64,7 +67,7 @@ impl Findings {
         }
         // A machine that one ledger has convicted may have counted for the others too.
         for conviction in self.docket.in_force() {
-            tally.enforce(conviction, |worker| self.spared.contains(&worker));
+            tally.enforce(conviction, |worker| self.spared.contains(&(worker, conviction.clone())));
         }
         tally.decide_disputes();
     }

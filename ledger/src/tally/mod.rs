@@ -121,11 +121,6 @@ impl Tally {
         ours.map(|(unit, results)| (unit, self.judge(unit, results)))
     }
 
-    /// Whether `worker` has results, and has been convicted.
-    pub fn is_faulty(&self, worker: WorkerId) -> bool {
-        self.worker(worker).is_some_and(|worker| worker.conviction.is_some())
-    }
-
     /// The kernel that another count of `unit` should avoid, so that a bug in that kernel cannot confirm itself.
     ///
     /// It is that of a result that stands, or else of a void one. In a dispute, a vector kernel is the suspect.

@@ -14,6 +14,8 @@ const MAX_CAUSE_CHARACTERS: usize = 300;
 pub enum Ruling {
     /// A worker or a machine is not to be believed.
     Convict(Conviction),
+    /// As the conviction of a distrusted machine, but a repeat voids what `count` has counted there since.
+    Distrust(WorkerName),
     /// This machine may work again. Its void results stay void.
     Pardon(WorkerName),
     /// The workers of this name are the logins to one `--ssh` host, and share their convictions.

@@ -31,6 +31,10 @@ fn distrusted(machine: &str) -> Ruling {
     Ruling::Convict(Conviction::distrusted(name(machine)))
 }
 
+fn is_faulty(tally: &Tally, id: u64) -> bool {
+    tally.worker(WorkerId(id)).unwrap().conviction.is_some()
+}
+
 #[test]
 fn a_caught_worker_keeps_its_confirmed_results_and_a_distrusted_one_keeps_none() {
     let (mut tally, units) = tally();
@@ -61,7 +65,7 @@ fn the_logins_to_a_host_share_a_conviction_and_other_namesakes_do_not() {
         if is_host {
             tally.rule(&Ruling::Host(name("LAB1")));
         }
-        assert!(tally.is_faulty(WorkerId(2)));
+        assert!(is_faulty(&tally, 2));
         assert_eq!(tally.verdict(units[0]) == Verdict::Uncounted, is_host);
         assert_eq!(tally.bar(None, &name("lab1")).is_some(), is_host);
     }
@@ -85,21 +89,23 @@ fn a_pardon_lets_a_machine_work_and_restores_no_result() {
 }
 
 #[test]
-fn a_distrust_reaches_the_other_ledgers_of_a_merge_but_not_what_was_counted_after_it() {
-    let ([mut one, mut other, mut merged], units) = ([(); 3].map(|()| tally().0), tally().1);
+fn a_distrust_reaches_the_other_ledgers_of_a_merge_but_not_what_was_counted_under_it() {
+    let ([mut one, mut pardoned, mut merged], units) = ([(); 3].map(|()| tally().0), tally().1);
     let records = [1, 2, 3].map(|id| record((id, &format!("lab1-{id}")), units[id as usize], 5, Avx2));
     one.add(&records[0]);
     one.rule(&distrusted("lab1"));
     one.add(&records[1]);
-    other.add(&records[2]);
+    pardoned.rule(&distrusted("lab1"));
+    pardoned.rule(&Ruling::Pardon(name("lab1")));
+    pardoned.add(&records[2]);
 
     let mut findings = Findings::default();
     findings.add(&one);
-    findings.add(&other);
+    findings.add(&pardoned);
     records.iter().for_each(|record| _ = merged.admit(record));
     serde_json::from_str::<Findings>(&serde_json::to_string(&findings).unwrap()).unwrap().uphold(&mut merged);
 
-    assert_eq!([1, 2, 3].map(|id| merged.is_faulty(WorkerId(id))), [true, false, true]);
+    assert_eq!([1, 2, 3].map(|id| is_faulty(&merged, id)), [true, false, true]);
 }
 
 #[test]
