@@ -1,6 +1,7 @@
 //! Counts one task at a time, by either method.
 
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use nqueens_common::{BoardSize, Count, Method, Task, UnitsVersion};
 
@@ -11,6 +12,7 @@ use crate::colour::row_sets::RowSetCounter;
 use crate::error::CountError;
 use crate::kernel::Kernel;
 use crate::prefix::search;
+use crate::prefix::spot_check::BranchChecker;
 
 /// Counts tasks on one thread. Keep it from task to task: it reuses its memory, and the lists that tasks share.
 pub struct Counter {
@@ -19,12 +21,14 @@ pub struct Counter {
     units: UnitsVersion,
     row_sets: Option<(BoardSize, RowSetCounter)>,
     rings: Option<(BoardSize, RingCounter)>,
+    pub(crate) branch_checker: BranchChecker,
 }
 
 impl Counter {
     /// A counter that stays within `memory` bytes, or within [`Counter::least_memory`] if that is more.
     pub fn new(kernel: Kernel, memory: usize) -> Self {
-        Self { kernel, memory, units: UnitsVersion::Plain, row_sets: None, rings: None }
+        let branch_checker = BranchChecker::new(kernel);
+        Self { kernel, memory, units: UnitsVersion::Plain, row_sets: None, rings: None, branch_checker }
     }
 
     /// A counter like this one, for tasks of `units`. With [`UnitsVersion::Rings`], a [`Task::RowSets`] is the sum of
@@ -75,7 +79,7 @@ impl Counter {
     ///
     /// # Panics
     ///
-    /// If a spot check finds a [`Miscount`](crate::Miscount). [`Counter::try_count`] returns it instead.
+    /// If a check finds a [`Miscount`](crate::Miscount). [`Counter::try_count`] returns it instead.
     pub fn count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, Cancelled> {
         self.try_count(task, cancel).map_err(|error| match error {
             CountError::Cancelled => Cancelled,
@@ -83,16 +87,20 @@ impl Counter {
         })
     }
 
-    /// The value of `task`. The colour method spends up to 1% of its time on spot checks, which recount random cells
-    /// of its tables by plain backtracking.
+    /// The value of `task`. Up to 1% of the time goes to spot checks, which redo random parts of the work in a plain
+    /// way. The colour method also keeps checksums of its lists and tables, to catch bits that flip in memory.
     ///
     /// # Errors
     ///
-    /// If `cancel` is set first, or if a spot check fails.
+    /// If `cancel` is set first, or if a check fails.
     pub fn try_count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, CountError> {
         match task {
             Task::Prefixes(size, prefixes) => {
-                search::count(self.kernel, *size, prefixes, cancel).map_err(CountError::cancelled)
+                let start = Instant::now();
+                let count = search::count(self.kernel, *size, prefixes, cancel)?;
+                self.branch_checker.allowance.earn(start.elapsed());
+                self.branch_checker.check(*size, prefixes, cancel)?;
+                Ok(count)
             }
             Task::RowSets(size, range) => {
                 let end = range.end.min(1 << size.get());

@@ -1,6 +1,6 @@
 //! Why a count can end without a number.
 
-use nqueens_common::{BoardSize, KernelName};
+use nqueens_common::{BoardSize, Count, KernelName, Prefix};
 
 use crate::cancel::Cancelled;
 
@@ -11,29 +11,57 @@ pub enum CountError {
     /// The count was stopped by its flag.
     #[error("{}", Cancelled)]
     Cancelled,
-    /// A spot check failed, so this kernel cannot be trusted on this machine.
+    /// A spot check or a checksum failed, so this machine's counts cannot be trusted.
     #[error(transparent)]
     Miscounted(Miscount),
 }
 
-impl CountError {
-    pub(crate) fn cancelled(_: Cancelled) -> Self {
+impl From<Cancelled> for CountError {
+    fn from(_: Cancelled) -> Self {
         Self::Cancelled
     }
 }
 
-/// A kernel and plain backtracking disagree on a cell of the colour method's tables: a bug, or faulty hardware.
+impl From<Fault> for CountError {
+    fn from(fault: Fault) -> Self {
+        Self::Miscounted(Miscount(Box::new(fault)))
+    }
+}
+
+/// A spot check or a checksum failed: a bug, or faulty hardware. It displays as one line that says which.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the {kernel} kernel counted {counted} in a cell where plain backtracking counts {expected} \
-     (N = {size}, {colour} squares, rows {rows:#x}, columns {columns:#x})"
-)]
-pub struct Miscount {
-    pub(crate) kernel: KernelName,
-    pub(crate) size: BoardSize,
-    pub(crate) colour: &'static str,
-    pub(crate) rows: u32,
-    pub(crate) columns: u32,
-    pub(crate) counted: u32,
-    pub(crate) expected: u64,
+#[error(transparent)]
+pub struct Miscount(pub(crate) Box<Fault>);
+
+/// What a check found.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("{what} changed in memory during the count, and failed a checksum")]
+    Memory { what: &'static str },
+    #[error(
+        "the {kernel} kernel counted {counted} in a cell where plain backtracking counts {expected} \
+         (N = {size}, {colour} squares, rows {rows:#x}, columns {columns:#x})"
+    )]
+    Cell {
+        kernel: KernelName,
+        size: BoardSize,
+        colour: &'static str,
+        rows: u32,
+        columns: u32,
+        counted: u32,
+        expected: u64,
+    },
+    #[error(
+        "the {kernel} kernel's weighted products add up to {counted} where plain arithmetic gives {expected} \
+         (N = {size}, rows {rows:#x}, half of the columns {half:#x})"
+    )]
+    Products { kernel: KernelName, size: BoardSize, rows: u32, half: u32, counted: Count, expected: Count },
+    #[error(
+        "the {kernel} kernel counted {counted} below a prefix where plain backtracking counts {expected} \
+         (N = {size}, columns {:#x}, left {:#x}, right {:#x})",
+        prefix.columns,
+        prefix.left,
+        prefix.right
+    )]
+    Prefix { kernel: KernelName, size: BoardSize, prefix: Prefix, counted: Count, expected: Count },
 }

@@ -123,7 +123,7 @@ fn add_up(
     let (mut total, mut done) = (0, 0);
     on_unit(done);
     loop {
-        check_cancel(cancel).map_err(CountError::cancelled)?;
+        check_cancel(cancel)?;
         match results.recv_timeout(POLL) {
             Ok(count) => {
                 (total, done) = (total + count?, done + 1);

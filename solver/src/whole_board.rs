@@ -16,7 +16,7 @@ use crate::units::faster_units;
 ///
 /// # Panics
 ///
-/// If a spot check finds a [`Miscount`](crate::Miscount).
+/// If a check finds a [`Miscount`](crate::Miscount).
 pub fn count(n: u32) -> Result<Count, SizeError> {
     Ok(count_with(BoardSize::new(n)?, Method::Colour, Kernel::best()))
 }
@@ -34,7 +34,7 @@ pub fn count(n: u32) -> Result<Count, SizeError> {
 ///
 /// # Panics
 ///
-/// If a spot check finds a [`Miscount`](crate::Miscount).
+/// If a check finds a [`Miscount`](crate::Miscount).
 pub fn count_with(size: BoardSize, method: Method, kernel: Kernel) -> Count {
     let units = faster_units(size);
     let mut counter = Counter::new(kernel, Counter::wanted_memory_for(size, method, units)).for_units(units);

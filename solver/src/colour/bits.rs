@@ -63,7 +63,7 @@ impl<S: Simd> Bits<S> {
         self.0[part]
     }
 
-    bitwise!(and, or, xor, and_not, saturating_add_halves);
+    bitwise!(and, or, xor, and_not, wrapping_sub, saturating_add_halves);
 
     /// Shifts each word.
     #[inline(always)]

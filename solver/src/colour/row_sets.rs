@@ -12,6 +12,7 @@ use super::cells::quarter::Parity;
 use super::cells::table::Table;
 use super::cells::tile::Tile;
 use super::cells::weights::Weights;
+use super::checksum::Sealed;
 use super::joins::joiner::{Join, Joiner, faster_join};
 use super::simd::dispatch::with_simd;
 use super::simd::ops::Simd;
@@ -27,8 +28,8 @@ pub(crate) struct RowSetCounter {
     budget: Budget,
     /// Tests replace it, to force one join.
     pub(super) choose_join: fn(BoardSize, u32) -> Join,
-    column_sets: ColumnSets,
-    joiner: Joiner,
+    pub(super) column_sets: Sealed<ColumnSets>,
+    pub(super) joiner: Joiner,
     tables: [Table; 2],
     pub(super) spot_checker: SpotChecker,
     /// Lets a test corrupt the tables before they are checked.
@@ -47,28 +48,29 @@ impl RowSetCounter {
             kernel,
             budget,
             choose_join: faster_join,
-            column_sets: ColumnSets::new(size),
+            column_sets: Sealed::new(ColumnSets::new(size)),
             joiner: Joiner::new(budget.batch_words, budget.cache_bytes),
             tables: [(); 2].map(|()| Table::with_capacity(budget.cells)),
-            spot_checker: SpotChecker::new(kernel),
+            spot_checker: SpotChecker::new(kernel, UnitsVersion::Plain),
             #[cfg(test)]
             planted_bug: |_| {},
         }
     }
 
-    /// The sum of the values of `row_sets`, unless `cancel` is set first or a spot check fails.
+    /// The sum of the values of `row_sets`, unless `cancel` is set first or a check fails.
     pub(crate) fn count(&mut self, row_sets: Range<u64>, cancel: &AtomicBool) -> Result<Count, CountError> {
         if self.size.get() > LARGEST_BOARD_CACHED_WHOLE {
             self.joiner.keep_only(&[]);
         }
         let mut total = 0;
         for rows in row_sets.map(|rows| rows as u32) {
-            check_cancel(cancel).map_err(CountError::cancelled)?;
+            check_cancel(cancel)?;
             let images = RowSet::new(self.size, rows).weight();
             if images > 0 {
                 total += Count::from(images) * with_simd!(self.kernel, |simd| self.count_one(simd, rows, cancel))?;
             }
         }
+        self.column_sets.verify("the column sets")?;
         Ok(total)
     }
 
@@ -92,15 +94,14 @@ impl RowSetCounter {
                 let start = Instant::now();
                 for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {
                     let join = (self.choose_join)(size, tile.rows(colour));
-                    self.joiner
-                        .fill_table(simd, join, &tile.sides(colour), reuse, table, cancel)
-                        .map_err(CountError::cancelled)?;
+                    self.joiner.fill_table(simd, join, &tile.sides(colour), reuse, table, cancel)?;
                 }
                 #[cfg(test)]
                 (self.planted_bug)(&mut self.tables);
-                self.spot_checker.earn(start.elapsed());
-                self.spot_checker.check(tile, &self.tables, cancel)?;
-                total += tile.value(simd, weights, &mut self.tables, cancel).map_err(CountError::cancelled)?;
+                self.spot_checker.allowance.earn(start.elapsed());
+                let sums = tile.sums(simd, weights, &self.tables, cancel)?;
+                total += sums.iter().sum::<Count>();
+                self.spot_checker.check(tile, &self.tables, &sums, cancel)?;
             }
         }
         Ok(total)

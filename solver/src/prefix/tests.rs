@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
+use std::time::Duration;
 
 use nqueens_common::{BoardSize, Count, Layout, Plan, PlanOptions, Prefix, Task, published};
 use proptest::collection::vec;
@@ -10,6 +11,7 @@ use proptest::test_runner::RngSeed;
 
 use super::search::count;
 use crate::cancel::Cancelled;
+use crate::counter::Counter;
 use crate::kernel::Kernel;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
@@ -45,10 +47,18 @@ fn oracle(n: u32, prefix: Prefix, queens: &mut Vec<u32>) -> Count {
     total
 }
 
+/// A counter with so much credit for spot checks that no test depends on the clock.
+fn rich_counter(kernel: Kernel) -> Counter {
+    let mut counter = Counter::new(kernel, 0);
+    counter.branch_checker.allowance.earn(Duration::from_secs(1 << 30));
+    counter
+}
+
 fn assert_kernels_agree_with_oracle(n: u32, prefixes: &[Prefix]) {
     let expected = prefixes.iter().map(|&prefix| oracle(n, prefix, &mut Vec::new())).sum();
     for kernel in Kernel::available() {
-        assert_eq!(count(kernel, size(n), prefixes, &NEVER), Ok(expected), "{kernel:?}, N = {n}: {prefixes:x?}");
+        let count = rich_counter(kernel).try_count(&Task::Prefixes(size(n), prefixes.to_vec()), &NEVER);
+        assert_eq!(count, Ok(expected), "{kernel:?}, N = {n}: {prefixes:x?}");
     }
 }
 
@@ -161,5 +171,25 @@ fn the_largest_board_can_be_cancelled() {
             cancel.store(true, Ordering::Relaxed);
             assert_eq!(counting.join().unwrap(), Err(Cancelled));
         });
+    }
+}
+
+#[test]
+fn a_wrong_count_of_a_branch_is_caught_and_named() {
+    let mut counter = rich_counter(Kernel::PORTABLE);
+    counter.branch_checker.planted_bug = |count| count + 1;
+    let error = counter.try_count(&Task::Prefixes(size(4), vec![Prefix::EMPTY]), &NEVER).unwrap_err();
+    let counts = "counted 3 below a prefix where plain backtracking counts 2";
+    assert_eq!(error.to_string(), format!("the portable kernel {counts} (N = 4, columns 0x0, left 0x0, right 0x0)"));
+}
+
+/// A kernel that loses solutions is caught only if some of the branches have any.
+#[test]
+fn branches_of_every_board_have_solutions_to_lose() {
+    fastrand::seed(21);
+    for n in (8..=32).step_by(4) {
+        let mut checker = rich_counter(Kernel::best()).branch_checker;
+        checker.planted_bug = |_| 0;
+        assert!((0..20).any(|_| checker.check(size(n), &[Prefix::EMPTY], &NEVER).is_err()), "N = {n}");
     }
 }

@@ -2,8 +2,7 @@
 //!
 //! It works in board coordinates and shares no code with the joins, so that it cannot share their mistakes.
 
-/// How many queens are placed between two calls of `go_on`: some microseconds of work, so a call may read the clock.
-const STEPS_PER_POLL: u32 = 1024;
+use crate::allowance::STEPS_PER_POLL;
 
 /// What a cell counts: the ways to put peaceful queens on squares of one colour, one in each of some rows and columns.
 #[derive(Clone, Copy, Debug)]

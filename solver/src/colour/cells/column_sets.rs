@@ -20,7 +20,7 @@ pub(crate) fn sliced_parity(size: BoardSize, rows: u32, [evens, odds]: [usize; 2
 }
 
 /// The even queens' columns of one parity.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Half {
     set: Columns,
     /// The [`spread`] of `set`, and of its complement, which the odd queens use.
@@ -73,6 +73,7 @@ impl Candidates {
 }
 
 /// All the halves of a board's column sets, by parity and then by size. Those of higher rank come first.
+#[derive(Hash)]
 pub(crate) struct ColumnSets {
     size: BoardSize,
     halves: [Vec<Vec<Half>>; 2],

@@ -3,6 +3,7 @@
 pub(super) mod backtrack;
 pub(super) mod bound;
 pub(super) mod column_sets;
+pub(super) mod plain_weights;
 pub(super) mod quarter;
 pub(super) mod side;
 pub(super) mod table;

@@ -1,7 +1,10 @@
 //! One colour's counts, for each column set of the sliced side with each of the streamed side.
 
-use crate::colour::bits::{Line, WORDS};
-use crate::colour::simd::ops::{Register, Simd};
+use std::num::Wrapping;
+
+use crate::colour::bits::{Bits, Line, WORDS};
+use crate::colour::checksum::{Checksum, RunningSum};
+use crate::colour::simd::ops::Simd;
 
 /// The streamed sets in a band: as many as a [`Line`] has 16-bit cells.
 pub(crate) const BAND: usize = 2 * WORDS;
@@ -14,6 +17,9 @@ pub(crate) const SATURATED: u32 = u16::MAX as u32;
 pub(crate) struct Table {
     lines: Vec<Line>,
     sliced_sets: usize,
+    /// The sum of all that was added to its words. They add up to it, unless one has changed by itself or a
+    /// cell has saturated. Allowing for what saturation loses would cost the dense join 3% of its time.
+    checksum: Checksum,
 }
 
 /// A position in a table: the index of a column set on each side.
@@ -32,11 +38,16 @@ impl Cell {
 
 impl Table {
     pub(crate) fn with_capacity(cells: usize) -> Self {
-        Self { lines: Vec::with_capacity(cells / BAND), sliced_sets: 0 }
+        Self { lines: Vec::with_capacity(cells / BAND), sliced_sets: 0, checksum: Wrapping(0) }
+    }
+
+    pub(crate) fn checksum(&self) -> Checksum {
+        self.checksum
     }
 
     pub(crate) fn reset(&mut self, sliced_sets: usize, streamed_sets: usize) {
         self.sliced_sets = sliced_sets;
+        self.checksum = Wrapping(0);
         self.lines.clear();
         self.lines.resize(sliced_sets * streamed_sets.div_ceil(BAND), Line::default());
     }
@@ -56,20 +67,24 @@ impl Table {
         let count = |source: u32| u32::from(counts[source as usize]);
         self.sliced_sets = sliced_sets;
         self.lines.resize(sources.len() / BAND, Line::default());
+        let mut checksum = Wrapping(0);
         for (line, sources) in self.lines.iter_mut().zip(sources.as_chunks::<BAND>().0) {
             for (word, &[low, high]) in line.0.iter_mut().zip(sources.as_chunks().0) {
                 *word = count(low) | count(high) << 16;
+                checksum += *word;
             }
         }
+        self.checksum = checksum;
     }
 
     fn band(&self, band: usize) -> &[Line] {
         &self.lines[band * self.sliced_sets..][..self.sliced_sets]
     }
 
+    /// Hands the lines of a band to `add`, which returns the checksum of what it added.
     #[inline(always)]
-    pub(crate) fn band_mut(&mut self, band: usize) -> &mut [Line] {
-        &mut self.lines[band * self.sliced_sets..][..self.sliced_sets]
+    pub(crate) fn add_to_band(&mut self, band: usize, add: impl FnOnce(&mut [Line]) -> Checksum) {
+        self.checksum += add(&mut self.lines[band * self.sliced_sets..][..self.sliced_sets]);
     }
 
     /// The line of a cell, its word in that line, and its lowest bit in that word. Streamed set 37 is the sixth of band
@@ -90,6 +105,7 @@ impl Table {
     pub(crate) fn add(&mut self, cell: Cell, count: u32) {
         let (line, word, shift) = self.locate(cell);
         self.lines[line].0[word] += count.min(SATURATED - self.get(cell)) << shift;
+        self.checksum += count << shift;
     }
 
     /// Makes a later use of `cell` quick.
@@ -98,11 +114,11 @@ impl Table {
         simd.prefetch(&self.lines[self.locate(cell).0]);
     }
 
-    /// Reads a cell, and leaves it zero.
-    pub(crate) fn take(&mut self, cell: Cell) -> u32 {
-        let ((line, word, shift), count) = (self.locate(cell), self.get(cell));
-        self.lines[line].0[word] ^= count << shift;
-        count
+    /// Flips one of the 16 bits of a cell, as faulty memory would.
+    #[cfg(test)]
+    pub(crate) fn flip(&mut self, cell: Cell, bit: usize) {
+        let (line, word, shift) = self.locate(cell);
+        self.lines[line].0[word] ^= 1 << (shift + bit);
     }
 
     /// Saturates the cells from `least` up, as if they were too narrow for such counts.
@@ -117,28 +133,27 @@ impl Table {
         }
     }
 
-    /// The saturated cells of a band.
-    pub(crate) fn saturated<S: Simd>(&self, simd: S, band: usize) -> Vec<Cell> {
+    /// The sum of a band's words, and its saturated cells.
+    pub(crate) fn scan<S: Simd>(&self, simd: S, band: usize) -> (Checksum, Vec<Cell>) {
         let lines = self.band(band);
-        // Saturation is rare. If no cell has its top bit set, which one OR of the band shows, none is saturated.
-        let all_below_half = simd.enter(
+        let (sum, all_below_half) = simd.enter(
             #[inline(always)]
             || {
-                let mut any = simd.splat(0);
+                let (mut sum, mut any) = (RunningSum::new(simd), Bits::splat(simd, 0));
                 for line in lines {
-                    for words in line.0.chunks_exact(S::LANES) {
-                        any = any.or(simd.load(words));
-                    }
+                    sum.add(Bits::load(simd, line));
+                    any = any.or(Bits::load(simd, line));
                 }
-                any.and(simd.splat(0x8000_8000)).is_zero()
+                (sum.total(), !any.intersects(Bits::splat(simd, 0x8000_8000)))
             },
         );
+        // Saturation is rare. If no cell has its top bit set, which one OR of the band shows, none is saturated.
         if all_below_half {
-            return Vec::new();
+            return (sum, Vec::new());
         }
         let cells = (0..self.sliced_sets)
             .flat_map(|sliced| (0..BAND).map(move |streamed| Cell { sliced, streamed: band * BAND + streamed }));
-        cells.filter(|&cell| self.get(cell) == SATURATED).collect()
+        (sum, cells.filter(|&cell| self.get(cell) == SATURATED).collect())
     }
 
     /// For each streamed set of a band, the sum of the two tables' products over the sliced sets at `indexes`. A

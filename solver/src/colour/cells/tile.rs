@@ -1,5 +1,6 @@
 //! A rectangle of one row set's column sets, and its share of the row set's value.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 use nqueens_common::{BoardSize, Count};
@@ -11,7 +12,9 @@ use super::side::Side;
 use super::table::{BAND, Cell, SATURATED, Table};
 use super::weights::{Standing, Weights};
 use crate::cancel::{Cancelled, check_cancel};
+use crate::colour::checksum::{Checksum, verify};
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// The column sets made of one `sliced` half and one `streamed` half. `rows` and the halves are those of the queens
 /// of `colour`, whose table is the first. The other queens have their complements.
@@ -47,14 +50,14 @@ impl Tile<'_> {
         })
     }
 
-    /// The weighted sum of the products of the two colours' `tables`. It clears their saturated cells.
-    pub(crate) fn value(
+    /// For each streamed set, the weighted sum of the products of the two colours' `tables`.
+    pub(crate) fn sums(
         self,
         simd: impl Simd,
         weights: Weights,
-        tables: &mut [Table; 2],
+        tables: &[Table; 2],
         cancel: &AtomicBool,
-    ) -> Result<Count, Cancelled> {
+    ) -> Result<Vec<Count>, CountError> {
         // Where both halves are `Above`, a cell's weight is a product of one factor from each. So the sliced sets are
         // grouped by their factor, 1 or 2, and each group takes one vectorised sum. Only ties are weighed singly.
         let (mut above, mut tied) = ([Vec::new(), Vec::new()], Vec::new());
@@ -65,22 +68,14 @@ impl Tile<'_> {
                 Standing::Above { images } => above[images as usize - 1].push(index),
             }
         }
-        let mut total = 0;
-        for (band, sets) in self.streamed.sets.chunks(BAND).enumerate() {
-            check_cancel(cancel)?;
-            for colour in 0..2 {
-                for cell in tables[colour].saturated(simd, band) {
-                    let counts = tables.each_mut().map(|table| table.take(cell));
-                    total += Count::from(self.weight(cell, weights)) * self.exact_product(cell, counts, cancel)?;
-                }
-            }
+        let sum_band = |band: usize, sums: &mut [Count]| {
             let [once, twice] = above.each_ref().map(|indexes| tables[0].products(simd, &tables[1], band, indexes));
-            for (at, &set) in sets.iter().enumerate() {
+            for (at, (sum, &set)) in sums.iter_mut().zip(&self.streamed.sets[band * BAND..]).enumerate() {
                 let weighted = |&sliced: &usize| {
                     let cell = Cell { sliced, streamed: band * BAND + at };
                     u64::from(tables[0].get(cell) * tables[1].get(cell)) * u64::from(self.weight(cell, weights))
                 };
-                total += Count::from(match weights.standing(self.streamed.parity, set) {
+                *sum = Count::from(match weights.standing(self.streamed.parity, set) {
                     Standing::Out => 0,
                     Standing::Tied => above.iter().flatten().chain(&tied).map(weighted).sum(),
                     Standing::Above { images } => {
@@ -88,8 +83,44 @@ impl Tile<'_> {
                     }
                 });
             }
+        };
+        self.sums_by_band(simd, tables, sum_band, |cell| self.weight(cell, weights), cancel)
+    }
+
+    /// As [`Tile::sums`], for any weights. `sum_band` works out one band's sums from the cells as they stand. This
+    /// corrects them for saturated cells, and fails if a table no longer adds up to its checksum.
+    pub(crate) fn sums_by_band(
+        self,
+        simd: impl Simd,
+        tables: &[Table; 2],
+        sum_band: impl Fn(usize, &mut [Count]),
+        weight: impl Fn(Cell) -> u32,
+        cancel: &AtomicBool,
+    ) -> Result<Vec<Count>, CountError> {
+        let mut sums = vec![0; self.streamed.sets.len()];
+        // `None` once a saturated cell is seen: that table cannot add up.
+        let mut found = [Some(Checksum::default()); 2];
+        for (band, sums) in sums.chunks_mut(BAND).enumerate() {
+            check_cancel(cancel)?;
+            sum_band(band, sums);
+            // The scan follows the products, so that it vouches for what they read.
+            let mut saturated = BTreeSet::new();
+            for (table, found) in tables.iter().zip(&mut found) {
+                let (sum, cells) = table.scan(simd, band);
+                *found = found.filter(|_| cells.is_empty()).map(|found| found + sum);
+                saturated.extend(cells);
+            }
+            for cell in saturated {
+                let as_stored = Count::from(tables[0].get(cell) * tables[1].get(cell));
+                let exact = self.exact_product(cell, tables, cancel)?;
+                sums[cell.streamed % BAND] += Count::from(weight(cell)) * exact;
+                sums[cell.streamed % BAND] -= Count::from(weight(cell)) * as_stored;
+            }
         }
-        Ok(total)
+        for (table, found) in tables.iter().zip(found) {
+            found.map_or(Ok(()), |found| verify("a table", found, table.checksum()))?;
+        }
+        Ok(sums)
     }
 
     #[inline]
@@ -99,15 +130,20 @@ impl Tile<'_> {
         weights.of(halves)
     }
 
-    /// The product of the two tables' `counts` of `cell`. A saturated count is redone by backtracking.
-    pub(crate) fn exact_product(self, cell: Cell, counts: [u32; 2], cancel: &AtomicBool) -> Result<Count, Cancelled> {
-        let exact = |(colour, count)| match count {
+    /// The product of the two `tables`' counts of `cell`. A saturated count is redone by backtracking.
+    pub(crate) fn exact_product(
+        self,
+        cell: Cell,
+        tables: &[Table; 2],
+        cancel: &AtomicBool,
+    ) -> Result<Count, Cancelled> {
+        let exact = |(colour, table): (Parity, &Table)| match table.get(cell) {
             SATURATED => {
                 let go_on = || check_cancel(cancel).is_ok();
                 self.subboard(colour, cell).count(self.size.get(), go_on).map(Count::from).ok_or(Cancelled)
             }
             count => Ok(count.into()),
         };
-        [self.colour, self.colour.other()].into_iter().zip(counts).map(exact).product()
+        [self.colour, self.colour.other()].into_iter().zip(tables).map(exact).product()
     }
 }

@@ -16,13 +16,14 @@ use std::ops::Range;
 use super::input::JoinInput;
 use super::survivors::{PADDING_WORD, Survivors};
 use super::walk::{Visitor, walk};
-use crate::cancel::Cancelled;
 use crate::colour::bits::{Bits, Line, WORDS};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::{BAND, Cell, Table};
+use crate::colour::checksum::{Checksum, RunningSum};
 use crate::colour::lists::block::{BLOCK, placement_at};
 use crate::colour::lists::sieve::{SLACK, Sieve};
 use crate::colour::simd::ops::{Register, Simd};
+use crate::error::CountError;
 
 /// The table lines that one walk of the tree adds to. They take 256 KiB, to stay in the second-level cache.
 const LINES_PER_WALK: usize = 4096;
@@ -38,7 +39,7 @@ const CARRY_LINES: usize = 32;
 type BlockIndexes = [[u16; WORDS]; BLOCK / WORDS];
 
 /// Streamed codes in order of their column sets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Runs<'a> {
     words: &'a [u32],
     /// The word where each run starts, and where the last ends.
@@ -50,7 +51,7 @@ pub(super) fn join<S: Simd>(
     input: &mut JoinInput<'_, S>,
     buffer: &mut [u32],
     table: &mut Table,
-) -> Result<(), Cancelled> {
+) -> Result<(), CountError> {
     let (tree, stream, streamed_sets) = (input.tree, input.stream, input.streamed.wanted);
     let max_bands = (LINES_PER_WALK / input.sliced.sets.len()).max(MIN_BANDS_PER_WALK);
     let runs_per_walk = streamed_sets.div_ceil(streamed_sets.div_ceil(max_bands * BAND)).next_multiple_of(BAND);
@@ -97,7 +98,7 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
         (Runs { words, bounds }, buffer)
     }
 
-    fn join(&mut self, runs: Runs<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
+    fn join(&mut self, runs: Runs<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), CountError> {
         self.input.load_block(block.clone(), avoided)?;
         let simd = self.input.simd;
         let (mut indexes, len) = (BlockIndexes::default(), block.len());
@@ -112,10 +113,12 @@ impl<S: Simd> Visitor for DenseJoin<'_, '_, S> {
                 9..=10 => self.count_band::<2, 5>(runs, band, &indexes),
                 _ => self.count_band::<2, 6>(runs, band, &indexes),
             }
-            simd.enter(
-                #[inline(always)]
-                || self.counts.add_to(simd, self.table.band_mut(band), &indexes, len),
-            );
+            self.table.add_to_band(band, |lines| {
+                simd.enter(
+                    #[inline(always)]
+                    || self.counts.add_to(simd, lines, &indexes, len),
+                )
+            });
         }
         Ok(())
     }
@@ -259,12 +262,14 @@ impl Counts {
         }
     }
 
-    /// Adds the counts of the first `len` placements to the lines of `band` that `indexes` gives them.
+    /// Adds the counts of the first `len` placements to the lines of `band` that `indexes` gives them. Returns the
+    /// checksum of what it added.
     ///
     /// After [`transpose_halves`], each 16-bit half of a line belongs to one run, and holds the counts of four
     /// placements. A shift and a mask pick out one placement's 32 counts, laid out as the table's cells are.
     #[inline(always)]
-    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], indexes: &BlockIndexes, len: usize) {
+    fn add_to<S: Simd>(&self, simd: S, band: &mut [Line], indexes: &BlockIndexes, len: usize) -> Checksum {
+        let mut added = RunningSum::new(simd);
         let low_nibbles = Bits::splat(simd, 0x000f_000f);
         for (residue, pieces) in self.0.iter().enumerate() {
             for (piece, lines) in pieces.iter().enumerate() {
@@ -280,10 +285,12 @@ impl Counts {
                         debug_assert!(word < WORDS);
                         let cells = &mut band[usize::from(indexes[4 * nibble + residue][word % WORDS])];
                         Bits::load(simd, cells).saturating_add_halves(counts.and(low_nibbles)).store(cells);
+                        added.add(counts.and(low_nibbles));
                     }
                 }
             }
         }
+        added.total()
     }
 }
 

@@ -10,7 +10,6 @@ use super::input::JoinInput;
 use super::survivors::Survivors;
 use super::walk::BUFFER_PER_WORD;
 use super::{dense, sparse};
-use crate::cancel::Cancelled;
 use crate::colour::cells::bound;
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Shape;
@@ -20,6 +19,7 @@ use crate::colour::lists::list::{Arrangement, Request};
 use crate::colour::lists::lister::Lister;
 use crate::colour::lists::sieve::SLACK;
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// The buffer for filtered streams is sized for at most this many words, to bound its memory. The sparse join cuts a
 /// longer stream into pieces, and the dense join skips any filter that does not fit.
@@ -40,7 +40,8 @@ pub(crate) fn faster_join(size: BoardSize, rows: u32) -> Join {
 
 /// The memory that joins work in. It is reserved once, and touched only as far as it is needed.
 pub(crate) struct Joiner {
-    listers: [Lister; 2],
+    /// For the sliced side, and for the streamed side.
+    pub(in crate::colour) listers: [Lister; 2],
     scratch: Vec<u32>,
     survivors: Box<Survivors>,
 }
@@ -71,7 +72,7 @@ impl Joiner {
         reuse: Reuse,
         table: &mut Table,
         cancel: &AtomicBool,
-    ) -> Result<(), Cancelled> {
+    ) -> Result<(), CountError> {
         let Self { listers: [trees, streams], scratch, survivors } = self;
         table.reset(sliced.sets.len(), streamed.sets.len());
         let arrangement = if join == Join::Dense { Arrangement::Runs } else { Arrangement::Increasing };

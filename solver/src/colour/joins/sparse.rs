@@ -7,7 +7,6 @@ use std::ops::Range;
 use super::input::JoinInput;
 use super::survivors::Survivors;
 use super::walk::{BUFFER_PER_WORD, Visitor, walk};
-use crate::cancel::Cancelled;
 use crate::colour::bits::{Line, WORDS};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::{Cell, Table};
@@ -16,6 +15,7 @@ use crate::colour::lists::code::code;
 use crate::colour::lists::set_index::SetIndexer;
 use crate::colour::lists::sieve::{SLACK, Sieve};
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// The most hits that are collected before their survivors are recorded. [`Hits::find`] stops when a group of 64 might
 /// not fit, so it collects more than 64 unless the stream ends.
@@ -26,7 +26,7 @@ const FRESH: usize = 3;
 
 /// Streamed codes in order, as their low words. A high word is stored once, as the *stem* of the codes that share it,
 /// which halves the work of filtering them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Stems<'a> {
     words: &'a [u32],
     /// The high word of each stem's codes, and how many it has.
@@ -46,7 +46,7 @@ pub(super) fn join<S: Simd>(
     input: &mut JoinInput<'_, S>,
     buffer: &mut [u32],
     table: &mut Table,
-) -> Result<(), Cancelled> {
+) -> Result<(), CountError> {
     let (tree, stream, width) = (input.tree, input.stream, input.streamed.quarter.code_width());
     let (sieve, indexer) = (Sieve::new(&input.streamed.quarter), SetIndexer::new(input.streamed));
     let mut join = SparseJoin { input, sieve, indexer, table, hits: Hits::new() };
@@ -95,7 +95,7 @@ impl<S: Simd> Visitor for SparseJoin<'_, '_, S> {
         (Stems { words, stems: &stems[..kept_stems] }, buffer)
     }
 
-    fn join(&mut self, stream: Stems<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), Cancelled> {
+    fn join(&mut self, stream: Stems<'_>, block: Range<usize>, avoided: Diagonals) -> Result<(), CountError> {
         self.input.load_block(block.clone(), avoided)?;
         let block = &self.input.tree.indexes[block];
         match self.input.streamed.quarter.rows().len() {

@@ -37,11 +37,11 @@ impl ListCache {
         Key { shape: quarter.shape(), parity: quarter.parity(), first_set, sets, arrangement: request.arrangement }
     }
 
-    pub(super) fn get(&mut self, request: Request<'_>) -> Option<&List> {
+    pub(super) fn get(&mut self, request: Request<'_>) -> Option<&mut List> {
         let (sets, list) = self.lists.get_mut(&Self::key(request))?;
         sets.starts_with(&request.side.sets).then(|| {
             list.move_to(&request.side.quarter);
-            &*list
+            list
         })
     }
 

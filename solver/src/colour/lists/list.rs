@@ -10,7 +10,9 @@ use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Quarter;
 use crate::colour::cells::side::Side;
+use crate::colour::checksum::{Checksum, checksum, sum_of_words, verify};
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// A batch of placements.
 #[derive(Clone, Default)]
@@ -24,6 +26,8 @@ pub(crate) struct List {
     pub(crate) bounds: Vec<u32>,
     /// The rising and falling diagonals through the quarter's first square. The diagonals in `nodes` move with them.
     pub(super) origin: [u8; 2],
+    /// That of all the above. The part for `words` is taken as they are listed, since arranging them keeps their sum.
+    pub(super) checksum: Checksum,
 }
 
 /// The order of the codes in a list.
@@ -48,6 +52,7 @@ pub(crate) struct Request<'a> {
 }
 
 impl List {
+    /// Arranges `words`, whose checksum it must hold.
     pub(crate) fn arrange(
         &mut self,
         simd: impl Simd,
@@ -55,14 +60,39 @@ impl List {
         scratch: &mut Vec<u32>,
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
-        let side = request.side;
         self.indexes.clear();
         self.nodes.clear();
         self.bounds.clear();
-        self.move_to(&side.quarter);
-        if request.arrangement == Arrangement::Increasing {
-            return Ok(());
+        self.origin = origin(&request.side.quarter);
+        if request.arrangement != Arrangement::Increasing {
+            self.reorder(simd, request, scratch, cancel)?;
         }
+        self.checksum += self.layout_checksum();
+        Ok(())
+    }
+
+    /// Fails if anything in it has changed by itself.
+    pub(super) fn verify(&self, simd: impl Simd) -> Result<(), CountError> {
+        let found = simd.enter(
+            #[inline(always)]
+            || sum_of_words(&self.words) + self.layout_checksum(),
+        );
+        verify("a list of placements", found, self.checksum)
+    }
+
+    #[inline(always)]
+    fn layout_checksum(&self) -> Checksum {
+        checksum(&self.nodes) + checksum(&self.indexes) + checksum(&self.bounds) + checksum(&self.origin)
+    }
+
+    fn reorder(
+        &mut self,
+        simd: impl Simd,
+        request: Request<'_>,
+        scratch: &mut Vec<u32>,
+        cancel: &AtomicBool,
+    ) -> Result<(), Cancelled> {
+        let side = request.side;
         scratch.resize(scratch.len().max(self.words.len() + SLACK), 0);
         if request.arrangement == Arrangement::Tree {
             tree::grow(simd, [&side.quarter, request.partner], &mut self.words, scratch, &mut self.nodes, cancel)?;
@@ -82,14 +112,17 @@ impl List {
 
     /// Renumbers the tree's diagonals for a `quarter` of the same shape, which may be on other rows.
     pub(super) fn move_to(&mut self, quarter: &Quarter) {
-        let origin = quarter.rows().first().map_or([0; 2], |row| row.diagonals_at(0).map(|diagonal| diagonal as u8));
+        let origin = origin(quarter);
         for node in &mut self.nodes {
             if let Node::Branch { diagonal, .. } = node {
                 // The falling diagonals are numbered from 32.
                 let direction = usize::from(*diagonal / 32);
-                *diagonal = *diagonal + origin[direction] - self.origin[direction];
+                let moved = *diagonal + origin[direction] - self.origin[direction];
+                self.checksum += checksum(&moved) - checksum(diagonal);
+                *diagonal = moved;
             }
         }
+        self.checksum += checksum(&origin) - checksum(&self.origin);
         self.origin = origin;
     }
 
@@ -123,4 +156,9 @@ impl List {
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&*self.words) + size_of_val(&*self.nodes) + size_of_val(&*self.indexes) + size_of_val(&*self.bounds)
     }
+}
+
+/// The [`List::origin`] of `quarter`.
+fn origin(quarter: &Quarter) -> [u8; 2] {
+    quarter.rows().first().map_or([0; 2], |row| row.diagonals_at(0).map(|diagonal| diagonal as u8))
 }

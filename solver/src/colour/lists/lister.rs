@@ -6,16 +6,19 @@ use super::block::BLOCK;
 use super::cache::ListCache;
 use super::list::{List, Request};
 use super::placements::Placements;
-use crate::cancel::Cancelled;
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Shape;
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// Makes the lists for one side of the joins.
 pub(crate) struct Lister {
     batch: List,
     batch_words: usize,
     cache: ListCache,
+    /// Lets a test corrupt each list, new or cached, before it is used.
+    #[cfg(test)]
+    pub(crate) planted_bug: fn(&mut List),
 }
 
 impl Lister {
@@ -25,7 +28,13 @@ impl Lister {
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
         let (words, indexes) = (Vec::with_capacity(batch_words), Vec::with_capacity(batch_words));
         let batch = List { words, indexes, nodes: Vec::with_capacity(4 * batch_words / BLOCK), ..List::default() };
-        Self { batch, batch_words, cache: ListCache::new(cache_bytes) }
+        Self {
+            batch,
+            batch_words,
+            cache: ListCache::new(cache_bytes),
+            #[cfg(test)]
+            planted_bug: |_| {},
+        }
     }
 
     /// Drops the cached lists of all quarters but those of these `shapes`.
@@ -34,29 +43,36 @@ impl Lister {
     }
 
     /// Hands `work` the placements, a batch at a time. `scratch` is passed on, and grows to the size of a batch.
+    /// It fails if a batch has changed in memory by the time that `work` is done with it.
     pub(crate) fn for_each_batch(
         &mut self,
         simd: impl Simd,
         request: Request<'_>,
         scratch: &mut Vec<u32>,
         cancel: &AtomicBool,
-        mut work: impl FnMut(&List, &mut Vec<u32>) -> Result<(), Cancelled>,
-    ) -> Result<(), Cancelled> {
+        mut work: impl FnMut(&List, &mut Vec<u32>) -> Result<(), CountError>,
+    ) -> Result<(), CountError> {
         if let Some(list) = self.cache.get(request) {
-            return work(list, scratch);
+            #[cfg(test)]
+            (self.planted_bug)(list);
+            work(list, scratch)?;
+            return list.verify(simd);
         }
         let mut placements = Placements::new(request.side);
         let mut reuse = request.reuse;
         while !placements.is_done() {
             self.batch.words.clear();
-            placements.fill(simd, &mut self.batch.words, self.batch_words, cancel)?;
+            self.batch.checksum = placements.fill(simd, &mut self.batch.words, self.batch_words, cancel)?;
             self.batch.arrange(simd, request, scratch, cancel)?;
             if reuse == Reuse::Likely && placements.is_done() {
                 self.cache.put(request, &self.batch);
             }
             // Only a list that fits one batch is cached.
             reuse = Reuse::Unlikely;
+            #[cfg(test)]
+            (self.planted_bug)(&mut self.batch);
             work(&self.batch, scratch)?;
+            self.batch.verify(simd)?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::bits::ones;
 use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_PER_WORD, Row};
 use crate::colour::cells::side::Side;
+use crate::colour::checksum::{Checksum, sum_of_words};
 use crate::colour::simd::ops::{Register, Simd};
 
 /// The partial placements that one step extends: enough to spread its overhead, while their children fit 8 KiB.
@@ -66,14 +67,16 @@ impl<'a> Placements<'a> {
         Self { rows, width: quarter.code_width(), extensions, stems, stem: Stem::default(), obstacles, levels }
     }
 
-    /// Adds placements to `batch` until another would take it over `limit` words, or there are no more.
+    /// Adds placements to `batch` until another would take it over `limit` words, or there are no more. Returns the
+    /// checksum of the new words.
     pub(super) fn fill(
         &mut self,
         simd: impl Simd,
         batch: &mut Vec<u32>,
         limit: usize,
         cancel: &AtomicBool,
-    ) -> Result<(), Cancelled> {
+    ) -> Result<Checksum, Cancelled> {
+        let mut checksum = Checksum::default();
         while batch.len() + self.width <= limit && !self.is_done() {
             check_cancel(cancel)?;
             let Some(depth) = self.levels.iter().rposition(|level| !level.pending.is_empty()) else {
@@ -81,6 +84,7 @@ impl<'a> Placements<'a> {
                 self.levels[0].pending = 0..1;
                 continue;
             };
+            let filled = batch.len();
             match &mut self.levels[depth..] {
                 [parents, children, ..] => {
                     let (parents, obstacles) = (parents.take(PARENTS_PER_STEP), &self.obstacles[depth]);
@@ -101,8 +105,9 @@ impl<'a> Placements<'a> {
                     batch.extend(words.iter().flat_map(|&word| [word, self.stem.word]));
                 }
             }
+            checksum += sum_of_words(&batch[filled..]);
         }
-        Ok(())
+        Ok(checksum)
     }
 
     pub(super) fn is_done(&self) -> bool {

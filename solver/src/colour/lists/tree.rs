@@ -26,7 +26,7 @@ use crate::colour::simd::ops::Simd;
 const TOLERANCE: f32 = 2.0;
 
 /// A tree is a list of nodes, with each branch followed by its descendants.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) enum Node {
     /// Every placement under it uses `diagonal`.
     Branch { diagonal: u8, descendants: u32 },

@@ -9,6 +9,7 @@ use crate::colour::cells::quarter::{Columns, PARITIES, Parity};
 use crate::colour::cells::weights::{images, mirror};
 
 /// The classes of a board's halves.
+#[derive(Hash)]
 pub(super) struct Classes {
     size: BoardSize,
     /// By parity, and then by half.

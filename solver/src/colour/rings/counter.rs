@@ -11,12 +11,13 @@ use super::panel::Rectangle;
 use super::spreads::Spreads;
 use super::tables::Tables;
 use super::window::Window;
-use crate::cancel::{Cancelled, check_cancel};
+use crate::cancel::check_cancel;
 use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE, folds};
 use crate::colour::cells::column_sets::{Reuse, sliced_parity};
 use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;
 use crate::colour::cells::tile::Tile;
+use crate::colour::checksum::Sealed;
 use crate::colour::joins::joiner::{Join, Joiner, faster_join};
 use crate::colour::simd::dispatch::with_simd;
 use crate::colour::simd::ops::Simd;
@@ -31,9 +32,9 @@ pub(crate) struct RingCounter {
     budget: Budget,
     /// Tests replace it, to force one join.
     pub(in crate::colour) choose_join: fn(BoardSize, u32) -> Join,
-    classes: Classes,
-    spreads: Spreads,
-    joiner: Joiner,
+    classes: Sealed<Classes>,
+    spreads: Sealed<Spreads>,
+    pub(in crate::colour) joiner: Joiner,
     pub(in crate::colour) spot_checker: SpotChecker,
     /// Lets a test corrupt the tables before they are checked.
     #[cfg(test)]
@@ -51,24 +52,26 @@ impl RingCounter {
             kernel,
             budget,
             choose_join: faster_join,
-            classes: Classes::new(size),
-            spreads: Spreads::new(size),
+            classes: Sealed::new(Classes::new(size)),
+            spreads: Sealed::new(Spreads::new(size)),
             joiner: Joiner::new(budget.batch_words, budget.cache_bytes),
-            spot_checker: SpotChecker::new(kernel),
+            spot_checker: SpotChecker::new(kernel, UnitsVersion::Rings),
             #[cfg(test)]
             planted_bug: |_| {},
         }
     }
 
-    /// The sum of the values of the rings led by `leaders`, unless `cancel` is set first or a spot check fails.
+    /// The sum of the values of the rings led by `leaders`, unless `cancel` is set first or a check fails.
     pub(crate) fn count(&mut self, leaders: Range<u64>, cancel: &AtomicBool) -> Result<Count, CountError> {
         let mut total = 0;
         for rows in leaders {
-            check_cancel(cancel).map_err(CountError::cancelled)?;
+            check_cancel(cancel)?;
             if let Some(ring) = Ring::led_by(self.size, rows as u32) {
                 total += with_simd!(self.kernel, |simd| self.count_one(simd, ring, cancel))?;
             }
         }
+        self.classes.verify("the column sets")?;
+        self.spreads.verify("the column sets")?;
         Ok(total)
     }
 
@@ -113,7 +116,7 @@ impl RingCounter {
             return Ok(0);
         }
         let tables = if folds(size, UnitsVersion::Rings) {
-            Tables::folded(size, teams, weights, stretches, cancel).map_err(CountError::cancelled)?
+            Tables::folded(size, teams, weights, stretches, cancel)?
         } else {
             Tables::whole(sets, weights)
         };
@@ -138,8 +141,7 @@ impl RingCounter {
             for team in 0..2 {
                 if previous.is_none_or(|previous| !window.teams[team].is_shift_of(previous.teams[team])) {
                     tables
-                        .fill(size, window, team, |tile, colour, table| self.join(simd, tile, colour, table, cancel))
-                        .map_err(CountError::cancelled)?;
+                        .fill(size, window, team, |tile, colour, table| self.join(simd, tile, colour, table, cancel))?;
                 }
             }
             previous = Some(window);
@@ -149,11 +151,13 @@ impl RingCounter {
                 #[cfg(test)]
                 (self.planted_bug)(&mut panel.tables);
                 let tile = panel.sets.tile(size, team);
-                self.spot_checker.earn(time_per_panel);
-                self.spot_checker.check(tile, &panel.tables, cancel)?;
-                total += Count::from(window.images) * panel.value(simd, tile, cancel).map_err(CountError::cancelled)?;
+                let sums = panel.sums(simd, tile, cancel)?;
+                total += Count::from(window.images) * sums.iter().sum::<Count>();
+                self.spot_checker.allowance.earn(time_per_panel);
+                self.spot_checker.check(tile, &panel.tables, &sums, cancel)?;
             }
         }
+        tables.verify()?;
         Ok(total)
     }
 
@@ -165,7 +169,7 @@ impl RingCounter {
         colour: Parity,
         table: &mut Table,
         cancel: &AtomicBool,
-    ) -> Result<(), Cancelled> {
+    ) -> Result<(), CountError> {
         let (rows, mut sides) = (tile.rows(colour), tile.sides(colour));
         let allowed = self.spreads.allowed(rows, &sides);
         let cells: usize = allowed.iter().map(|allowed| allowed.iter().filter(|&&allowed| allowed).count()).product();
@@ -181,5 +185,43 @@ impl RingCounter {
         }
         let reuse = if is_cached { Reuse::Likely } else { Reuse::Unlikely };
         self.joiner.fill_table(simd, (self.choose_join)(self.size, rows), &sides, reuse, table, cancel)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::colour::tests::fixtures::{NEVER, assert_changed, board, ring_counter};
+
+    /// Slides along a ring of N = 12, on folded tables that `bug` has seen.
+    fn slide_after(bug: fn(&mut Tables)) -> Result<Count, CountError> {
+        let (size, mut counter) = (board(12), ring_counter(12, Kernel::best()));
+        counter.spot_checker.allowance.stop();
+        let windows = Window::all(Ring::led_by(size, 0b11_1111).unwrap());
+        let (teams, weights) = (windows[0].teams, counter.classes.weights(0b11_1111));
+        let stretches = PARITIES.map(|parity| 0..weights.halves(parity, teams[0].rows).len());
+        let mut tables = Tables::folded(size, teams, weights, &stretches, &NEVER)?;
+        bug(&mut tables);
+        with_simd!(Kernel::best(), |simd| counter.slide(simd, &windows, tables, &NEVER))
+    }
+
+    #[test]
+    fn a_flip_in_what_all_windows_share_is_caught() {
+        assert!(slide_after(|_| {}).is_ok());
+        assert_changed(slide_after(|tables| tables.panels()[1].grades.tamper()[0].weights[0] ^= 1), "the weights");
+        let flip_a_source = |tables: &mut Tables| {
+            let Tables::Folded(_, folds) = tables else { panic!("the tables are folded") };
+            folds[1].sources.tamper()[0] ^= 1;
+        };
+        assert_changed(slide_after(flip_a_source), "the sources of an unfolded table");
+    }
+
+    #[test]
+    fn a_change_in_what_all_rings_share_is_caught() {
+        let [mut classes, mut spreads] = [(); 2].map(|()| ring_counter(12, Kernel::best()));
+        *classes.classes.tamper() = Classes::new(board(11));
+        *spreads.spreads.tamper() = Spreads::new(board(11));
+        assert_changed(classes.count(0..0, &NEVER), "the column sets");
+        assert_changed(spreads.count(0..0, &NEVER), "the column sets");
     }
 }

@@ -10,6 +10,7 @@
 //! Of a column set and its complement, one is flush. So each product has one cell of a flush table, as the join left
 //! it, and one cell of the other colour that is *unfolded*: copied from wherever its shape was counted.
 
+use std::num::Wrapping;
 use std::sync::atomic::AtomicBool;
 
 use nqueens_common::BoardSize;
@@ -17,8 +18,10 @@ use nqueens_common::BoardSize;
 use super::panel::Rectangle;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Columns, Parity};
-use crate::colour::cells::table::{BAND, Cell, Table};
+use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
 use crate::colour::cells::weights::mirror;
+use crate::colour::checksum::{Checksum, Sealed};
+use crate::error::{CountError, Fault};
 
 /// The flush part of the column sets that these even and odd halves make.
 pub(super) fn flush(size: BoardSize, [evens, odds]: [&[Columns]; 2]) -> Rectangle {
@@ -31,8 +34,9 @@ pub(super) struct Fold {
     /// Its inner column sets.
     pub(super) inner: Rectangle,
     /// For each unfolded cell, in the order of its table: its position in `counts`.
-    sources: Vec<u32>,
-    /// The flush table's cells, then the inner table's, then a 0 for the cells that only fill up a band.
+    pub(super) sources: Sealed<Vec<u32>>,
+    /// The flush table's cells, then the inner table's, then a pair of 0s for the cells that only fill up a
+    /// band.
     counts: Vec<u16>,
 }
 
@@ -81,14 +85,23 @@ impl Fold {
                 sources.resize(sources.len().next_multiple_of(BAND), zero as u32);
             }
         }
-        Ok(Self { inner, sources, counts: vec![0; zero + 1] })
+        Ok(Self { inner, sources: Sealed::new(sources), counts: vec![0; zero + 2] })
     }
 
     /// Replaces the inner part in `table` with the unfolded cells, which go with the other colour's flush part.
-    pub(super) fn unfold(&mut self, flush: &Table, table: &mut Table, theirs: &Rectangle) {
+    pub(super) fn unfold(&mut self, flush: &Table, table: &mut Table, theirs: &Rectangle) -> Result<(), CountError> {
+        let expected = flush.checksum() + table.checksum();
         let copied = flush.copy_to(&mut self.counts);
         table.copy_to(&mut self.counts[copied..]);
         table.gather(theirs.sliced.len(), &self.counts, &self.sources);
+        // Summed as the tables' words are, the copies vouch for both tables too. With a saturated cell they
+        // cannot add up.
+        let words = self.counts.as_chunks().0.iter().map(|&[low, high]| u32::from(low) | u32::from(high) << 16);
+        let found: Checksum = words.map(Wrapping).sum();
+        if found != expected && !self.counts.contains(&(SATURATED as u16)) {
+            return Err(Fault::Memory { what: "a table" }.into());
+        }
+        Ok(())
     }
 }
 
@@ -131,5 +144,40 @@ impl Positions {
 
     fn of(&self, sliced: Columns, streamed: Columns) -> u32 {
         self.by_sliced[usize::from(sliced)] + self.by_streamed[usize::from(streamed)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::colour::tests::fixtures::{CORNER, NEVER, assert_changed, board};
+
+    /// Unfolds a flush and an inner table of N = 8, which `bug` has seen.
+    fn unfold_after(bug: fn(&mut Fold, &mut [Table; 2])) -> Result<(), CountError> {
+        let halves: Vec<Columns> = (0..16).filter(|set: &Columns| set.count_ones() == 2).collect();
+        let sets = flush(board(8), [&halves; 2]);
+        let mut fold = Fold::new(board(8), &sets, &sets, &NEVER)?;
+        let mut tables = [&sets, &fold.inner].map(|sets| {
+            let mut table = Table::with_capacity(sets.cells());
+            table.reset(sets.sliced.len(), sets.streamed.len());
+            table.add(CORNER, 7);
+            table
+        });
+        bug(&mut fold, &mut tables);
+        let [flush, inner] = &mut tables;
+        fold.unfold(flush, inner, &sets)
+    }
+
+    #[test]
+    fn a_flip_in_what_is_unfolded_is_caught() {
+        assert_eq!(unfold_after(|_, _| {}), Ok(()));
+        assert_changed(unfold_after(|_, [flush, _]| flush.flip(CORNER, 3)), "a table");
+        assert_changed(unfold_after(|_, [_, inner]| inner.flip(CORNER, 3)), "a table");
+        assert_changed(unfold_after(|fold, _| *fold.counts.last_mut().unwrap() ^= 1), "a table");
+    }
+
+    #[test]
+    fn a_saturated_cell_is_no_fault() {
+        assert_eq!(unfold_after(|_, [_, inner]| inner.add(CORNER, SATURATED)), Ok(()));
     }
 }

@@ -8,8 +8,8 @@
 //!             for each colour whose rows have changed their shape:
 //!                 join its quarters, on the halves within the bound     spreads, joins
 //!                 on an even board, join 5/8 and copy the rest          fold
-//!             recount a few random cells by plain backtracking          spot_check
 //!             add up the weighted products of the tables                panel
+//!             redo a few random cells and sums in a plain way           spot_check
 //! ```
 
 mod classes;

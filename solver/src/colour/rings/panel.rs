@@ -6,12 +6,13 @@ use nqueens_common::{BoardSize, Count};
 
 use super::classes::ClassWeights;
 use super::window::Team;
-use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::column_sets::Halves;
 use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::tile::Tile;
+use crate::colour::checksum::Sealed;
 use crate::colour::simd::ops::Simd;
+use crate::error::CountError;
 
 /// The column sets made of one sliced and one streamed half.
 pub(super) struct Rectangle {
@@ -39,15 +40,16 @@ pub(super) struct Panel {
     pub(super) sets: Rectangle,
     /// The counts of the colour that has `sets`, and of the colour that has their complements.
     pub(super) tables: [Table; 2],
-    grades: Vec<Grade>,
+    pub(super) grades: Sealed<Vec<Grade>>,
 }
 
 /// Sliced sets that weigh the same.
-struct Grade {
+#[derive(Hash)]
+pub(super) struct Grade {
     /// In increasing order.
     indexes: Vec<usize>,
     /// Their weight with each streamed set.
-    weights: Vec<u32>,
+    pub(super) weights: Vec<u32>,
 }
 
 impl Panel {
@@ -67,31 +69,25 @@ impl Panel {
             });
             grades[grade].indexes.push(index);
         }
-        Self { tables: [(); 2].map(|()| Table::with_capacity(sets.cells())), sets, grades }
+        Self { tables: [(); 2].map(|()| Table::with_capacity(sets.cells())), sets, grades: Sealed::new(grades) }
     }
 
-    /// The weighted sum of the products of its tables, which hold the counts of `tile`.
-    pub(super) fn value(&self, simd: impl Simd, tile: Tile, cancel: &AtomicBool) -> Result<Count, Cancelled> {
-        let [ours, theirs] = &self.tables;
-        let mut total = 0;
-        for band in 0..self.sets.streamed.len().div_ceil(BAND) {
-            check_cancel(cancel)?;
-            for Grade { indexes, weights } in &self.grades {
-                let products = ours.products(simd, theirs, band, indexes).into_iter().zip(&weights[band * BAND..]);
-                total += Count::from(products.map(|(sum, &weight)| sum * u64::from(weight)).sum::<u64>());
+    /// For each streamed set, the weighted sum of the products of its tables, which hold the counts of `tile`.
+    pub(super) fn sums(&self, simd: impl Simd, tile: Tile, cancel: &AtomicBool) -> Result<Vec<Count>, CountError> {
+        let sum_band = |band: usize, sums: &mut [Count]| {
+            for Grade { indexes, weights } in self.grades.iter() {
+                let products = self.tables[0].products(simd, &self.tables[1], band, indexes);
+                for ((sum, product), &weight) in sums.iter_mut().zip(products).zip(&weights[band * BAND..]) {
+                    *sum += Count::from(product * u64::from(weight));
+                }
             }
-            let mut saturated = ours.saturated(simd, band);
-            saturated.extend(theirs.saturated(simd, band));
-            saturated.sort_unstable();
-            saturated.dedup();
-            for cell in saturated {
-                // The next window may need the tables as they are, so the cell stays and the sum is corrected.
-                let (counts, weight) = ([ours.get(cell), theirs.get(cell)], Count::from(self.weight(cell)));
-                total += weight * tile.exact_product(cell, counts, cancel)?;
-                total -= weight * Count::from(counts[0] * counts[1]);
-            }
-        }
-        Ok(total)
+        };
+        tile.sums_by_band(simd, &self.tables, sum_band, |cell| self.weight(cell), cancel)
+    }
+
+    /// Fails if its weights have changed since it was made.
+    pub(super) fn verify(&self) -> Result<(), CountError> {
+        self.grades.verify("the weights")
     }
 
     fn weight(&self, cell: Cell) -> u32 {

@@ -8,6 +8,7 @@ use crate::colour::cells::side::Side;
 use crate::colour::cells::tile::Tile;
 
 /// The [`spread`] of every half of a board, by parity.
+#[derive(Hash)]
 pub(super) struct Spreads([Vec<u16>; 2]);
 
 impl Spreads {

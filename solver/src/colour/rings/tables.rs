@@ -14,6 +14,7 @@ use crate::cancel::Cancelled;
 use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;
 use crate::colour::cells::tile::Tile;
+use crate::error::CountError;
 
 /// Both teams' counts on one tile. Panel `i` lists the column sets of team `i`.
 pub(super) enum Tables {
@@ -50,14 +51,25 @@ impl Tables {
         }
     }
 
+    /// Fails if anything that is worked out once for all the windows has changed since.
+    pub(super) fn verify(&self) -> Result<(), CountError> {
+        match self {
+            Self::Whole(panel) => panel.verify(),
+            Self::Folded(panels, folds) => {
+                panels.iter().try_for_each(Panel::verify)?;
+                folds.iter().try_for_each(|fold| fold.sources.verify("the sources of an unfolded table"))
+            }
+        }
+    }
+
     /// Replaces the counts of one `team` of `window`. `join` fills a table with one colour's counts on a tile.
     pub(super) fn fill(
         &mut self,
         size: BoardSize,
         window: Window,
         team: usize,
-        mut join: impl FnMut(Tile, Parity, &mut Table) -> Result<(), Cancelled>,
-    ) -> Result<(), Cancelled> {
+        mut join: impl FnMut(Tile, Parity, &mut Table) -> Result<(), CountError>,
+    ) -> Result<(), CountError> {
         let queens = window.teams[team];
         match self {
             Self::Whole(panel) => join(panel.sets.tile(size, window.teams[0]), queens.colour, &mut panel.tables[team]),
@@ -65,8 +77,7 @@ impl Tables {
                 let [ours, theirs] = panels.get_disjoint_mut([team, 1 - team]).expect("there are two teams");
                 join(ours.sets.tile(size, queens), queens.colour, &mut ours.tables[0])?;
                 join(folds[team].inner.tile(size, queens), queens.colour, &mut theirs.tables[1])?;
-                folds[team].unfold(&ours.tables[0], &mut theirs.tables[1], &theirs.sets);
-                Ok(())
+                folds[team].unfold(&ours.tables[0], &mut theirs.tables[1], &theirs.sets)
             }
         }
     }

@@ -153,8 +153,8 @@ fn a_cell_beyond_16_bits_is_exact() {
             let mut tables = [fill_table(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
             tables[1].reset(1, 1);
             tables[1].add(CORNER, 1);
-            let value = with_simd!(kernel, |simd| tile.value(simd, weights, &mut tables, &NEVER));
-            assert_eq!(value, Ok(2 * 93076), "{kernel:?}, {join:?}");
+            let sums = with_simd!(kernel, |simd| tile.sums(simd, weights, &tables, &NEVER));
+            assert_eq!(sums, Ok(vec![2 * 93076]), "{kernel:?}, {join:?}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+use std::fmt::Debug;
 use std::sync::atomic::AtomicBool;
 
 use nqueens_common::BoardSize;
@@ -15,14 +16,15 @@ use crate::colour::joins::joiner::{Join, Joiner, faster_join};
 use crate::colour::rings::counter::RingCounter;
 use crate::colour::row_sets::RowSetCounter;
 use crate::colour::simd::dispatch::with_simd;
+use crate::error::{CountError, Fault};
 use crate::kernel::Kernel;
 
-pub(super) static NEVER: AtomicBool = AtomicBool::new(false);
+pub(crate) static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Each join forced, and the usual choice.
 pub(super) const CHOICES: [fn(BoardSize, u32) -> Join; 3] = [|_, _| Join::Dense, |_, _| Join::Sparse, faster_join];
 
-pub(super) fn board(n: u32) -> BoardSize {
+pub(crate) fn board(n: u32) -> BoardSize {
     BoardSize::new(n).unwrap()
 }
 
@@ -30,11 +32,11 @@ pub(super) fn counter(n: u32, kernel: Kernel) -> RowSetCounter {
     RowSetCounter::new(board(n), kernel, wanted_memory(board(n), Plain))
 }
 
-pub(super) fn ring_counter(n: u32, kernel: Kernel) -> RingCounter {
+pub(crate) fn ring_counter(n: u32, kernel: Kernel) -> RingCounter {
     RingCounter::new(board(n), kernel, wanted_memory(board(n), Rings))
 }
 
-pub(super) const CORNER: Cell = Cell { sliced: 0, streamed: 0 };
+pub(crate) const CORNER: Cell = Cell { sliced: 0, streamed: 0 };
 
 pub(super) fn halves(columns: u32) -> [Columns; 2] {
     [Parity::Even, Parity::Odd].map(|parity| parity.pack(columns))
@@ -56,4 +58,10 @@ pub(super) fn fill_table(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table
     let mut table = Table::with_capacity(BAND);
     with_simd!(kernel, |simd| joiner.fill_table(simd, join, sides, Reuse::Unlikely, &mut table, &NEVER)).unwrap();
     table
+}
+
+/// Asserts that the checksum of `what` has failed.
+#[track_caller]
+pub(crate) fn assert_changed(outcome: Result<impl Debug, CountError>, what: &'static str) {
+    assert_eq!(outcome.unwrap_err(), Fault::Memory { what }.into());
 }

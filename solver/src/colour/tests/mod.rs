@@ -1,5 +1,6 @@
+mod checksums;
 mod counts;
-mod fixtures;
+pub(super) mod fixtures;
 mod known_values;
 mod oracle;
 mod ring_oracle;

@@ -61,7 +61,7 @@ impl Oracle {
         }
     }
 
-    fn order(&self, set: u32) -> (u32, u32) {
+    pub(super) fn order(&self, set: u32) -> (u32, u32) {
         if self.n % 2 == 1 {
             return (set & self.odd, set & self.even)
                 .min((self.reverse(set) & self.odd, self.reverse(set) & self.even));

@@ -40,7 +40,7 @@ impl RingOracle {
         ring
     }
 
-    fn order(&self, set: u32) -> (u32, u32) {
+    pub(super) fn order(&self, set: u32) -> (u32, u32) {
         let [even, odd] = [0, 1].map(|parity| self.class(set, parity));
         if self.0.n % 2 == 1 { (odd, even) } else { (odd.min(even), odd.max(even)) }
     }

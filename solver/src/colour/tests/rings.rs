@@ -47,7 +47,7 @@ fn counters(n: u32, budget: Budget) -> impl Iterator<Item = (RingCounter, String
 /// Makes every count above 1 saturate, so that most products are redone by backtracking.
 fn force_saturation(counter: &mut RingCounter) {
     counter.planted_bug = |tables| tables.iter_mut().for_each(|table| table.saturate_from(2));
-    counter.spot_checker.stop();
+    counter.spot_checker.allowance.stop();
 }
 
 /// Checks every row set of the small boards, leader or not, on counters that `prepare` has seen.

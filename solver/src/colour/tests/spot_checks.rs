@@ -3,25 +3,31 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use nqueens_common::{Task, published};
+use nqueens_common::UnitsVersion::{Plain, Rings};
+use nqueens_common::{Count, Task, published};
 
 use super::fixtures::{CORNER, NEVER, board, counter, fill_table, halves, one_cell, ring_counter};
+use super::oracle::Oracle;
+use super::ring_oracle::RingOracle;
 use crate::colour::cells::column_sets::Halves;
+use crate::colour::cells::plain_weights::PlainWeights;
 use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
 use crate::colour::cells::tile::Tile;
+use crate::colour::cells::weights::Weights;
 use crate::colour::joins::joiner::Join;
+use crate::colour::simd::dispatch::with_simd;
 use crate::colour::spot_check::SpotChecker;
 use crate::counter::Counter;
-use crate::error::CountError;
+use crate::error::{CountError, Fault};
 use crate::kernel::Kernel;
 
 /// Earns so much credit that no test depends on the clock.
 const AGES: Duration = Duration::from_secs(1 << 30);
 
 fn rich_checker(kernel: Kernel) -> SpotChecker {
-    let mut checker = SpotChecker::new(kernel);
-    checker.earn(AGES);
+    let mut checker = SpotChecker::new(kernel, Plain);
+    checker.allowance.earn(AGES);
     checker
 }
 
@@ -29,12 +35,16 @@ fn tables(kernel: Kernel, tile: Tile) -> [Table; 2] {
     [Parity::Even, Parity::Odd].map(|colour| fill_table(kernel, Join::Dense, &tile.sides(colour)))
 }
 
+fn sums(tile: Tile, tables: &[Table; 2]) -> Vec<Count> {
+    with_simd!(Kernel::best(), |simd| tile.sums(simd, Weights::new(tile.size, tile.rows), tables, &NEVER)).unwrap()
+}
+
 /// A counter for N = 12 whose tables go through `bug`.
 fn buggy_counter(kernel: Kernel, bug: fn(&mut [Table; 2])) -> (Counter, Task) {
     let mut counter = Counter::new(kernel, 0);
     let row_sets = counter.row_set_counter(board(12));
     row_sets.planted_bug = bug;
-    row_sets.spot_checker.earn(AGES);
+    row_sets.spot_checker.allowance.earn(AGES);
     (counter, Task::RowSets(board(12), 0..1 << 12))
 }
 
@@ -43,7 +53,7 @@ fn sound_counts_check_cells_of_both_colours() {
     for n in 0..=15 {
         for kernel in Kernel::available() {
             let mut counter = counter(n, kernel);
-            counter.spot_checker.earn(AGES);
+            counter.spot_checker.allowance.earn(AGES);
             assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
             // N = 2 and 3 have no solution, so they may need no table.
             assert!(matches!(n, 2 | 3) || !counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
@@ -68,8 +78,10 @@ fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
             // The draws are random, and only one cell of each table is wrong.
             let error = (0..20).find_map(|_| counter.try_count(&task, &NEVER).err());
             let Some(CountError::Miscounted(miscount)) = error else { panic!("{kernel:?} gave {error:?}") };
-            assert_eq!((miscount.kernel, miscount.colour), (kernel.name(), colour));
-            assert_eq!(u64::from(miscount.counted), miscount.expected + 1);
+            let Fault::Cell { kernel: blamed, colour: wrong, counted, expected, .. } = *miscount.0 else {
+                panic!("{miscount}")
+            };
+            assert_eq!((blamed, wrong, u64::from(counted)), (kernel.name(), colour, expected + 1));
         }
     }
 }
@@ -79,7 +91,7 @@ fn sound_rings_check_cells_of_both_colours() {
     for n in 4..=15 {
         for kernel in Kernel::available() {
             let mut counter = ring_counter(n, kernel);
-            counter.spot_checker.earn(AGES);
+            counter.spot_checker.allowance.earn(AGES);
             assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
             assert!(!counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
         }
@@ -95,11 +107,11 @@ fn a_wrong_cell_in_either_table_of_a_ring_is_caught_on_every_kernel() {
             for bug in bugs {
                 let mut counter = ring_counter(n, kernel);
                 counter.planted_bug = bug;
-                counter.spot_checker.earn(AGES);
+                counter.spot_checker.allowance.earn(AGES);
                 let error = (0..20).find_map(|_| counter.count(0..1 << n, &NEVER).err());
                 let Some(CountError::Miscounted(miscount)) = error else { panic!("{kernel:?} gave {error:?}") };
-                assert_eq!(miscount.kernel, kernel.name());
-                assert!(u64::from(miscount.counted) > miscount.expected, "{miscount}");
+                let Fault::Cell { kernel: blamed, counted, expected, .. } = *miscount.0 else { panic!("{miscount}") };
+                assert!(blamed == kernel.name() && u64::from(counted) > expected, "{miscount}");
             }
         }
     }
@@ -117,7 +129,7 @@ fn a_table_that_goes_wrong_between_two_windows_is_caught() {
     for n in [11, 12] {
         let mut counter = ring_counter(n, Kernel::best());
         counter.planted_bug = spoil_on_second_sight;
-        counter.spot_checker.earn(AGES);
+        counter.spot_checker.allowance.earn(AGES);
         let error = (0..100).find_map(|_| counter.count(0..1 << n, &NEVER).err());
         assert!(matches!(error, Some(CountError::Miscounted(_))), "N = {n} gave {error:?}");
     }
@@ -138,10 +150,48 @@ fn a_miscount_names_its_kernel_and_its_cell() {
     let mut tables = tables(Kernel::PORTABLE, tile);
     let sound = tables[1].get(CORNER);
     tables[1].add(CORNER, 1);
-    let error = rich_checker(Kernel::PORTABLE).check(tile, &tables, &NEVER).unwrap_err();
+    let error = rich_checker(Kernel::PORTABLE).check(tile, &tables, &sums(tile, &tables), &NEVER).unwrap_err();
     let cell = "(N = 8, odd squares, rows 0x66, columns 0xd2)";
     let counts = format!("counted {} in a cell where plain backtracking counts {sound}", sound + 1);
     assert_eq!(error.to_string(), format!("the portable kernel {counts} {cell}"));
+}
+
+#[test]
+fn a_wrong_sum_of_sound_cells_is_caught() {
+    let sets = halves(0b0010_1101);
+    let tile = one_cell(board(8), 0b1001_1001, &sets);
+    let tables = tables(Kernel::PORTABLE, tile);
+    let sound = sums(tile, &tables)[0];
+    let check = |sum| rich_checker(Kernel::PORTABLE).check(tile, &tables, &[sum], &NEVER);
+    assert_eq!(check(sound), Ok(()));
+    let counts = format!("add up to {} where plain arithmetic gives {sound}", sound + 1);
+    let place = "(N = 8, rows 0x99, half of the columns 0x28)";
+    let expected = format!("the portable kernel's weighted products {counts} {place}");
+    assert_eq!(check(sound + 1).unwrap_err().to_string(), expected);
+}
+
+/// A wrong weight here would stop a sound count, and whole counts test the small boards only.
+#[test]
+fn plain_weights_follow_the_oracles_on_every_board() {
+    let mut random = fastrand::Rng::with_seed(21);
+    for n in 0..=32 {
+        let (size, oracle, ring_oracle) = (board(n), Oracle::new(n), RingOracle::new(n));
+        for _ in 0..200 {
+            let rows = random.u32(..=size.mask());
+            // Random sets seldom tie, so some share a half with the rows, or are their mirror image.
+            let any = random.u32(..=size.mask());
+            for columns in [any, rows & 0xaaaa_aaaa | any & 0x5555_5555, oracle.reverse(rows)] {
+                let even = columns & 0x5555_5555;
+                let images = if n % 2 == 1 { oracle.reverse(even).cmp(&even) as i32 + 1 } else { 1 };
+                let plain = oracle.order(columns).cmp(&oracle.order(rows));
+                let rings = ring_oracle.order(columns).cmp(&ring_oracle.order(rows));
+                for (units, ordering) in [(Plain, plain), (Rings, rings)] {
+                    let weight = PlainWeights::new(size, units, rows).of(columns) as i32;
+                    assert_eq!(weight, (ordering as i32 + 1) * images, "N = {n}, {units:?}, {rows:#x}, {columns:#x}");
+                }
+            }
+        }
+    }
 }
 
 #[test]
@@ -153,10 +203,11 @@ fn cells_that_are_not_wanted_are_not_checked() {
     let mut tables = tables(Kernel::best(), tile);
     tables[0].add(Cell { sliced: 0, streamed: 1 }, 100);
     tile.streamed.sets = &odd;
+    let sums = sums(tile, &tables);
     let mut checker = rich_checker(Kernel::best());
-    assert_eq!((0..100).try_for_each(|_| checker.check(tile, &tables, &NEVER)), Ok(()));
+    assert_eq!((0..100).try_for_each(|_| checker.check(tile, &tables, &sums, &NEVER)), Ok(()));
     tile.streamed.wanted = 2;
-    assert!((0..100).try_for_each(|_| checker.check(tile, &tables, &NEVER)).is_err());
+    assert!((0..100).try_for_each(|_| checker.check(tile, &tables, &sums, &NEVER)).is_err());
 }
 
 #[test]
@@ -165,9 +216,10 @@ fn a_saturated_cell_of_the_largest_board_passes_once_there_is_credit_for_it() {
     let tile = one_cell(board(32), 0xf720_02df, &sets);
     let tables = tables(Kernel::best(), tile);
     assert_eq!(tables[0].get(CORNER), SATURATED);
-    let mut checker = SpotChecker::new(Kernel::best());
-    assert_eq!((checker.check(tile, &tables, &NEVER), checker.checked), (Ok(()), [0, 0]));
-    checker.earn(AGES);
-    assert_eq!(checker.check(tile, &tables, &AtomicBool::new(true)), Err(CountError::Cancelled));
-    assert_eq!((checker.check(tile, &tables, &NEVER), checker.checked), (Ok(()), [4, 4]));
+    let sums = sums(tile, &tables);
+    let mut checker = SpotChecker::new(Kernel::best(), Plain);
+    assert_eq!((checker.check(tile, &tables, &sums, &NEVER), checker.checked), (Ok(()), [0, 0]));
+    checker.allowance.earn(AGES);
+    assert_eq!(checker.check(tile, &tables, &sums, &AtomicBool::new(true)), Err(CountError::Cancelled));
+    assert_eq!((checker.check(tile, &tables, &sums, &NEVER), checker.checked), (Ok(()), [4, 4]));
 }

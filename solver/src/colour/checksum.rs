@@ -1,0 +1,102 @@
+//! Sums that show whether memory has changed by itself.
+//!
+//! A plain sum of words changes with any one flipped bit, and is as fast as reading them. It does not depend on their
+//! order, so it survives sorting, and it can be kept up to date as words are added to.
+
+use std::hash::{Hash, Hasher};
+use std::num::Wrapping;
+use std::ops::Deref;
+
+use super::bits::{Bits, Line};
+use super::simd::ops::Simd;
+use crate::error::{CountError, Fault};
+
+pub(super) type Checksum = Wrapping<u32>;
+
+/// The checksum of `words`. Those of the parts of a list add up to that of the whole.
+#[inline(always)]
+pub(super) fn sum_of_words(words: &[u32]) -> Checksum {
+    words.iter().copied().map(Wrapping).sum()
+}
+
+/// The checksum of all that `value` holds: the sum of those of its fields.
+#[inline(always)]
+pub(super) fn checksum(value: &impl Hash) -> Checksum {
+    let mut adder = WordAdder(Wrapping(0));
+    value.hash(&mut adder);
+    adder.0
+}
+
+/// Fails unless the checksum that is `found` for `what` is the `expected` one.
+pub(super) fn verify(what: &'static str, found: Checksum, expected: Checksum) -> Result<(), CountError> {
+    if found == expected { Ok(()) } else { Err(Fault::Memory { what }.into()) }
+}
+
+/// A sum of the words of many lines, kept in registers. It is negated, since the kernels can only subtract.
+pub(super) struct RunningSum<S: Simd>(Bits<S>);
+
+impl<S: Simd> RunningSum<S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S) -> Self {
+        Self(Bits::splat(simd, 0))
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, words: Bits<S>) {
+        self.0 = self.0.wrapping_sub(words);
+    }
+
+    #[inline(always)]
+    pub(super) fn total(self) -> Checksum {
+        let mut line = Line::default();
+        self.0.store(&mut line);
+        -sum_of_words(&line.0)
+    }
+}
+
+/// A value that is only read, with the checksum that it had at first.
+pub(super) struct Sealed<T> {
+    value: T,
+    checksum: Checksum,
+}
+
+impl<T: Hash> Sealed<T> {
+    pub(super) fn new(value: T) -> Self {
+        Self { checksum: checksum(&value), value }
+    }
+
+    /// Fails if the value, which is `what`, has changed. Call it after the reads that it is to vouch for.
+    pub(super) fn verify(&self, what: &'static str) -> Result<(), CountError> {
+        verify(what, checksum(&self.value), self.checksum)
+    }
+
+    /// Lets a test change the value as faulty memory would.
+    #[cfg(test)]
+    pub(super) fn tamper(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+impl<T> Deref for Sealed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// `Hash` hands over a slice of integers in one piece, so the sum is vectorised.
+struct WordAdder(Checksum);
+
+impl Hasher for WordAdder {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        self.0 += words.iter().map(|&word| Wrapping(u32::from_ne_bytes(word))).sum::<Checksum>();
+        self.0 += rest.iter().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.0.into()
+    }
+}
