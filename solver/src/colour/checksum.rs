@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::num::Wrapping;
 use std::ops::Deref;
 
-use super::bits::{Bits, Line};
+use super::bits::{Bits, Line, WORDS};
 use super::simd::ops::Simd;
 use crate::error::{CountError, Fault};
 
@@ -17,6 +17,12 @@ pub(super) type Checksum = Wrapping<u32>;
 #[inline(always)]
 pub(super) fn sum_of_words(words: &[u32]) -> Checksum {
     words.iter().copied().map(Wrapping).sum()
+}
+
+/// The checksum of the words of `lines`. Adding whole lines first lets the compiler use vectors.
+pub(super) fn sum_of_lines(lines: &[Line]) -> Checksum {
+    let add = |sums: [u32; WORDS], line: &Line| std::array::from_fn(|word| sums[word].wrapping_add(line.0[word]));
+    sum_of_words(&lines.iter().fold([0; WORDS], add))
 }
 
 /// The checksum of all that `value` holds: the sum of those of its fields.

@@ -61,12 +61,12 @@ impl BranchChecker {
     }
 }
 
-/// Adds random queens to `prefix` until a little over half of the rows are empty, or the next has no free square.
-/// With fewer empty rows, most branches of a large board would have no solution to lose.
+/// Adds random queens to `prefix` until N/3 + 5 rows are empty, or the next has no free square. A branch of that size
+/// is quick to count, and usually has solutions for a faulty kernel to lose.
 fn random_branch(random: &mut fastrand::Rng, size: BoardSize, prefix: Prefix) -> Prefix {
     // The search ignores bits off the board, and `Prefix::place` would shift these onto it.
     let mut branch = Prefix { right: prefix.right & size.mask(), ..prefix };
-    while (size.mask() & !branch.columns).count_ones() > size.get() / 2 + 2 {
+    while (size.mask() & !branch.columns).count_ones() > size.get() / 3 + 5 {
         let children: Vec<_> = (0..size.get()).filter_map(|column| branch.place(size, column)).collect();
         let Some(child) = random.choice(children) else { break };
         branch = child;

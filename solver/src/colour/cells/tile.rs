@@ -68,20 +68,20 @@ impl Tile<'_> {
                 Standing::Above { images } => above[images as usize - 1].push(index),
             }
         }
-        let sum_band = |band: usize, sums: &mut [Count]| {
+        let sum_band = |band: usize, sums: &mut [u64; BAND]| {
             let [once, twice] = above.each_ref().map(|indexes| tables[0].products(simd, &tables[1], band, indexes));
             for (at, (sum, &set)) in sums.iter_mut().zip(&self.streamed.sets[band * BAND..]).enumerate() {
                 let weighted = |&sliced: &usize| {
                     let cell = Cell { sliced, streamed: band * BAND + at };
                     u64::from(tables[0].get(cell) * tables[1].get(cell)) * u64::from(self.weight(cell, weights))
                 };
-                *sum = Count::from(match weights.standing(self.streamed.parity, set) {
+                *sum = match weights.standing(self.streamed.parity, set) {
                     Standing::Out => 0,
                     Standing::Tied => above.iter().flatten().chain(&tied).map(weighted).sum(),
                     Standing::Above { images } => {
                         2 * u64::from(images) * (once[at] + 2 * twice[at]) + tied.iter().map(weighted).sum::<u64>()
                     }
-                });
+                };
             }
         };
         self.sums_by_band(simd, tables, sum_band, |cell| self.weight(cell, weights), cancel)
@@ -93,7 +93,7 @@ impl Tile<'_> {
         self,
         simd: impl Simd,
         tables: &[Table; 2],
-        sum_band: impl Fn(usize, &mut [Count]),
+        sum_band: impl Fn(usize, &mut [u64; BAND]),
         weight: impl Fn(Cell) -> u32,
         cancel: &AtomicBool,
     ) -> Result<Vec<Count>, CountError> {
@@ -102,7 +102,9 @@ impl Tile<'_> {
         let mut found = [Some(Checksum::default()); 2];
         for (band, sums) in sums.chunks_mut(BAND).enumerate() {
             check_cancel(cancel)?;
-            sum_band(band, sums);
+            let mut band_sums = [0; BAND];
+            sum_band(band, &mut band_sums);
+            sums.iter_mut().zip(&band_sums).for_each(|(sum, &band_sum)| *sum = band_sum.into());
             // The scan follows the products, so that it vouches for what they read.
             let mut saturated = BTreeSet::new();
             for (table, found) in tables.iter().zip(&mut found) {

@@ -12,9 +12,9 @@ use crate::error::CountError;
 /// tree. Each copy is shorter than the last, so a few times the stream holds many of them.
 pub(super) const BUFFER_PER_WORD: usize = 3;
 
-/// A stream gets a checksum if it is to pass this many nodes. Copies that pass fewer are small and short-lived, and so
-/// numerous that summing them all would cost several percent of the time.
-const MIN_NODES_FOR_CHECKSUM: usize = 64;
+/// A stream gets a checksum if it is to pass this many nodes. Copies that pass fewer are short-lived, and do too
+/// little work to repay being summed twice.
+const MIN_NODES_FOR_CHECKSUM: usize = 256;
 
 /// What a join does with the stream on its way through a tree.
 pub(super) trait Visitor {
@@ -37,6 +37,7 @@ pub(super) trait Visitor {
 }
 
 /// Joins `stream` with every leaf of `nodes`, leaving out at each branch the placements that use its diagonal.
+/// It fails if a stream with a checksum changes on the way.
 pub(super) fn walk<V: Visitor>(
     visitor: &mut V,
     mut nodes: &[Node],

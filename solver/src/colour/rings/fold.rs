@@ -35,8 +35,7 @@ pub(super) struct Fold {
     pub(super) inner: Rectangle,
     /// For each unfolded cell, in the order of its table: its position in `counts`.
     pub(super) sources: Sealed<Vec<u32>>,
-    /// The flush table's cells, then the inner table's, then a pair of 0s for the cells that only fill up a
-    /// band.
+    /// The flush table's cells, then the inner table's, then a word of 0 for the cells that only fill up a band.
     counts: Vec<u16>,
 }
 
@@ -88,15 +87,15 @@ impl Fold {
         Ok(Self { inner, sources: Sealed::new(sources), counts: vec![0; zero + 2] })
     }
 
-    /// Replaces the inner part in `table` with the unfolded cells, which go with the other colour's flush part.
+    /// Replaces the inner part in `table` with the unfolded cells, which go with the other colour's flush part. It
+    /// fails if a count that it copied has changed in memory.
     pub(super) fn unfold(&mut self, flush: &Table, table: &mut Table, theirs: &Rectangle) -> Result<(), CountError> {
         let expected = flush.checksum() + table.checksum();
         let copied = flush.copy_to(&mut self.counts);
         table.copy_to(&mut self.counts[copied..]);
         table.gather(theirs.sliced.len(), &self.counts, &self.sources);
-        // Summed as the tables' words are, the copies vouch for both tables too. With a saturated cell they
-        // cannot add up.
-        let words = self.counts.as_chunks().0.iter().map(|&[low, high]| u32::from(low) | u32::from(high) << 16);
+        // Summed as the tables' words are, the copies vouch for both tables, unless a cell is saturated.
+        let words = self.counts.as_chunks().0.iter().copied().map(|[low, high]| u32::from(low) | u32::from(high) << 16);
         let found: Checksum = words.map(Wrapping).sum();
         if found != expected && !self.counts.contains(&(SATURATED as u16)) {
             return Err(Fault::Memory { what: "a table" }.into());
@@ -178,6 +177,6 @@ mod tests {
 
     #[test]
     fn a_saturated_cell_is_no_fault() {
-        assert_eq!(unfold_after(|_, [_, inner]| inner.add(CORNER, SATURATED)), Ok(()));
+        assert_eq!(unfold_after(|_, [_, inner]| inner.saturate_from(7)), Ok(()));
     }
 }

@@ -74,11 +74,11 @@ impl Panel {
 
     /// For each streamed set, the weighted sum of the products of its tables, which hold the counts of `tile`.
     pub(super) fn sums(&self, simd: impl Simd, tile: Tile, cancel: &AtomicBool) -> Result<Vec<Count>, CountError> {
-        let sum_band = |band: usize, sums: &mut [Count]| {
+        let sum_band = |band: usize, sums: &mut [u64; BAND]| {
             for Grade { indexes, weights } in self.grades.iter() {
                 let products = self.tables[0].products(simd, &self.tables[1], band, indexes);
-                for ((sum, product), &weight) in sums.iter_mut().zip(products).zip(&weights[band * BAND..]) {
-                    *sum += Count::from(product * u64::from(weight));
+                for ((sum, product), &weight) in sums.iter_mut().zip(&products).zip(&weights[band * BAND..]) {
+                    *sum += product * u64::from(weight);
                 }
             }
         };

@@ -53,7 +53,8 @@ fn a_flip_in_either_table_is_caught() {
 #[test]
 fn a_flip_in_any_part_of_a_list_is_caught() {
     let in_words: fn(&mut List) = |list| list.words.iter_mut().take(1).for_each(|word| *word ^= 1 << 31);
-    let in_indexes = |list: &mut List| list.indexes.iter_mut().take(1).for_each(|index| *index &= index.wrapping_sub(1));
+    let in_indexes =
+        |list: &mut List| list.indexes.iter_mut().take(1).for_each(|index| *index &= index.wrapping_sub(1));
     let in_bounds = |list: &mut List| list.bounds[0] |= u32::from(list.bounds[1] > 0);
     let in_nodes = |list: &mut List| {
         if let Some(Node::Leaf { len, .. }) = list.nodes.first_mut() {
