@@ -53,7 +53,7 @@ impl Progress {
 ///
 /// # Errors
 ///
-/// If `cancel` is set first, or if a spot check fails. Every thread has ended by then.
+/// If `cancel` is set first, or if a check fails. Every thread has ended by then.
 ///
 /// # Panics
 ///
@@ -71,7 +71,7 @@ pub fn count_parallel(
 ///
 /// # Errors
 ///
-/// If `cancel` is set first, or if a spot check fails.
+/// If `cancel` is set first, or if a check fails.
 ///
 /// # Panics
 ///
