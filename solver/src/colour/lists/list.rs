@@ -26,7 +26,7 @@ pub(crate) struct List {
     pub(crate) bounds: Vec<u32>,
     /// The rising and falling diagonals through the quarter's first square. The diagonals in `nodes` move with them.
     pub(super) origin: [u8; 2],
-    /// That of all the above. The part for `words` is taken as they are listed, since arranging them keeps their sum.
+    /// Covers all the above. The part for `words` is taken as they are listed, since arranging them keeps their sum.
     pub(super) checksum: Checksum,
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Request<'a> {
 }
 
 impl List {
-    /// Arranges `words`, whose checksum it must hold.
+    /// Arranges `words`. `checksum` must be theirs, and then covers the whole list.
     pub(crate) fn arrange(
         &mut self,
         simd: impl Simd,
