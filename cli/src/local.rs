@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nqueens_common::{Appetite, Beat, Identity, Orders};
 use nqueens_coordinator::{Hub, Origin};
-use nqueens_ledger::Conviction;
+use nqueens_ledger::{Conviction, Ruling};
 use nqueens_worker::{End, Link, Resources, identify, work};
 use tokio::sync::watch;
 use tracing::warn;
@@ -49,6 +49,7 @@ impl Link for Local<'_> {
     }
 
     async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {
-        self.hub.convict(Conviction::caught(worker.name.clone(), Some(worker.id), cause)).await.is_ok()
+        let conviction = Conviction::caught(worker.name.clone(), Some(worker.id), cause);
+        self.hub.rule(Ruling::Convict(conviction)).await.is_ok()
     }
 }

@@ -126,6 +126,45 @@ fn a_host_whose_worker_crashes_loses_the_results_of_each_login_and_stays_out_unt
     assert_ne!(status()["units"]["done"], 0);
 }
 
+/// Flips a bit in the lists and tables of a worker, which are in its large anonymous mappings.
+#[cfg(target_os = "linux")]
+fn flip_a_bit(worker: &str, rng: &mut fastrand::Rng) -> Option<()> {
+    use std::os::unix::fs::FileExt;
+    let open = |name| fs::File::options().read(true).write(name == "mem").open(format!("/proc/{worker}/{name}")).ok();
+    let maps = fs::read_to_string(format!("/proc/{worker}/maps")).ok()?;
+    let large = |line: &str| {
+        let [range, "rw-p", _, _, _] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let (low, high) = range.split_once('-')?;
+        let (low, high) = (u64::from_str_radix(low, 16).ok()?, u64::from_str_radix(high, 16).ok()?);
+        (high - low > 3 << 20).then_some(low..high)
+    };
+    let (mappings, memory): (Vec<_>, _) = (maps.lines().filter_map(large).collect(), open("mem")?);
+    // Most of a mapping is never used, and reads as zeros.
+    (0..2000).find_map(|_| {
+        let (mapping, mut byte) = (rng.choice(&mappings)?, [0]);
+        let address = rng.u64(mapping.clone());
+        memory.read_exact_at(&mut byte, address).ok().filter(|()| byte != [0])?;
+        memory.write_all_at(&[byte[0] ^ 1 << rng.u8(..8)], address).ok()
+    })
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bits_that_flip_on_one_host_leave_the_count_right_and_the_host_named() {
+    let (folder, slice) = (lab(&["lab1"]), "21 --row-sets 0x50000..0x58000");
+    let mut coordinator = coordinator(&folder, &format!("{slice} --state run.db --ssh lab1,lab2"), "");
+    coordinator.logged_after("worker lab1 joined");
+    let (worker, mut rng) = (worker_on(&folder, "lab1"), fastrand::Rng::with_seed(1));
+    eventually("a conviction", || {
+        flip_a_bit(&worker, &mut rng);
+        coordinator.stderr().contains("going on without lab1").then_some(())
+    });
+    fs::create_dir(folder.path("lab2")).unwrap();
+    assert_eq!(coordinator.finish().count(), folder.run(&format!("count {slice} --no-state")).count());
+    folder.run("report --state run.db --out report").success();
+    assert!(read(&folder, "report/README.md").contains("Faulty workers and machines: 1\n  - `lab1`: "));
+}
+
 #[test]
 fn a_host_that_cannot_count_is_given_up_with_the_cause() {
     let folder = lab(&["lab1", "full"]);

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::status::{Overview, Status};
 use nqueens_common::{Beat, Layout, Orders, Plan};
-use nqueens_ledger::{CheckError, Conviction, CpuModels, Entry, LedgerError, Outcome, Ruling, Storage, Store, Tally};
+use nqueens_ledger::{CheckError, CpuModels, Entry, LedgerError, Outcome, Ruling, Storage, Store, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
 use tracing::{debug, info, warn};
@@ -46,7 +46,7 @@ type Ending = Option<Result<Outcome, HubError>>;
 
 enum Request {
     Beat(Beat, Origin, Option<String>, oneshot::Sender<Result<Orders, Refusal>>),
-    Convict(Conviction, oneshot::Sender<()>),
+    Rule(Ruling, oneshot::Sender<()>),
     Status(oneshot::Sender<Overview>),
     Inspect(Box<dyn FnOnce(&Tally) + Send>),
     Tick,
@@ -129,9 +129,9 @@ impl Hub {
         Ok(self.ask(|reply| Request::Beat(beat, origin, cpu, reply)).await??)
     }
 
-    /// Answers once the conviction is stored.
-    pub async fn convict(&self, conviction: Conviction) -> Result<(), HubError> {
-        self.ask(|reply| Request::Convict(conviction, reply)).await
+    /// Answers once the ruling is stored.
+    pub async fn rule(&self, ruling: Ruling) -> Result<(), HubError> {
+        self.ask(|reply| Request::Rule(ruling, reply)).await
     }
 
     /// What `look` makes of the run's tally.
@@ -220,8 +220,8 @@ impl Owner {
                         cpus.extend(cpu.filter(|_| !beat.reports.is_empty()).map(|model| (beat.worker.id, model)));
                         answers.push((reply, self.scheduler.beat(&beat, origin, now)))
                     }
-                    Request::Convict(conviction, reply) => {
-                        self.scheduler.rule(Ruling::Convict(conviction));
+                    Request::Rule(ruling, reply) => {
+                        self.scheduler.rule(ruling);
                         receipts.push(reply);
                     }
                     Request::Status(reply) => status_requests.push(reply),

@@ -18,7 +18,7 @@ enum Failure {
     #[error("the {kernel} kernel counts {counted} solutions at N = {size}, where there are {known}")]
     Total { kernel: KernelName, size: BoardSize, counted: Count, known: Count },
     #[error(transparent)]
-    Cell(Miscount),
+    Check(Miscount),
 }
 
 /// Counts a small board in the units of `plan`, and compares with its known total. It tests every kernel of this CPU,
@@ -43,7 +43,7 @@ fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
     match layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false))).sum() {
         Ok(counted) if counted == known => Ok(()),
         Ok(counted) => Err(SelfTestError(Failure::Total { kernel: kernel.name(), size, counted, known })),
-        Err(CountError::Miscounted(miscount)) => Err(SelfTestError(Failure::Cell(miscount))),
+        Err(CountError::Miscounted(miscount)) => Err(SelfTestError(Failure::Check(miscount))),
         Err(error) => unreachable!("nothing sets the flag, yet {error}"),
     }
 }

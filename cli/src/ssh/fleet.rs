@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use nqueens_common::WorkerName;
 use nqueens_coordinator::{GrpcServer, Listener, Series};
-use nqueens_ledger::Conviction;
+use nqueens_ledger::{Conviction, Ruling};
 use tokio::task::{JoinSet, spawn_blocking};
 use tokio::time::{Instant, sleep};
 use tracing::{debug, warn};
@@ -88,9 +88,9 @@ async fn keep_at_work(login: Login, series: Series) {
         let began = Instant::now();
         match login.run().await {
             Ending::Faulty(cause) => {
-                let conviction = Conviction::caught(name.clone(), None, &cause);
+                let ruling = Ruling::Convict(Conviction::caught(name.clone(), None, &cause));
                 // Where a board ends before its hub answers, the next one is told.
-                while series.hub().await.convict(conviction.clone()).await.is_err() {
+                while series.hub().await.rule(ruling.clone()).await.is_err() {
                     sleep(FIRST_PAUSE).await;
                 }
                 continue;

@@ -7,7 +7,7 @@ use std::io;
 use std::time::Duration;
 
 use nqueens_common::{Identity, Orders, RunId};
-use nqueens_ledger::Conviction;
+use nqueens_ledger::{Conviction, Ruling};
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
 use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, v1};
 use tokio_stream::StreamExt;
@@ -112,7 +112,8 @@ impl Coordinator for Service {
 
     async fn resign(&self, request: Request<v1::ResignRequest>) -> Result<Response<v1::ResignResponse>, Status> {
         let (worker, cause) = request.into_inner().check()?;
-        self.0.hub().await.convict(Conviction::caught(worker.name, Some(worker.id), &cause)).await?;
+        let conviction = Conviction::caught(worker.name, Some(worker.id), &cause);
+        self.0.hub().await.rule(Ruling::Convict(conviction)).await?;
         Ok(Response::new(v1::ResignResponse {}))
     }
 
