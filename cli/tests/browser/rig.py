@@ -11,6 +11,7 @@ from pathlib import Path
 
 import grpc
 from selenium import webdriver
+from xxhash import xxh3_64_intdigest
 
 NQUEENS = os.environ["NQUEENS"]
 # Only turns a hang into a failure: no test measures time.
@@ -54,6 +55,12 @@ class Coordinator(Program):
         self.address = self.logged(r"listening on (\S+);")
 
 
+def report(unit, count, kernel):
+    seed = xxh3_64_intdigest(kernel.removeprefix("KERNEL_").lower().encode(), seed=unit)
+    checksum = xxh3_64_intdigest(count.to_bytes(16, "little"), seed=seed)
+    return messages.Report(unit=unit, count_low=count, kernel=kernel, cpu_micros=500_000, checksum=checksum)
+
+
 class Fleet:
     """Any number of mock workers on one connection. A name is a worker."""
 
@@ -61,7 +68,7 @@ class Fleet:
         channel = grpc.insecure_channel(coordinator.address, [("grpc.enable_http_proxy", 0)])
         self.stub = services.CoordinatorStub(test.enterContext(channel))
         self.ids = {}
-        self.run = self.stub.Join(messages.JoinRequest(units_version=1, worker=self.worker("first"))).run
+        self.run = self.stub.Join(messages.JoinRequest(protocol=3, worker=self.worker("first"))).run
 
     def worker(self, name):
         number = self.ids.setdefault(name, len(self.ids) + 1)
@@ -69,9 +76,7 @@ class Fleet:
 
     def beat(self, name, counts=(), kernel="KERNEL_AVX2", held=()):
         """Reports pairs of a unit and a count, and returns the units leased."""
-        reports = [
-            messages.Report(unit=unit, count_low=count, kernel=kernel, cpu_micros=500_000) for unit, count in counts
-        ]
+        reports = [report(unit, count, kernel) for unit, count in counts]
         orders = self.stub.Beat(
             messages.BeatRequest(run=self.run, worker=self.worker(name), reports=reports, held=held)
         )

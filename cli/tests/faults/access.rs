@@ -60,7 +60,6 @@ fn an_empty_token_is_an_error() {
     folder.run("coordinator 8 --listen :0 --token-file missing").assert_refused(1, "cannot read the token file");
 }
 
-/// The released `Client::join` says what a released worker says.
 #[test]
 fn malformed_calls_are_refused_and_the_run_goes_on() {
     let folder = Folder::new();
