@@ -9,6 +9,7 @@ mod interrupt;
 mod local;
 mod options;
 mod output;
+mod own_token;
 mod run;
 mod runtime;
 mod servers;

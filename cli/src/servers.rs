@@ -37,31 +37,37 @@ pub struct Servers {
     listener: Listener,
     dashboard: Dashboard,
     address: String,
+    /// What workers need besides the address.
+    advice: String,
     address_file: Option<AddressFile>,
 }
 
 impl Servers {
-    pub async fn bind(args: &ServerArgs) -> anyhow::Result<Self> {
-        let addresses: Vec<_> = [args.listen].into_iter().chain(args.http.address()).collect();
-        let secrets = args.access.read(&addresses).await?;
+    /// A coordinator that `has_own_workers` can do without any that join.
+    pub async fn bind(args: &ServerArgs, has_own_workers: bool) -> anyhow::Result<Self> {
+        let secrets = args.access.read(has_own_workers).await?;
         let grpc = secrets.grpc_server()?;
         let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
         let dashboard = Dashboard::bind(&args.http, &secrets)?;
         let address = args.access.advertised(listener.address());
+        let advice = secrets.advice(listener.address());
         let address_file = args.address_file.as_deref().map(|path| AddressFile::draft(path, &address)).transpose()?;
         // Each worker takes a file descriptor, and the usual soft limit is 1024.
         if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
             warn!("cannot raise the limit on open files: {error}");
         }
-        Ok(Self { grpc, listener, dashboard, address, address_file })
+        Ok(Self { grpc, listener, dashboard, address, advice, address_file })
     }
 
     /// Ends only if a server fails.
     pub async fn serve(self, first: Plan, series: Series) -> anyhow::Result<Infallible> {
-        let Self { grpc, listener, dashboard, address, address_file } = self;
+        let Self { grpc, listener, dashboard, address, advice, address_file } = self;
         address_file.map(AddressFile::publish).transpose()?;
         dashboard.announce();
-        info!("counting `{first}`, listening on {}; start workers with `nqueens worker {address}`", listener.address());
+        info!(
+            "counting `{first}`, listening on {}; start workers with `nqueens worker {address}`{advice}",
+            listener.address()
+        );
         tokio::select! {
             served = grpc.serve_series(listener, series.clone()) => served?,
             served = dashboard.serve(series) => served?,

@@ -17,13 +17,16 @@ struct Served {
     coordinator: Process,
     grpc: String,
     http: String,
+    /// That of the link in the log.
+    query: String,
 }
 
 impl Served {
     fn start(folder: &Folder, arguments: &str) -> Self {
         let (mut coordinator, grpc) = folder.coordinator(&format!("{arguments} --no-state --http :0"));
-        let http = coordinator.logged_after("dashboard at http://").trim_end_matches('/').to_owned();
-        Self { coordinator, grpc, http }
+        let link = coordinator.logged_after("dashboard at http://");
+        let (http, query) = link.split_once('/').unwrap();
+        Self { coordinator, grpc, http: http.to_owned(), query: query.to_owned() }
     }
 
     fn get(&self, path: &str) -> Answer {
@@ -46,7 +49,8 @@ struct Answer {
 }
 
 fn get(mut stream: impl Read + Write, path: &str, header: &str) -> Option<Answer> {
-    let request = format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n{header}\r\n");
+    let host = if header.starts_with("Host") { "" } else { "Host: localhost:7465\r\n" };
+    let request = format!("GET {path} HTTP/1.1\r\n{host}Connection: close\r\n{header}\r\n");
     stream.write_all(request.as_bytes()).ok()?;
     let mut text = String::new();
     stream.read_to_string(&mut text).ok()?;
@@ -84,10 +88,15 @@ fn a_token_guards_all_but_the_health_check() {
     folder.write("token", "open:sesame\n");
     let served = Served::start(&folder, "12 --token-file token");
     assert_eq!(served.get("/healthz").code, 200);
+    let bearer = served.query.replace("?key=", "Bearer ");
     for path in GUARDED {
+        for (query, code) in [(served.query.as_str(), 200), ("?key=", 401), ("?key=open:sesame", 401)] {
+            assert_eq!(served.get(&format!("{path}{query}")).code, code, "{query}");
+        }
         let refused = served.get(path);
         assert!(refused.code == 401 && refused.head.contains("www-authenticate: Basic"), "{}", refused.head);
         for (credentials, code) in [
+            (bearer.as_str(), 200),
             ("Bearer open:sesame", 200),
             ("Bearer open", 401),
             ("Bearer", 401),
@@ -103,6 +112,21 @@ fn a_token_guards_all_but_the_health_check() {
 }
 
 #[test]
+fn by_default_the_page_is_open_on_loopback_but_not_to_a_foreign_host_or_beyond() {
+    let folder = Folder::new();
+    let served = Served::start(&folder, "12");
+    for (host, code) in [("127.0.0.1:1", 200), ("[::1]", 200), ("LOCALHOST", 200), ("localhost.example.org", 403)] {
+        assert_eq!(GUARDED.map(|path| served.get_with(path, &format!("Host: {host}\r\n")).code), [code; 3], "{host}");
+    }
+
+    let (mut coordinator, _) = folder.coordinator("12 --no-state --http 0.0.0.0:0");
+    let link = coordinator.logged_after("dashboard at http://");
+    let (port, query) = link.split_once(':').unwrap().1.split_once('/').unwrap();
+    let code = |path: &str| get(TcpStream::connect(format!("127.0.0.1:{port}")).unwrap(), path, "").unwrap().code;
+    assert_eq!([code("/"), code(&format!("/{query}"))], [401, 200]);
+}
+
+#[test]
 fn a_certificate_covers_http_beyond_loopback() {
     let folder = Folder::new();
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
@@ -114,7 +138,7 @@ fn a_certificate_covers_http_beyond_loopback() {
 
     let (mut coordinator, _) = folder.coordinator(&format!("{secured} --no-state --http 0.0.0.0:0"));
     let url = coordinator.logged_after("dashboard at https://");
-    let port: u16 = url.trim_end_matches('/').rsplit(':').next().unwrap().parse().unwrap();
+    let port: u16 = url.split('/').next().unwrap().rsplit(':').next().unwrap().parse().unwrap();
     let connect = || TcpStream::connect(("127.0.0.1", port)).unwrap();
     assert_eq!(get(connect(), "/healthz", "").unwrap().code, 200);
     for path in GUARDED {
@@ -137,7 +161,6 @@ fn an_address_that_cannot_be_used_is_refused_and_changes_no_file() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let run = |http: &str| folder.run(&format!("coordinator 8 --listen :0 --address-file address --http {http}"));
     run(&taken.local_addr().unwrap().to_string()).assert_refused(1, "for --http");
-    run("0.0.0.0:0").assert_refused(2, "--insecure");
     run("localhost:port").assert_refused(2, "or off");
     assert!(folder.snapshot().is_empty());
 }

@@ -239,7 +239,7 @@ fn the_token_is_needed_and_a_typed_address_overrides_an_inherited_ledger() {
     let folder = Folder::new();
     folder.write("token", "secret");
     let (_coordinator, address) = folder.coordinator("12 --no-state --token-file token");
-    folder.run(&format!("status {address} --watch")).assert_refused(1, "needs a token");
+    folder.run(&format!("status {address} --watch")).assert_refused(1, "give --token-file");
     let mut command = folder.command(&format!("status {address} --token-file token --json"));
     assert_eq!(Process::spawn(command.env("NQUEENS_STATE", "none.db")).finish().json()["n"], 12);
 }

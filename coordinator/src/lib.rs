@@ -13,19 +13,19 @@ mod listener;
 mod scheduler;
 mod series;
 mod status_cache;
-mod tls_error;
+mod tls;
 
 #[doc(hidden)]
 pub use {
     grpc::GrpcServer,
-    http::HttpServer,
+    http::{Audience, HttpServer},
     hub::{Bookkeeping, Hub, HubError},
     listener::Listener,
     scheduler::Scheduler,
     scheduler::policy::{Origin, Policy},
     scheduler::refusal::Refusal,
     series::Series,
-    tls_error::TlsError,
+    tls::TlsError,
 };
 // Release 0.1.0 had these here.
 #[doc(hidden)]

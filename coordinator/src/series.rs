@@ -28,12 +28,6 @@ pub(crate) struct Board {
 }
 
 impl Series {
-    pub(crate) fn single(hub: Hub) -> Self {
-        let series = Self::default();
-        series.begin(hub, None);
-        series
-    }
-
     /// Serves the board of `hub` from now on.
     pub fn begin(&self, hub: Hub, boards_left: Option<usize>) {
         let board = Board { cache: StatusCache::new(hub.clone()), run: hub.plan().run_id(), hub, boards_left };

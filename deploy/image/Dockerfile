@@ -19,8 +19,8 @@ RUN install -d -o 65532 -g 65532 /data
 USER 65532:65532
 # Ledgers go to the working folder: mount a volume here.
 WORKDIR /data
-# A container's loopback is of no use to anyone else. These addresses make a coordinator ask for a token.
-# They stand for IPv6 and IPv4, or whichever of the two the container has.
+# A container's loopback is of no use to anyone else.
+# These addresses stand for IPv6 and IPv4, or whichever of the two the container has.
 ENV NQUEENS_LISTEN=[::]:7464 NQUEENS_HTTP=[::]:7465
 EXPOSE 7464 7465
 HEALTHCHECK --interval=10s --timeout=5s --start-period=2m CMD ["healthcheck"]

@@ -1,8 +1,9 @@
-//! The shared secret.
+//! The shared secret, and the keys that stand in for it on a network.
 
 use std::fmt;
 use std::str::FromStr;
 
+use ring::hkdf::{HKDF_SHA256, Salt};
 use subtle::ConstantTimeEq;
 use tonic::metadata::AsciiMetadataValue;
 
@@ -21,8 +22,47 @@ pub enum TokenError {
     Unprintable,
 }
 
+/// What a key is good for. Neither the token nor another key can be worked out from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// To call a coordinator over TLS.
+    Call,
+    /// To call one in clear text, where anyone may have seen the key.
+    CallInClear,
+    /// To look at the dashboard and the metrics.
+    Look,
+}
+
 impl Token {
     const MAX_BYTES: usize = 1024;
+    /// Whoever can connect can test guesses at home, so a token needs about 100 random bits.
+    pub const SAFE_LENGTH: usize = 20;
+
+    /// Whether it has fewer than [`Token::SAFE_LENGTH`] characters.
+    pub fn is_short(&self) -> bool {
+        self.0.len() < Self::SAFE_LENGTH
+    }
+
+    /// The key for `purpose`, as 32 hexadecimal digits.
+    pub fn key(&self, purpose: Purpose) -> Self {
+        let bytes = self.derive(match purpose {
+            Purpose::Call => "call",
+            Purpose::CallInClear => "call in clear",
+            Purpose::Look => "look",
+        });
+        Self(bytes[..16].iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    pub(crate) fn derive(&self, label: &str) -> [u8; 32] {
+        let (secret, mut bytes) = (Salt::new(HKDF_SHA256, b"nqueens").extract(self.0.as_bytes()), [0; 32]);
+        secret.expand(&[label.as_bytes()], HKDF_SHA256).and_then(|key| key.fill(&mut bytes)).expect("it is one block");
+        bytes
+    }
+
+    /// The secret itself.
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
 
     /// Compares in constant time.
     pub fn matches(&self, offered: &[u8]) -> bool {
@@ -36,9 +76,9 @@ impl Token {
             .is_some_and(|(scheme, offered)| scheme.eq_ignore_ascii_case(b"Bearer ") && self.matches(offered))
     }
 
-    /// The value of an `authorization` header.
-    pub fn bearer(&self) -> AsciiMetadataValue {
-        let mut value: AsciiMetadataValue = format!("Bearer {}", self.0).parse().expect("a token is printable ASCII");
+    /// The value of an `authorization` header that carries the key for `purpose`.
+    pub fn bearer(&self, purpose: Purpose) -> AsciiMetadataValue {
+        let mut value: AsciiMetadataValue = format!("Bearer {}", self.key(purpose).0).parse().expect("a key is ASCII");
         value.set_sensitive(true);
         value
     }
@@ -62,5 +102,16 @@ impl FromStr for Token {
 impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Token(..)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// From `openssl kdf -keylen 16 -kdfopt digest:SHA256 -kdfopt salt:nqueens -kdfopt key:sesame -kdfopt info:look HKDF`.
+    #[test]
+    fn the_key_that_users_have_given_to_prometheus_never_changes() {
+        assert_eq!("sesame".parse::<Token>().unwrap().key(Purpose::Look).reveal(), "7d90247f958cdf2d4b40bfdf0d144f16");
     }
 }

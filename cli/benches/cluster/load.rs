@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use nqueens_common::{Appetite, Beat, KernelName, Lease, Report};
 use nqueens_solver::Kernel;
-use nqueens_worker::{Client, Credentials, Target, identify};
+use nqueens_worker::{Client, Target, identify};
 use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
 
 use crate::meter::{cpu_seconds_so_far, peak_mebibytes};
-use crate::support::Folder;
+use crate::support::{Folder, credentials};
 
 const WORKERS: u32 = 10_000;
 /// Each worker offers 2.5 results a second, in the two-second heartbeats of a real one.
@@ -25,12 +25,13 @@ pub fn load() {
     let folder = Folder::new();
     let (coordinator, address) = folder.coordinator("32 --state run.db");
     let target: Target = address.parse().unwrap();
+    let credentials = credentials();
     let acknowledged = Rc::new(Cell::new(0));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     LocalSet::new().block_on(&runtime, async {
         let mut workers = JoinSet::new();
         for _ in 0..WORKERS {
-            let client = Client::connect(&target, &Credentials::default(), Duration::from_secs(10)).await.unwrap();
+            let client = Client::connect(&target, &credentials, Duration::from_secs(10)).await.unwrap();
             workers.spawn_local(mock(client, Rc::clone(&acknowledged)));
         }
         sleep(WARM_UP).await;

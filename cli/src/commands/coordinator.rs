@@ -71,8 +71,9 @@ fn lease(text: &str) -> Result<Duration, String> {
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt)?;
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
+    let has_own_workers = args.threads.is_some() || !fleet.names().is_empty();
     let mut trust = Run::trust(&runs, Machines::Others(fleet.names())).await?;
-    let servers = interrupt.unless_stopped(Servers::bind(&args.servers)).await??;
+    let servers = interrupt.unless_stopped(Servers::bind(&args.servers, has_own_workers)).await??;
     let mut runs = runs.into_iter();
     let mut run = runs.next().expect("there is always a board");
     let mut hub = open(&mut run, &args, &trust).await?;

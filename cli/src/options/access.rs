@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 use clap::builder::FalseyValueParser;
-use nqueens_coordinator::{GrpcServer, HttpServer};
+use nqueens_coordinator::{Audience, GrpcServer, HttpServer};
 use nqueens_proto::Token;
-use nqueens_worker::{Credentials, Target, read_text};
+use nqueens_worker::{Credentials, MAX_TOKEN_FILE, Target, read_text};
+use tokio::task::spawn_blocking;
+use tracing::warn;
 
 use super::address::reachable;
 use crate::exit::usage;
+use crate::own_token;
 
-const MAX_TOKEN_FILE: ByteSize = ByteSize::kib(64);
 /// Several times the list of authorities that systems ship.
 const MAX_PEM_FILE: ByteSize = ByteSize::mib(4);
 
@@ -22,19 +24,21 @@ const MAX_PEM_FILE: ByteSize = ByteSize::mib(4);
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Access")]
 struct TokenArgs {
-    /// A file with the shared secret [default: the variable NQUEENS_TOKEN]
+    /// A file with the shared secret [default: the variable NQUEENS_TOKEN, or else ~/.config/nqueens/token]
     #[arg(long, env = "NQUEENS_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
 }
 
 impl TokenArgs {
     async fn token(&self) -> anyhow::Result<Option<Token>> {
-        let (text, source) = match (&self.token_file, env::var("NQUEENS_TOKEN")) {
-            (Some(path), _) => (read("token file", path, MAX_TOKEN_FILE).await?, path.display().to_string()),
-            (None, Err(VarError::NotPresent)) => return Ok(None),
-            (None, value) => (value.map_err(|error| usage(format!("NQUEENS_TOKEN: {error}")))?, "NQUEENS_TOKEN".into()),
-        };
-        text.parse().map(Some).map_err(|error| usage(format!("{source}: {error}")))
+        match (&self.token_file, env::var("NQUEENS_TOKEN")) {
+            (Some(path), _) => read_token(path).await.map(Some),
+            (None, Err(VarError::NotPresent)) => Ok(None),
+            (None, value) => {
+                let token = value.map_err(anyhow::Error::from).and_then(|text| Ok(text.parse()?));
+                token.map(Some).map_err(|error| usage(format!("NQUEENS_TOKEN: {error}")))
+            }
+        }
     }
 }
 
@@ -42,7 +46,7 @@ impl TokenArgs {
 pub struct ServerAccess {
     #[command(flatten)]
     token: TokenArgs,
-    /// Listen beyond this machine without a token
+    /// Let anyone join and look, in clear text. With a token given, ask for that, but take calls in clear text too
     #[arg(long, env = "NQUEENS_INSECURE", value_parser = FalseyValueParser::new(), help_heading = "Access")]
     insecure: bool,
     /// Serve gRPC, and HTTP beyond loopback, over TLS with this certificate chain in PEM
@@ -54,24 +58,26 @@ pub struct ServerAccess {
 }
 
 impl ServerAccess {
-    /// Reads the files for servers at `addresses`. Beyond loopback there has to be a token.
-    pub async fn read(&self, addresses: &[SocketAddr]) -> anyhow::Result<ServerSecrets> {
-        let token = self.token.token().await?;
-        if let Some(open) = addresses.iter().find(|address| !address.ip().to_canonical().is_loopback())
-            && token.is_none()
-            && !self.insecure
-        {
-            return Err(usage(format!(
-                "other machines can reach {open}: set NQUEENS_TOKEN or give --token-file, or else --insecure"
-            )));
-        }
+    /// Reads the files, and makes the user's own token if it is needed.
+    pub async fn read(&self, has_own_workers: bool) -> anyhow::Result<ServerSecrets> {
         let tls = match (&self.tls_cert, &self.tls_key) {
             (Some(certificate), Some(key)) => {
                 Some((read_certificate("certificate", certificate).await?, read("key", key, MAX_PEM_FILE).await?))
             }
             _ => None,
         };
-        Ok(ServerSecrets { token, tls })
+        let secret = match self.token.token().await? {
+            Some(token) => {
+                if token.is_short() {
+                    let least = Token::SAFE_LENGTH;
+                    warn!("the token is short enough to guess; take {least} random characters or more");
+                }
+                Secret::Given(token)
+            }
+            None if self.insecure => Secret::None,
+            None => own_secret(has_own_workers).await?,
+        };
+        Ok(ServerSecrets { secret, tls, is_insecure: self.insecure })
     }
 
     /// What a worker should be given to reach a server that is bound to `address`.
@@ -81,27 +87,65 @@ impl ServerAccess {
     }
 }
 
+async fn own_secret(has_own_workers: bool) -> anyhow::Result<Secret> {
+    const ADVICE: &str = "set NQUEENS_TOKEN or give --token-file, or else --insecure";
+    match spawn_blocking(own_token::provide).await? {
+        Ok(path) => Ok(Secret::Own(read_token(&path).await?, Some(path))),
+        Err(error) if has_own_workers => {
+            warn!("no other worker or `status` can join, as there is no token to share ({error:#}); {ADVICE}");
+            Ok(Secret::Own(own_token::random()?, None))
+        }
+        Err(error) => Err(usage(format!("there is no token to share with workers ({error:#}); {ADVICE}"))),
+    }
+}
+
+enum Secret {
+    Given(Token),
+    /// With its file, unless it is for this run alone.
+    Own(Token, Option<PathBuf>),
+    None,
+}
+
 /// What a coordinator's servers are set up with.
 pub struct ServerSecrets {
-    token: Option<Token>,
+    secret: Secret,
+    is_insecure: bool,
     /// A certificate chain and its key, in PEM.
     tls: Option<(String, String)>,
 }
 
 impl ServerSecrets {
     pub fn grpc_server(&self) -> anyhow::Result<GrpcServer> {
-        let server = GrpcServer::new(self.token.clone());
+        let server = GrpcServer::new(match &self.secret {
+            Secret::Given(token) | Secret::Own(token, _) => Some(token.clone()),
+            Secret::None => None,
+        });
         match &self.tls {
             Some((certificate, key)) => Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?),
+            None if self.is_insecure => Ok(server.with_clear_text()),
             None => Ok(server),
+        }
+    }
+
+    /// What to add to the command that starts a worker for a server at `address`.
+    pub fn advice(&self, address: SocketAddr) -> String {
+        match &self.secret {
+            Secret::Own(_, Some(path)) if !is_loopback(address) => {
+                format!(", on machines that have a copy of {}", path.display())
+            }
+            _ => String::new(),
         }
     }
 
     /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
     pub fn http_server(&self, address: SocketAddr) -> anyhow::Result<HttpServer> {
-        let server = HttpServer::new(self.token.clone());
+        let server = HttpServer::new(match &self.secret {
+            Secret::Own(token, _) if is_loopback(address) => Audience::ThisMachine(token.clone()),
+            Secret::Given(token) | Secret::Own(token, _) => Audience::KeyHolders(token.clone()),
+            Secret::None => Audience::Anyone,
+        });
         match &self.tls {
-            Some((certificate, key)) if !address.ip().to_canonical().is_loopback() => {
+            Some((certificate, key)) if !is_loopback(address) => {
                 Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?)
             }
             _ => Ok(server),
@@ -116,9 +160,9 @@ pub struct ClientAccess {
     /// Connect over TLS, and trust this authority's certificate, in PEM
     #[arg(long, env = "NQUEENS_TLS_CA", value_name = "FILE", help_heading = "Access")]
     tls_ca: Option<PathBuf>,
-    /// It does nothing here, but scripts that pass it have to keep working.
-    #[arg(long = "insecure", hide = true)]
-    _insecure: bool,
+    /// Speak clear text even with a token, as to a proxy. An http:// address does the same
+    #[arg(long, env = "NQUEENS_INSECURE", value_parser = FalseyValueParser::new(), help_heading = "Access")]
+    insecure: bool,
 }
 
 impl ClientAccess {
@@ -131,8 +175,23 @@ impl ClientAccess {
             Some(path) => Some(read_certificate("certificate authority", path).await?.into_bytes()),
             None => None,
         };
-        Ok(Credentials { token, authority })
+        Ok(Credentials {
+            token,
+            own_token: own_token::path(),
+            authority,
+            is_insecure: self.insecure,
+            ..Credentials::default()
+        })
     }
+}
+
+fn is_loopback(address: SocketAddr) -> bool {
+    address.ip().to_canonical().is_loopback()
+}
+
+async fn read_token(path: &Path) -> anyhow::Result<Token> {
+    let text = read("token file", path, MAX_TOKEN_FILE).await?;
+    text.parse().map_err(|error| usage(format!("{}: {error}", path.display())))
 }
 
 async fn read(what: &str, path: &Path, limit: ByteSize) -> anyhow::Result<String> {

@@ -34,7 +34,7 @@ fn choice(text: &str) -> Result<Choice, String> {
 
 impl HttpArgs {
     /// Where to listen, if at all.
-    pub fn address(&self) -> Option<SocketAddr> {
+    fn address(&self) -> Option<SocketAddr> {
         match self.http {
             None => Some((Ipv4Addr::LOCALHOST, HttpServer::DEFAULT_PORT).into()),
             Some(Choice::At(address)) => Some(address),
@@ -64,7 +64,7 @@ impl Dashboard {
     pub fn announce(&self) {
         match self {
             Self::Bound(server, listener) => {
-                info!("dashboard at {}://{}/", server.scheme(), reachable(listener.address()));
+                info!("dashboard at {}", server.link(&reachable(listener.address())));
             }
             Self::DefaultUnusable(address, error) => {
                 warn!("no dashboard, because {address} cannot be used: {error}; --http ADDR puts it elsewhere");

@@ -68,7 +68,7 @@ impl Fleet {
         let token: Arc<str> = format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?).into();
         let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into())?;
         let server = listener.address();
-        tokio::spawn(GrpcServer::new(Some(token.parse()?)).serve_series(listener, series.clone()));
+        tokio::spawn(GrpcServer::new(Some(token.parse()?)).with_clear_text().serve_series(listener, series.clone()));
         for (host, binary) in self.waiting.drain(..) {
             self.hosts.spawn(keep_at_work(Login { host, binary, server, token: Arc::clone(&token) }, series.clone()));
         }

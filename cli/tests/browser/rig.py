@@ -49,7 +49,7 @@ class Program:
 
 class Coordinator(Program):
     def __init__(self, test, arguments, http=":0", **variables):
-        options = ["--no-state", "--lease", "1h", "--listen", ":0", "--http", http]
+        options = ["--no-state", "--lease", "1h", "--listen", ":0", "--http", http, "--insecure"]
         super().__init__(test, "coordinator", *arguments.split(), *options, **variables)
         self.url = self.logged(r"dashboard at (\S+)\n")
         self.address = self.logged(r"listening on (\S+);")

@@ -43,6 +43,7 @@ class Dashboard(unittest.TestCase):
 
         Program(self, "worker", coordinator.address, "--name", "<script>", "--threads", "1")
         self.wait_for("#waiting", "a second worker")
+        self.assertTrue(self.texts("#faulty")[0].startswith("Found faulty: node-7777 (it counted 8 in unit"))
         self.assertEqual(self.texts("#workers td")[:2], ["<script>", "idle"])
         self.wait_for("#reading", "units a second")
         self.assertEqual(len(self.texts("#chart polyline")), 1)
@@ -140,12 +141,15 @@ class Dashboard(unittest.TestCase):
         eventually("a forecast", has_forecast)
         self.assertRegex(self.texts("#cpu-note")[0], r"^about [\d,]+ core-hours to go\nlikely [\d,]+ to [\d,]+$")
 
-    def test_the_token_is_the_password(self):
+    def test_the_link_has_the_key_and_the_token_is_a_password(self):
         coordinator = Coordinator(self, "20", NQUEENS_TOKEN="sesame")
         self.browser.get(coordinator.url)
+        self.wait_for("#board", "N = 20")
+        page = coordinator.url.partition("?")[0]
+        self.browser.get(page)
         self.assertEqual(self.texts("#board"), [])
         # Stands in for the browser's own dialogue, which a driver cannot fill in.
-        self.browser.get(coordinator.url.replace("://", "://anyone:sesame@"))
+        self.browser.get(page.replace("://", "://anyone:sesame@"))
         self.wait_for("#board", "N = 20")
-        self.browser.get(coordinator.url)
+        self.browser.get(page)
         self.wait_for("#board", "N = 20")

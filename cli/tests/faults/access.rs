@@ -29,7 +29,7 @@ fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
     folder.write("powershell", "\u{feff}s3cret\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     folder.write("wrong", "s3cre");
     let (coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state --token-file token"));
-    folder.run(&format!("worker {address}")).assert_refused(1, "needs a token");
+    folder.run(&format!("worker {address}")).assert_refused(1, "give --token-file");
     folder.run(&format!("worker {address} --token-file wrong")).assert_refused(1, "token is wrong");
     let health = runtime().block_on(async {
         let channel = Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap();
@@ -44,6 +44,7 @@ fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
     ];
     let finished = coordinator.finish();
     assert!(finished.count() == TOTAL && !finished.stderr.contains("s3cret"));
+    assert!(finished.stderr.contains("warning: the token is short enough to guess"), "{finished:?}");
     for worker in workers {
         worker.finish().success();
     }
@@ -63,7 +64,7 @@ fn an_empty_token_is_an_error() {
 #[test]
 fn malformed_calls_are_refused_and_the_run_goes_on() {
     let folder = Folder::new();
-    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db"));
+    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db --insecure"));
     let mut mock = Mock::join(&address, "mock");
     let (run, unit) = (mock.run, mock.take_leases()[0].unit);
     let mut refusal = |run, unit, count| {

@@ -9,6 +9,7 @@ mod disk;
 mod leases;
 mod limits;
 mod mock;
+mod privacy;
 #[path = "../support/mod.rs"]
 mod support;
 mod wrong_results;

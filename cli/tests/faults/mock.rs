@@ -6,10 +6,10 @@ use std::time::Duration;
 use nqueens_common::status::Status;
 use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, RunId, UnitId};
 use nqueens_solver::{Counter, Kernel};
-use nqueens_worker::{CallError, Client, Credentials, identify};
+use nqueens_worker::{CallError, Client, identify};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::support::eventually;
+use crate::support::{credentials, eventually};
 
 pub struct Mock {
     pub identity: Identity,
@@ -33,7 +33,7 @@ pub fn report(unit: UnitId, count: Count) -> Report {
 impl Mock {
     pub fn join(address: &str, name: &str) -> Self {
         let identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
-        let (runtime, target, credentials) = (runtime(), address.parse().unwrap(), Credentials::default());
+        let (runtime, target, credentials) = (runtime(), address.parse().unwrap(), credentials());
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
         let run = runtime.block_on(client.join(&identity)).unwrap().welcome.run;
         Self { identity, run, client, runtime }

@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 pub const NQUEENS: &str = env!("CARGO_BIN_EXE_nqueens");
+/// Where coordinators make their token, so that no test touches the real one.
+pub const HOME: &str = env!("CARGO_TARGET_TMPDIR");
 /// Only turns a hang into a failure: no test measures time.
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -24,6 +26,14 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         }
         assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
         sleep(Duration::from_millis(5));
+    }
+}
+
+/// Those of a worker with no option.
+pub fn credentials() -> nqueens_worker::Credentials {
+    nqueens_worker::Credentials {
+        own_token: Some([HOME, ".config/nqueens/token"].iter().collect()),
+        ..Default::default()
     }
 }
 
@@ -58,7 +68,12 @@ impl Folder {
             command.env_remove(name);
         }
         // No test may touch a default port.
-        command.env("NQUEENS_HTTP", "off").env_remove("RUST_LOG").current_dir(self.0.path());
+        command
+            .env("HOME", HOME)
+            .env("USERPROFILE", HOME)
+            .env("NQUEENS_HTTP", "off")
+            .env_remove("RUST_LOG")
+            .current_dir(self.0.path());
         command
     }
 

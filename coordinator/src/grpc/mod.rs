@@ -1,88 +1,104 @@
 //! Serves the hub to workers and to `nqueens status`, over gRPC.
 
+mod gate;
 mod probation;
 
-use std::error::Error;
 use std::io;
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use nqueens_common::{Identity, Orders, RunId};
 use nqueens_ledger::{Conviction, Ruling};
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
 use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, v1};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
+use tokio_rustls::rustls::ServerConfig;
 use tokio_stream::StreamExt;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::service::InterceptorLayer;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{self, Server, ServerTlsConfig};
+use tonic::transport::{self, Server};
 use tonic::{Request, Response, Status};
 use tracing::debug;
 
+use self::gate::Gate;
 use self::probation::OnProbation;
-use crate::hub::{Hub, HubError};
-use crate::listener::Listener;
+use crate::hub::HubError;
+use crate::listener::{FIRST_REQUEST, Listener};
 use crate::scheduler::policy::Origin;
 use crate::scheduler::refusal::Refusal;
 use crate::series::Series;
-use crate::tls_error::TlsError;
+use crate::tls::{self, TlsError};
 
 /// Closes the connections of workers that vanished without a word.
 const KEEPALIVE: Duration = Duration::from_secs(60);
 
-/// The service for workers and `nqueens status`, with gRPC health checks, which need no token.
+/// The service for workers and `nqueens status`, with gRPC health checks, which need neither a token nor TLS.
 #[derive(Debug)]
 pub struct GrpcServer {
-    server: Server,
     token: Option<Token>,
+    tls: Option<ServerConfig>,
+    takes_clear_text: bool,
 }
 
 impl GrpcServer {
-    /// A server in plain text that asks for `token`, if there is one.
+    /// A server for the holders of `token`, in TLS that is derived from it. With none, it is open and in clear text.
     pub fn new(token: Option<Token>) -> Self {
-        let server = Server::builder()
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE))
-            // A worker makes one call at a time, so this only bounds what one connection can queue.
-            .max_concurrent_streams(16);
-        Self { server, token }
+        Self { tls: token.as_ref().map(Token::server_tls), takes_clear_text: token.is_none(), token }
     }
 
-    /// Speaks TLS instead, with a certificate chain and its key in PEM.
+    /// Takes calls in clear text too, as from a proxy or a tunnel.
+    pub fn with_clear_text(self) -> Self {
+        Self { takes_clear_text: true, ..self }
+    }
+
+    /// Speaks only TLS, with a certificate chain and its key in PEM.
     pub fn with_tls(self, certificate: &[u8], key: &[u8]) -> Result<Self, TlsError> {
-        let identity = transport::Identity::from_pem(certificate, key);
-        let server = self.server.tls_config(ServerTlsConfig::new().identity(identity));
-        // The error itself says only "transport error".
-        let server = server.map_err(|error| TlsError(error.source().unwrap_or(&error).to_string()))?;
-        Ok(Self { server, ..self })
+        Ok(Self { tls: Some(tls::with_certificate(certificate, key)?), takes_clear_text: false, ..self })
     }
 
-    /// Serves until the future is dropped.
-    pub async fn serve(self, listener: Listener, hub: Hub) -> Result<(), transport::Error> {
-        self.serve_series(listener, Series::single(hub)).await
-    }
-
-    /// As [`GrpcServer::serve`], for one board after another.
+    /// Serves one board after another, until the future is dropped.
     pub async fn serve_series(self, listener: Listener, series: Series) -> Result<(), transport::Error> {
         let (reporter, health) = tonic_health::server::health_reporter();
         reporter.set_serving::<CoordinatorServer<Service>>().await;
-        let token = self.token;
-        let service = InterceptedService::new(CoordinatorServer::new(Service(series)), move |request| {
-            authorise(token.as_ref(), request)
-        });
-        let incoming =
-            listener.incoming().filter_map(Result::ok).map(|stream| io::Result::Ok(OnProbation::new(stream)));
-        let mut server = self.server.layer(InterceptorLayer::new(probation::end));
-        server.add_service(health).add_service(service).serve_with_incoming(incoming).await
+        let gate = Gate::new(self.token.as_ref(), self.takes_clear_text);
+        let service =
+            InterceptedService::new(CoordinatorServer::new(Service(series)), move |request| gate.check(request));
+        let mut server = Server::builder()
+            .http2_keepalive_interval(Some(KEEPALIVE))
+            .http2_keepalive_timeout(Some(KEEPALIVE))
+            // A worker makes one call at a time, so this only bounds what one connection can queue.
+            .max_concurrent_streams(16)
+            .layer(InterceptorLayer::new(probation::end));
+        // The limit on open files bounds this channel.
+        let (ready, incoming) = mpsc::unbounded_channel();
+        let incoming = UnboundedReceiverStream::new(incoming).map(io::Result::Ok);
+        tokio::select! {
+            served = server.add_service(health).add_service(service).serve_with_incoming(incoming) => served,
+            () = accept(listener, self.tls, ready) => Ok(()),
+        }
     }
 }
 
-fn authorise(token: Option<&Token>, request: Request<()>) -> Result<Request<()>, Status> {
-    let cause = match (token, request.metadata().get("authorization")) {
-        (Some(_), None) => "the coordinator needs a token: set NQUEENS_TOKEN, or give --token-file",
-        (Some(token), Some(header)) if !token.matches_bearer(header.as_bytes()) => "the token is wrong",
-        _ => return Ok(request),
-    };
-    debug!("refused a call: {cause}");
-    Err(Status::unauthenticated(cause))
+/// Each handshake has a task of its own, so that a slow one holds up no other.
+async fn accept(listener: Listener, tls: Option<ServerConfig>, ready: mpsc::UnboundedSender<OnProbation>) {
+    let tls = tls.map(|mut tls| {
+        (tls.alpn_protocols, tls.send_tls13_tickets) = (vec![b"h2".to_vec()], 0);
+        Arc::new(tls)
+    });
+    let mut incoming = pin!(listener.incoming().filter_map(Result::ok));
+    while let Some(stream) = incoming.next().await {
+        let (tls, ready, deadline) = (tls.clone(), ready.clone(), Instant::now() + FIRST_REQUEST);
+        tokio::spawn(async move {
+            match timeout_at(deadline, tls::accept(stream, tls)).await {
+                Ok(Ok(accepted)) => drop(ready.send(OnProbation::new(accepted, deadline))),
+                Ok(Err(error)) => debug!("a handshake has failed: {error}"),
+                Err(_) => debug!("closed a connection that made no call"),
+            }
+        });
+    }
 }
 
 struct Service(Series);
@@ -90,9 +106,8 @@ struct Service(Series);
 #[tonic::async_trait]
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
+        Identity::try_from(request.into_inner())?;
         let board = self.0.current().await;
-        Identity::try_from(request.into_inner())
-            .inspect_err(|refusal| debug!("refused a worker: {}", refusal.message()))?;
         let mut response = Response::new(v1::JoinResponse::new(board.hub.plan(), board.hub.policy().heartbeat()));
         if let Some(boards_left) = board.boards_left {
             response.metadata_mut().insert(BOARDS_LEFT, boards_left.into());

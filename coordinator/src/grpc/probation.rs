@@ -7,46 +7,46 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
-use tokio::time::{Sleep, sleep};
-use tonic::transport::server::{Connected, TlsConnectInfo};
+use tokio::time::{Instant, Sleep, sleep_until};
+use tonic::transport::server::Connected;
 use tonic::{Request, Status};
 use tracing::debug;
 
-use crate::listener::FIRST_REQUEST;
+use crate::tls::{Accepted, Duplex};
 
-/// Set by a connection's first call. tonic attaches it to each request.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct HasCalled(Arc<AtomicBool>);
+/// What tonic attaches to each request of a connection.
+#[derive(Clone, Debug)]
+pub(crate) struct Peer {
+    pub(super) is_tls: bool,
+    has_called: Arc<AtomicBool>,
+}
 
 /// A connection whose reads fail after a deadline, unless it has made a call by then.
 pub(crate) struct OnProbation {
-    stream: TcpStream,
-    has_called: HasCalled,
+    stream: Box<dyn Duplex>,
+    peer: Peer,
     deadline: Pin<Box<Sleep>>,
 }
 
 impl OnProbation {
-    pub(crate) fn new(stream: TcpStream) -> Self {
-        Self { stream, has_called: HasCalled::default(), deadline: Box::pin(sleep(FIRST_REQUEST)) }
+    pub(crate) fn new(Accepted { stream, is_tls }: Accepted, deadline: Instant) -> Self {
+        Self { stream, peer: Peer { is_tls, has_called: Arc::default() }, deadline: Box::pin(sleep_until(deadline)) }
     }
 }
 
 /// An interceptor that ends the probation of the connection that `request` came on.
 pub(crate) fn end(request: Request<()>) -> Result<Request<()>, Status> {
-    let extensions = request.extensions();
-    let under_tls = || extensions.get::<TlsConnectInfo<HasCalled>>().map(TlsConnectInfo::get_ref);
-    if let Some(HasCalled(flag)) = extensions.get().or_else(under_tls) {
-        flag.store(true, Ordering::Relaxed);
+    if let Some(peer) = request.extensions().get::<Peer>() {
+        peer.has_called.store(true, Ordering::Relaxed);
     }
     Ok(request)
 }
 
 impl Connected for OnProbation {
-    type ConnectInfo = HasCalled;
+    type ConnectInfo = Peer;
 
-    fn connect_info(&self) -> HasCalled {
-        self.has_called.clone()
+    fn connect_info(&self) -> Peer {
+        self.peer.clone()
     }
 }
 
@@ -56,8 +56,8 @@ impl AsyncRead for OnProbation {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        if !self.has_called.0.load(Ordering::Relaxed) && self.deadline.as_mut().poll(context).is_ready() {
-            debug!("closed a connection from {:?}, which made no call", self.stream.peer_addr().ok());
+        if !self.peer.has_called.load(Ordering::Relaxed) && self.deadline.as_mut().poll(context).is_ready() {
+            debug!("closed a connection that made no call");
             return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
         }
         Pin::new(&mut self.stream).poll_read(context, buffer)

@@ -1,28 +1,27 @@
-//! What each path answers, and who may ask.
+//! What each path answers.
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::{Request, State};
+use axum::extract::State;
 use axum::http::StatusCode;
-use axum::http::header::{self, HeaderName, HeaderValue};
-use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::http::header::{self, HeaderName};
+use axum::middleware;
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use nqueens_proto::Token;
 use prometheus_client::encoding::prometheus_text;
 
+use super::guard::{self, Audience};
 use super::metrics;
 use crate::hub::HubError;
 use crate::series::Series;
 use crate::status_cache::Snapshot;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-/// The dashboard: a path, a media type and the content.
+/// What the page loads: a path, a media type and the content. They tell nothing of a run, and a link's key does not
+/// reach them, so they are open to all.
 const FILES: &[(&str, &str, &str)] = &[
-    ("/", "text/html; charset=utf-8", include_str!("dashboard/index.html")),
     ("/dashboard/icon.svg", "image/svg+xml", include_str!("dashboard/icon.svg")),
     ("/dashboard/style.css", "text/css; charset=utf-8", include_str!("dashboard/style.css")),
     ("/dashboard/chart.js", SCRIPT, include_str!("dashboard/chart.js")),
@@ -45,13 +44,14 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub(super) fn all(series: Series, token: Option<Token>) -> Router {
-    let mut routes = Router::new().route("/status.json", get(status)).route("/metrics", get(metrics));
+pub(super) fn all(series: Series, audience: Audience) -> Router {
+    let mut routes = Router::new()
+        .route("/", get(Html(include_str!("dashboard/index.html"))))
+        .route("/status.json", get(status))
+        .route("/metrics", get(metrics))
+        .route_layer(middleware::from_fn_with_state(audience, guard::check));
     for &(path, media_type, content) in FILES {
         routes = routes.route(path, get(([(header::CONTENT_TYPE, media_type)], content)));
-    }
-    if let Some(token) = token {
-        routes = routes.route_layer(middleware::from_fn_with_state(token, authorise));
     }
     routes
         .merge(health())
@@ -100,24 +100,4 @@ impl IntoResponse for Unavailable {
     fn into_response(self) -> Response {
         (StatusCode::SERVICE_UNAVAILABLE, format!("{}\n", self.0)).into_response()
     }
-}
-
-/// The challenge makes a browser ask for the token itself, which keeps it out of URLs, histories and logs.
-async fn authorise(State(token): State<Token>, request: Request, next: Next) -> Response {
-    let carries_token = |header: &HeaderValue| {
-        token.matches_bearer(header.as_bytes())
-            || basic_password(header).is_some_and(|password| token.matches(password.as_bytes()))
-    };
-    if request.headers().get(header::AUTHORIZATION).is_some_and(carries_token) {
-        return next.run(request).await;
-    }
-    let advice = "this needs the token: give it as the password, with any user name, or as `Authorization: Bearer`\n";
-    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, r#"Basic realm="nqueens""#)], advice).into_response()
-}
-
-fn basic_password(header: &HeaderValue) -> Option<String> {
-    let (_, encoded) =
-        header.to_str().ok()?.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Basic"))?;
-    let pair = BASE64_STANDARD.decode(encoded).ok()?;
-    Some(String::from_utf8_lossy(&pair).split_once(':')?.1.trim().to_owned())
 }

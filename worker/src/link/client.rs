@@ -4,39 +4,26 @@ use std::error::Error;
 use std::future::ready;
 use std::io;
 use std::iter::successors;
-use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use nqueens_common::status::{Overview, Status};
 use nqueens_common::{Beat, Identity, Orders, RunId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
-use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, Welcome, v1};
+use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Purpose, Token, Welcome, v1};
 use tokio::io::DuplexStream;
-use tokio_rustls::rustls;
 use tonic::body::Body;
 use tonic::codegen::http::{Response, StatusCode};
-use tonic::transport::{self, Certificate, Channel, ClientTlsConfig, Endpoint};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::{self, Channel, Endpoint};
 use tonic::{Code, Request};
 use tower::service_fn;
 use tower::util::MapResult;
 use tracing::debug;
 
-use super::address::Target;
 use crate::limits::budget::Resources;
 
-/// Several times a round trip across the world.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// A status lists every worker.
 const MAX_STATUS_BYTES: usize = 128 << 20;
-
-/// How a client proves itself, and checks the coordinator.
-#[derive(Clone, Debug, Default)]
-pub struct Credentials {
-    /// The shared secret.
-    pub token: Option<Token>,
-    /// The authority that signed the coordinator's certificate, in PEM. Giving one turns TLS on.
-    pub authority: Option<Vec<u8>>,
-}
 
 /// A call that failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,17 +38,16 @@ pub enum CallError {
 
 impl CallError {
     /// The layers above the root cause say only "transport error".
-    fn transport(error: &(dyn Error + 'static)) -> Self {
-        let causes: Vec<_> = successors(Some(error), |&error| inner_cause(error)).collect();
-        debug!("the call failed: {}", causes.iter().map(ToString::to_string).collect::<Vec<_>>().join(": "));
-        let root = causes[causes.len() - 1];
-        match root.downcast_ref() {
-            Some(rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented) => {
-                Self::Refused(root.to_string())
-            }
-            _ => Self::Unreachable(root.to_string()),
-        }
+    pub(super) fn transport(error: &(dyn Error + 'static)) -> Self {
+        let mut causes: Vec<_> = causes(error).map(ToString::to_string).collect();
+        debug!("the call failed: {}", causes.join(": "));
+        Self::Unreachable(causes.pop().unwrap_or_default())
     }
+}
+
+/// From `error` itself down to its root.
+pub(super) fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    successors(Some(error), |&error| inner_cause(error))
 }
 
 /// As [`Error::source`], which skips the error that an [`io::Error`] wraps.
@@ -123,41 +109,32 @@ pub struct Joined {
 #[derive(Clone, Debug)]
 pub struct Client {
     grpc: CoordinatorClient<Connection>,
-    token: Option<Token>,
+    bearer: Option<AsciiMetadataValue>,
 }
 
 impl Client {
-    /// Connects. Each call, the first with its handshake, may take up to `timeout`.
-    pub async fn connect(target: &Target, credentials: &Credentials, timeout: Duration) -> Result<Self, CallError> {
-        let address = target.address().await.map_err(CallError::Unreachable)?;
-        let tls = credentials.authority.is_some() || address.tls == Some(true);
-        let with = |is_used| if is_used { "with" } else { "without" };
-        debug!("connecting to {address}, {} TLS and {} a token", with(tls), with(credentials.token.is_some()));
-        let failed = |error: transport::Error| CallError::transport(&error);
-        let mut endpoint = Endpoint::from_shared(format!("{}://{address}", if tls { "https" } else { "http" }))
-            .map_err(failed)?
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(timeout);
-        if tls {
-            let config = ClientTlsConfig::new().domain_name(address.host.trim_matches(['[', ']'])).timeout(timeout);
-            let config = match &credentials.authority {
-                Some(pem) => config.ca_certificate(Certificate::from_pem(pem)),
-                None => config.with_native_roots(),
-            };
-            endpoint = endpoint.tls_config(config).map_err(|error| CallError::Refused(failed(error).to_string()))?;
-        }
-        Ok(Self::new(endpoint.connect().await.map_err(failed)?, credentials.token.clone()))
-    }
-
     /// Talks through a stream that someone else has opened, and that cannot be opened again.
     pub(crate) fn through(tunnel: DuplexStream, token: Token) -> Self {
         let mut tunnel = Some(TokioIo::new(tunnel));
         let connector = service_fn(move |_| ready(tunnel.take().ok_or("the connection has closed")));
-        Self::new(Endpoint::from_static("http://tunnel").connect_with_connector_lazy(connector), Some(token))
+        Self::new(
+            Endpoint::from_static("http://tunnel").connect_with_connector_lazy(connector),
+            Some(token.bearer(Purpose::CallInClear)),
+        )
     }
 
-    fn new(channel: Channel, token: Option<Token>) -> Self {
-        Self { grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)), token }
+    pub(super) fn new(channel: Channel, bearer: Option<AsciiMetadataValue>) -> Self {
+        Self { grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)), bearer }
+    }
+
+    /// The words in which the coordinator asks for a token, if it does. Any other refuses this empty call too.
+    pub(super) async fn demand_for_token(&mut self) -> Result<Option<String>, CallError> {
+        let Err(refusal) = self.grpc.join(v1::JoinRequest::default()).await else { return Ok(None) };
+        match (refusal.code(), refusal.into()) {
+            (Code::Unauthenticated, CallError::Refused(demand)) => Ok(Some(demand)),
+            (_, CallError::Refused(_)) => Ok(None),
+            (_, unreachable) => Err(unreachable),
+        }
     }
 
     /// Asks what is being counted.
@@ -196,8 +173,8 @@ impl Client {
 
     fn request<T>(&self, message: T) -> Request<T> {
         let mut request = Request::new(message);
-        if let Some(token) = &self.token {
-            request.metadata_mut().insert("authorization", token.bearer());
+        if let Some(bearer) = &self.bearer {
+            request.metadata_mut().insert("authorization", bearer.clone());
         }
         request
     }

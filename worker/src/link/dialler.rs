@@ -10,7 +10,8 @@ use tokio::time::{Instant, sleep, timeout};
 use tracing::{debug, info, warn};
 
 use super::address::Target;
-use super::client::{CallError, Client, Credentials, Joined};
+use super::client::{CallError, Client, Joined};
+use super::connect::Credentials;
 use crate::pool::PoolError;
 
 /// The longest pause between tries. A finished coordinator stays for five seconds, and a try has to fall within them.
@@ -73,13 +74,7 @@ impl Dialler {
             Some(client) => client.clone(),
             None => Client::connect(&self.target, &self.credentials, MAX_CALL).await?,
         };
-        let joined = client.join(worker).await.map_err(|error| match error {
-            // A server that wants TLS just hangs up on plain text.
-            CallError::Unreachable(cause) if self.credentials.authority.is_none() && self.tunnel.is_none() => {
-                CallError::Unreachable(format!("{cause}; if it uses TLS, give --tls-ca"))
-            }
-            error => error,
-        })?;
+        let joined = client.join(worker).await?;
         Ok((client, joined))
     }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod client;
+pub(crate) mod connect;
 pub(crate) mod dialler;
 pub(crate) mod remote;
 pub(crate) mod text_file;

@@ -21,7 +21,7 @@ let latest;
 /** @returns {Promise<Status>} */
 async function fetchStatus() {
   // `fetch` refuses a URL with a password, which a relative one would inherit from the page's.
-  const url = new URL("status.json", location.origin + location.pathname);
+  const url = new URL(`status.json${location.search}`, location.origin + location.pathname);
   const request = new AbortController();
   let timer = setTimeout(() => request.abort(), ANSWER_TIMEOUT_MS);
   try {
@@ -67,7 +67,7 @@ function showGone(failure) {
     return;
   }
   const refused = failure instanceof Response && failure.status === 401;
-  const cause = refused ? "The coordinator wants another token: reload the page." : "The coordinator is gone.";
+  const cause = refused ? "The coordinator has another key: open the link in its log." : "The coordinator is gone.";
   const age = latest ? ` These figures are from ${latest.at.toLocaleString()}.` : "";
   notify("gone", `${cause}${age} This page keeps trying.`);
   showLink("Disconnected", "bad");

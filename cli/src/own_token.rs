@@ -1,0 +1,47 @@
+//! The token of a user who gives none: a file in their home that only they can read.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use nqueens_proto::Token;
+use tempfile::NamedTempFile;
+
+/// No variable but the home's moves it, so that a job, a cron entry and a terminal all find the same one.
+pub fn path() -> Option<PathBuf> {
+    Some(std::env::home_dir().filter(|home| home.is_absolute())?.join(".config").join("nqueens").join("token"))
+}
+
+/// Makes the file if there is none, and returns its path.
+pub fn provide() -> anyhow::Result<PathBuf> {
+    let path = path().context("this user has no home folder")?;
+    if !path.exists() {
+        make(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    #[cfg(unix)]
+    anyhow::ensure!(
+        std::os::unix::fs::MetadataExt::mode(&path.metadata()?) & 0o077 == 0,
+        "other users can read or write {}; delete it, and a new one is made",
+        path.display()
+    );
+    Ok(path)
+}
+
+pub fn random() -> io::Result<Token> {
+    let draw = || getrandom::u64().map_err(io::Error::other);
+    Ok(format!("{:016x}{:016x}", draw()?, draw()?).parse().expect("digits are a token"))
+}
+
+/// The draft is private from the start, and of two coordinators that start at once, both take the first one's.
+fn make(path: &Path) -> io::Result<()> {
+    let folder = path.parent().expect("it is in a folder");
+    fs::create_dir_all(folder)?;
+    let mut draft = NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{}", random()?.reveal())?;
+    draft.as_file().sync_all()?;
+    match draft.persist_noclobber(path) {
+        Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,53 @@
+//! What both servers need for TLS: a certificate, and a port that takes plain connections too, for health checks.
+
+use std::error::Error;
+use std::io;
+use std::sync::Arc;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+
+/// The first byte of a TLS connection. No HTTP request begins with it.
+const TLS_HANDSHAKE: u8 = 22;
+
+/// A certificate or key that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("the TLS certificate and key cannot be used: {0}")]
+pub struct TlsError(String);
+
+/// From a certificate chain and its key, in PEM.
+pub(crate) fn with_certificate(certificate: &[u8], key: &[u8]) -> Result<ServerConfig, TlsError> {
+    let configure = || -> Result<_, Box<dyn Error>> {
+        let chain = CertificateDer::pem_slice_iter(certificate).collect::<Result<_, _>>()?;
+        let key = PrivateKeyDer::from_pem_slice(key)?;
+        let builder = ServerConfig::builder_with_provider(nqueens_proto::provider());
+        Ok(builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_single_cert(chain, key)?)
+    };
+    configure().map_err(|error| TlsError(error.to_string()))
+}
+
+pub(crate) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
+
+/// A connection that is ready for HTTP.
+pub(crate) struct Accepted {
+    pub(crate) stream: Box<dyn Duplex>,
+    pub(crate) is_tls: bool,
+}
+
+/// Makes the handshake, if there is `tls` and the client begins one.
+pub(crate) async fn accept(stream: TcpStream, tls: Option<Arc<ServerConfig>>) -> io::Result<Accepted> {
+    let mut first_byte = [0];
+    if let Some(tls) = tls
+        && stream.peek(&mut first_byte).await? == 1
+        && first_byte == [TLS_HANDSHAKE]
+    {
+        return Ok(Accepted { stream: Box::new(TlsAcceptor::from(tls).accept(stream).await?), is_tls: true });
+    }
+    Ok(Accepted { stream: Box::new(stream), is_tls: false })
+}
