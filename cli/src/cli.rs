@@ -5,7 +5,9 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::commands::{audit, completions, coordinator, count, estimate, export, list, merge, report, status, worker};
+use crate::commands::{
+    audit, completions, coordinator, count, estimate, export, key, list, merge, report, status, worker,
+};
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
 use crate::options::environment::{Environment, ignore_stray_variables};
@@ -54,6 +56,8 @@ pub enum Command {
     List(list::Args),
     /// Say what a count would cost, from a few seconds of sampling
     Estimate(estimate::Args),
+    /// Print the key with which browsers and Prometheus can look at a run
+    Key(key::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     #[command(hide = true)]
@@ -83,6 +87,7 @@ impl Command {
             Self::Audit(args) => audit::run(args, environment, interrupt).await,
             Self::List(args) => list::run(args, interrupt).await,
             Self::Estimate(args) => estimate::run(args, environment, interrupt).await,
+            Self::Key(args) => key::run(args, interrupt).await,
             Self::Completions(args) => completions::run(args, Cli::command(), interrupt).await,
             Self::SshWorker(args) => ssh::worker::run(args, interrupt).await,
         }

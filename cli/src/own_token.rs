@@ -16,16 +16,27 @@ pub fn path() -> Option<PathBuf> {
 /// Makes the file if there is none, and returns its path.
 pub fn provide() -> anyhow::Result<PathBuf> {
     let path = path().context("this user has no home folder")?;
+    #[cfg(unix)]
+    ensure_private(&path)?;
     if !path.exists() {
         make(&path).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    #[cfg(unix)]
-    anyhow::ensure!(
-        std::os::unix::fs::MetadataExt::mode(&path.metadata()?) & 0o077 == 0,
-        "other users can read or write {}; delete it, and a new one is made",
-        path.display()
-    );
     Ok(path)
+}
+
+/// Under `sudo`, the home may be another user's. Root must neither take their token nor leave them one of its own.
+#[cfg(unix)]
+fn ensure_private(path: &Path) -> anyhow::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    let user = rustix::process::geteuid();
+    let nearest = path.ancestors().find_map(|nearest| Some((nearest, nearest.metadata().ok()?)));
+    let Some((nearest, found)) = nearest.filter(|(nearest, _)| *nearest == path || user.is_root()) else {
+        return Ok(());
+    };
+    anyhow::ensure!(found.uid() == user.as_raw(), "{} belongs to another user", nearest.display());
+    let is_exposed = nearest == path && found.is_file() && found.mode() & 0o077 != 0;
+    anyhow::ensure!(!is_exposed, "other users can read or write {}; delete it, and a new one is made", path.display());
+    Ok(())
 }
 
 pub fn random() -> io::Result<Token> {

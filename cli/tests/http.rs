@@ -88,6 +88,7 @@ fn a_token_guards_all_but_the_health_check() {
     folder.write("token", "open:sesame\n");
     let served = Served::start(&folder, "12 --token-file token");
     assert_eq!(served.get("/healthz").code, 200);
+    assert_eq!(format!("?key={}", folder.run("key --token-file token").success().trim()), served.query);
     let bearer = served.query.replace("?key=", "Bearer ");
     for path in GUARDED {
         for (query, code) in [(served.query.as_str(), 200), ("?key=", 401), ("?key=open:sesame", 401)] {

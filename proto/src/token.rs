@@ -25,8 +25,10 @@ pub enum TokenError {
 /// What a key is good for. Neither the token nor another key can be worked out from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// To call a coordinator over TLS.
+    /// To call a coordinator that has shown that it has the token.
     Call,
+    /// To call one that has only shown a certificate.
+    CallCertified,
     /// To call one in clear text, where anyone may have seen the key.
     CallInClear,
     /// To look at the dashboard and the metrics.
@@ -47,6 +49,7 @@ impl Token {
     pub fn key(&self, purpose: Purpose) -> Self {
         let bytes = self.derive(match purpose {
             Purpose::Call => "call",
+            Purpose::CallCertified => "call certified",
             Purpose::CallInClear => "call in clear",
             Purpose::Look => "look",
         });

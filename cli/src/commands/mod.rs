@@ -6,6 +6,7 @@ pub mod coordinator;
 pub mod count;
 pub mod estimate;
 pub mod export;
+pub mod key;
 pub mod list;
 pub mod merge;
 pub mod report;

@@ -4,7 +4,7 @@ use std::env::{self, VarError};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use clap::builder::FalseyValueParser;
 use nqueens_coordinator::{Audience, GrpcServer, HttpServer};
@@ -23,13 +23,20 @@ const MAX_PEM_FILE: ByteSize = ByteSize::mib(4);
 /// The token has no flag of its own, because any user of a machine can read a command line.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Access")]
-struct TokenArgs {
+pub struct TokenArgs {
     /// A file with the shared secret [default: the variable NQUEENS_TOKEN, or else ~/.config/nqueens/token]
     #[arg(long, env = "NQUEENS_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
 }
 
 impl TokenArgs {
+    pub async fn given_or_own(&self) -> anyhow::Result<Token> {
+        match self.token().await? {
+            Some(token) => Ok(token),
+            None => Ok(provide_own_token().await?.0),
+        }
+    }
+
     async fn token(&self) -> anyhow::Result<Option<Token>> {
         match (&self.token_file, env::var("NQUEENS_TOKEN")) {
             (Some(path), _) => read_token(path).await.map(Some),
@@ -67,16 +74,13 @@ impl ServerAccess {
             _ => None,
         };
         let secret = match self.token.token().await? {
-            Some(token) => {
-                if token.is_short() {
-                    let least = Token::SAFE_LENGTH;
-                    warn!("the token is short enough to guess; take {least} random characters or more");
-                }
-                Secret::Given(token)
-            }
+            Some(token) => Secret::Given(token),
             None if self.insecure => Secret::None,
             None => own_secret(has_own_workers).await?,
         };
+        if secret.token().is_some_and(Token::is_short) {
+            warn!("the token is short enough to guess; take {} random characters or more", Token::SAFE_LENGTH);
+        }
         Ok(ServerSecrets { secret, tls, is_insecure: self.insecure })
     }
 
@@ -87,10 +91,16 @@ impl ServerAccess {
     }
 }
 
+async fn provide_own_token() -> anyhow::Result<(Token, PathBuf)> {
+    let path = spawn_blocking(own_token::provide).await??;
+    let token = read_token(&path).await.map_err(|error| anyhow!("{error:#}; delete it, and a new one is made"))?;
+    Ok((token, path))
+}
+
 async fn own_secret(has_own_workers: bool) -> anyhow::Result<Secret> {
     const ADVICE: &str = "set NQUEENS_TOKEN or give --token-file, or else --insecure";
-    match spawn_blocking(own_token::provide).await? {
-        Ok(path) => Ok(Secret::Own(read_token(&path).await?, Some(path))),
+    match provide_own_token().await {
+        Ok((token, path)) => Ok(Secret::Own(token, Some(path))),
         Err(error) if has_own_workers => {
             warn!("no other worker or `status` can join, as there is no token to share ({error:#}); {ADVICE}");
             Ok(Secret::Own(own_token::random()?, None))
@@ -106,6 +116,15 @@ enum Secret {
     None,
 }
 
+impl Secret {
+    fn token(&self) -> Option<&Token> {
+        match self {
+            Self::Given(token) | Self::Own(token, _) => Some(token),
+            Self::None => None,
+        }
+    }
+}
+
 /// What a coordinator's servers are set up with.
 pub struct ServerSecrets {
     secret: Secret,
@@ -116,10 +135,7 @@ pub struct ServerSecrets {
 
 impl ServerSecrets {
     pub fn grpc_server(&self) -> anyhow::Result<GrpcServer> {
-        let server = GrpcServer::new(match &self.secret {
-            Secret::Given(token) | Secret::Own(token, _) => Some(token.clone()),
-            Secret::None => None,
-        });
+        let server = GrpcServer::new(self.secret.token().cloned());
         match &self.tls {
             Some((certificate, key)) => Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?),
             None if self.is_insecure => Ok(server.with_clear_text()),
@@ -130,9 +146,10 @@ impl ServerSecrets {
     /// What to add to the command that starts a worker for a server at `address`.
     pub fn advice(&self, address: SocketAddr) -> String {
         match &self.secret {
-            Secret::Own(_, Some(path)) if !is_loopback(address) => {
-                format!(", on machines that have a copy of {}", path.display())
-            }
+            Secret::Own(_, None) => " once they have a token".to_owned(),
+            Secret::Own(_, Some(_)) if is_loopback(address) => String::new(),
+            Secret::Own(_, Some(path)) if self.tls.is_some() => format!(" and `--token-file {}`", path.display()),
+            Secret::Own(_, Some(path)) => format!(", on machines that have a copy of {}", path.display()),
             _ => String::new(),
         }
     }

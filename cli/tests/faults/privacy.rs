@@ -74,6 +74,10 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
 
     fs::set_permissions(&token, fs::Permissions::from_mode(0o644)).unwrap();
     by(&owner, "coordinator 8 --listen :0").finish().assert_refused(2, "other users can read");
+    // Only root can give a file away, and only root could read it afterwards.
+    if std::os::unix::fs::chown(&token, Some(65534), None).is_ok() {
+        by(&owner, "coordinator 8 --listen :0").finish().assert_refused(2, "belongs to another user");
+    }
 }
 
 #[test]

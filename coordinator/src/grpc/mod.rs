@@ -11,7 +11,7 @@ use std::time::Duration;
 use nqueens_common::{Identity, Orders, RunId};
 use nqueens_ledger::{Conviction, Ruling};
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
-use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Token, v1};
+use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Purpose, Token, v1};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::ServerConfig;
@@ -40,30 +40,32 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 pub struct GrpcServer {
     token: Option<Token>,
     tls: Option<ServerConfig>,
-    takes_clear_text: bool,
+    /// Those of the keys that it takes.
+    purposes: &'static [Purpose],
 }
 
 impl GrpcServer {
     /// A server for the holders of `token`, in TLS that is derived from it. With none, it is open and in clear text.
     pub fn new(token: Option<Token>) -> Self {
-        Self { tls: token.as_ref().map(Token::server_tls), takes_clear_text: token.is_none(), token }
+        let server = Self { tls: token.as_ref().map(Token::server_tls), purposes: &[Purpose::Call], token };
+        if server.token.is_some() { server } else { server.with_clear_text() }
     }
 
-    /// Takes calls in clear text too, as from a proxy or a tunnel.
+    /// Takes calls in clear text too, as from a tunnel, or from a proxy that has the certificate.
     pub fn with_clear_text(self) -> Self {
-        Self { takes_clear_text: true, ..self }
+        Self { purposes: &[Purpose::Call, Purpose::CallCertified, Purpose::CallInClear], ..self }
     }
 
     /// Speaks only TLS, with a certificate chain and its key in PEM.
     pub fn with_tls(self, certificate: &[u8], key: &[u8]) -> Result<Self, TlsError> {
-        Ok(Self { tls: Some(tls::with_certificate(certificate, key)?), takes_clear_text: false, ..self })
+        Ok(Self { tls: Some(tls::with_certificate(certificate, key)?), purposes: &[Purpose::CallCertified], ..self })
     }
 
     /// Serves one board after another, until the future is dropped.
     pub async fn serve_series(self, listener: Listener, series: Series) -> Result<(), transport::Error> {
         let (reporter, health) = tonic_health::server::health_reporter();
         reporter.set_serving::<CoordinatorServer<Service>>().await;
-        let gate = Gate::new(self.token.as_ref(), self.takes_clear_text);
+        let gate = Gate::new(self.token, self.purposes);
         let service =
             InterceptedService::new(CoordinatorServer::new(Service(series)), move |request| gate.check(request));
         let mut server = Server::builder()

@@ -1,6 +1,6 @@
 //! Opens a connection to a coordinator: in TLS with a certificate, in TLS from a token, or in clear text.
 
-use std::error::Error;
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -56,15 +56,16 @@ impl Client {
             Some(token) if credentials.is_insecure || address.is_plain_text() => way.clear(Some(token)).await,
             Some(token) => way.derived(token, "the token is wrong").await,
             None => {
-                const MISMATCH: &str =
-                    "the coordinator's token is not this user's own: set NQUEENS_TOKEN, or give --token-file";
                 if let Some(own) = credentials.proven_own_token.get().filter(|_| !credentials.is_insecure) {
-                    return way.derived(own, MISMATCH).await;
+                    return way.derived(own, "the coordinator there now has another token than the last one").await;
                 }
                 let mut open = way.clear(None).await?;
                 let Some(demand) = open.demand_for_token().await? else { return Ok(open) };
+                drop(open);
                 let own = credentials.read_own_token().await?.ok_or(CallError::Refused(demand))?;
-                way.derived(&own, MISMATCH).await.inspect(|_| drop(credentials.proven_own_token.set(own)))
+                let mismatch =
+                    "the coordinator's token is not this user's own: set NQUEENS_TOKEN, or give --token-file";
+                way.derived(&own, mismatch).await.inspect(|_| drop(credentials.proven_own_token.set(own)))
             }
         }
     }
@@ -72,9 +73,16 @@ impl Client {
 
 impl Credentials {
     async fn read_own_token(&self) -> Result<Option<Token>, CallError> {
-        let Some(path) = self.own_token.as_ref().filter(|path| path.exists()) else { return Ok(None) };
-        let read = async { Ok::<_, Box<dyn Error>>(read_text(path, MAX_TOKEN_FILE).await?.parse()?) };
-        read.await.map(Some).map_err(|error| CallError::Refused(format!("cannot use {}: {error}", path.display())))
+        let Some(path) = &self.own_token else { return Ok(None) };
+        let cause = |error: &dyn Display| format!("cannot use {}: {error}", path.display());
+        match read_text(path, MAX_TOKEN_FILE).await {
+            Ok(text) => text.parse().map(Some).map_err(|error| CallError::Refused(cause(&error))),
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => Ok(None),
+                // A home on a network may be back soon.
+                _ => Err(CallError::Unreachable(cause(&error))),
+            },
+        }
     }
 }
 
@@ -107,12 +115,15 @@ impl Way<'_> {
             Some(rustls::Error::AlertReceived(AlertDescription::HandshakeFailure)) => {
                 CallError::Refused("the coordinator has no certificate: leave out https:// and --tls-ca".to_owned())
             }
+            Some(rustls::Error::InvalidMessage(_)) => {
+                CallError::Refused("the server speaks no TLS: leave out https:// and --tls-ca".to_owned())
+            }
             Some(invalid @ (rustls::Error::InvalidCertificate(_) | rustls::Error::NoCertificatesPresented)) => {
                 CallError::Refused(invalid.to_string())
             }
             _ => failed(error),
         })?;
-        Ok(Client::new(channel, token.map(|token| token.bearer(Purpose::Call))))
+        Ok(Client::new(channel, token.map(|token| token.bearer(Purpose::CallCertified))))
     }
 
     /// `mismatch` is the error where the coordinator has another token.
@@ -135,7 +146,7 @@ impl Way<'_> {
             let cause = match tls_cause(&error) {
                 Some(rustls::Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure)) => mismatch,
                 Some(rustls::Error::InvalidMessage(_)) => {
-                    "the server speaks no TLS, and so cannot show that it has the token; for clear text, give --insecure"
+                    "the server speaks no TLS, and so cannot show that it has the token; for clear text, give --insecure beside it"
                 }
                 Some(rustls::Error::AlertReceived(_) | rustls::Error::PeerIncompatible(_)) => {
                     "the server has a TLS certificate: give --tls-ca, or an https:// address"
