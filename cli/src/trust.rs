@@ -63,6 +63,12 @@ impl Trust {
         &self.0
     }
 
+    /// Has the boards that follow know all of `hosts`, since a list may grow during a run.
+    pub fn set_hosts(&mut self, hosts: Vec<WorkerName>) {
+        self.0.retain(|ruling| !matches!(ruling, Ruling::Host(_)));
+        self.0.splice(..0, hosts.into_iter().map(Ruling::Host));
+    }
+
     /// Has the convictions of a board hold for those that follow it.
     pub async fn carry_over(&mut self, hub: &Hub) -> anyhow::Result<()> {
         for case in hub.inspect(|tally| tally.cases().to_vec()).await? {

@@ -6,24 +6,33 @@ mod support;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use support::{Folder, Process, eventually};
+use support::{Folder, NQUEENS, Process, eventually};
 
-/// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is down.
+/// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is
+/// down. A host's file `login` runs first, and `config` is what `ssh -G` prints for all hosts but `gate`.
 const SSH: &str = r#"#!/bin/sh
+case $* in -G*gate) exit ;; -G*) exec cat config ;; esac
 echo "$*" >>calls
 while [ "$1" != -- ]; do shift; done
 [ -d "$2" ] || { echo "ssh: connect to host $2 port 22: No route to host" >&2; exit 255; }
 cd "$2"
 echo $$ >pid
 echo "Warning: Permanently added a jump host to the list of known hosts." >&2
+PATH=/usr/bin:/bin
+[ ! -f login ] || . ./login
 printf 'a login script without a newline'
-exec env -i PATH=/usr/bin:/bin HOME="$PWD" "$3"
+exec env -i PATH="$PATH" HOME="$PWD" "$3"
 "#;
+
+fn script(folder: &Folder, name: &str, text: &str) {
+    fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+    folder.write(name, text);
+    fs::set_permissions(folder.path(name), Permissions::from_mode(0o755)).unwrap();
+}
 
 fn lab(hosts: &[&str]) -> Folder {
     let folder = Folder::new();
-    folder.write("ssh", SSH);
-    fs::set_permissions(folder.path("ssh"), Permissions::from_mode(0o755)).unwrap();
+    script(&folder, "ssh", SSH);
     for host in hosts {
         fs::create_dir(folder.path(host)).unwrap();
     }
@@ -38,6 +47,10 @@ fn coordinator(folder: &Folder, arguments: &str, host_options: &str) -> Process 
 
 fn read(folder: &Folder, name: &str) -> String {
     fs::read_to_string(folder.path(name)).unwrap_or_default()
+}
+
+fn logins(folder: &Folder, host: &str) -> usize {
+    read(folder, "calls").matches(&format!(" -- {host} sh\n")).count()
 }
 
 /// The process id of the worker on `host`.
@@ -169,9 +182,11 @@ fn bits_that_flip_on_one_host_leave_the_count_right_and_the_host_named() {
 fn a_host_that_cannot_count_is_given_up_with_the_cause() {
     let folder = lab(&["lab1", "full"]);
     folder.write("foreign", [0x7f, b'E', b'L', b'F', 0, 0]);
+    folder.write("older", "#!/bin/sh\n[ $1 = --version ] && echo nqueens 0.1.0");
     folder.write("full/.cache", "a file in the folder's place");
     for (host, options, cause) in [
         ("lab1", "--binary foreign", "--binary FILE"),
+        ("lab1", "--binary older", "not nqueens of this release"),
         ("lab1", "--memory 1M", "one thread at N = 10 needs"),
         ("full", "", "cannot be stored there"),
     ] {
@@ -193,6 +208,7 @@ fn a_mistake_in_the_hosts_is_refused_before_any_login() {
     for (arguments, options, status, cause) in [
         ("--ssh=-oProxyCommand=id", "", 2, "is not a host"),
         ("--ssh lab1,$(id)", "", 2, "is not a host"),
+        ("--ssh node[1-999999999]", "", 2, "more than 100000 hosts"),
         ("--ssh @titled", "", 2, "titled: line 1"),
         ("--ssh @empty", "", 2, "names no host"),
         ("--ssh @absent", "", 1, "cannot read the list of hosts absent"),
@@ -202,4 +218,185 @@ fn a_mistake_in_the_hosts_is_refused_before_any_login() {
         coordinator(&folder, &format!("10 {arguments}"), options).finish().assert_refused(status, cause);
     }
     assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["empty", "ssh", "titled"]);
+}
+
+const DENIED: &str = "echo 'me@lab: Permission denied (publickey).' >&2; exit 255";
+
+#[test]
+fn a_host_that_refuses_is_given_up_at_once_with_its_own_reason() {
+    let pam = "echo 'A legal notice\ndebug1: Authentications that can continue: publickey\nYou have no job here' >&2";
+    for (login, cause) in [
+        (DENIED, "(me@lab: Permission denied (publickey))"),
+        (&format!("{pam}; exit 255"), "(You have no job here)"),
+        ("echo This account is currently not available.; exit 1", "(This account is currently not available)"),
+    ] {
+        let folder = lab(&["lab1"]);
+        folder.write("lab1/login", login);
+        let failed = coordinator(&folder, "10 --ssh lab1", "").finish();
+        failed.assert_failed(1, "no host is left");
+        assert!(failed.stderr.contains(cause), "{failed:#?}");
+        assert_eq!(logins(&folder, "lab1"), 1);
+    }
+}
+
+#[test]
+fn a_host_that_has_worked_gets_a_second_try() {
+    let folder = lab(&["lab1"]);
+    let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
+    coordinator.logged_after("worker lab1 joined");
+    folder.write("lab1/login", DENIED);
+    signal(&folder, "lab1", "KILL");
+    coordinator.finish().assert_failed(1, "no host is left");
+    assert_eq!(logins(&folder, "lab1"), 1 + 2);
+}
+
+#[test]
+fn a_jump_host_that_refuses_is_tried_once_for_all_hosts() {
+    let folder = lab(&["n1", "n2", "n3"]);
+    folder.write("config", "hostname n\nport 22\nproxyjump me@gate\n");
+    for host in ["n1", "n2", "n3"] {
+        folder.write(&format!("{host}/login"), format!("echo 'debug1: Authenticating to gate:22 as me' >&2; {DENIED}"));
+    }
+    let failed = coordinator(&folder, "10 --ssh n[1-3]", "").finish();
+    assert_eq!(failed.stderr.matches("its jump host refuses the login").count(), 3, "{failed:#?}");
+    assert_eq!(read(&folder, "calls").lines().count(), 1);
+}
+
+#[test]
+fn fewer_than_ten_logins_are_open_at_once() {
+    let folder = lab(&["open"]);
+    for number in 1..=30 {
+        let login = format!("touch ../open/$$; sleep 0.5; ls ../open | wc -l >>../counts; rm ../open/$$; {DENIED}");
+        script(&folder, &format!("n{number}/login"), &login);
+    }
+    coordinator(&folder, "10 --ssh n[1-30]", "").finish().assert_failed(1, "no host is left");
+    let counts: Vec<u32> = read(&folder, "counts").lines().map(|line| line.trim().parse().unwrap()).collect();
+    assert!(counts.len() == 30 && counts.iter().all(|&count| count < 10), "{counts:?}");
+}
+
+#[test]
+fn a_client_gets_only_the_options_that_it_knows() {
+    let folder = lab(&[]);
+    for (config, has_option) in [("port 22\n", false), ("remotecommand tmux\n", true)] {
+        folder.write("config", config);
+        coordinator(&folder, "10 --ssh down", "").logged_after("cannot log in");
+        assert_eq!(read(&folder, "calls").contains("RemoteCommand=none"), has_option);
+    }
+}
+
+#[test]
+fn a_host_that_hangs_is_named_and_a_slow_copy_is_no_hang() {
+    let folder = lab(&["stuck"]);
+    folder.write("stuck/login", "exec cat 3>&1 >/dev/null");
+    folder.write("small", format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\"\n#{}", "x".repeat(60)));
+    // All of the file fits into a pipe, so only the host can tell that it arrives.
+    let head = "#!/bin/sh\nfor _ in $(seq 55); do dd bs=1 count=1; sleep 1; done\nexec dd bs=1 count=$(($2 - 55))";
+    script(&folder, "slow/bin/head", head);
+    folder.write("slow/login", "PATH=$PWD/bin:$PATH");
+    let finished = coordinator(&folder, "10 --ssh stuck,slow", "--binary small").finish();
+    assert_eq!(finished.count(), 724);
+    assert!(finished.stderr.contains("stuck hangs (") && !finished.stderr.contains("slow hangs"), "{finished:#?}");
+}
+
+#[test]
+fn a_background_job_of_the_login_neither_ends_a_worker_nor_hides_its_end() {
+    let folder = lab(&["lab1"]);
+    folder.write("lab1/login", "while printf '3 updates\\nare waiting'; do sleep 0.01; done &");
+    let finished = coordinator(&folder, "16-18 --ssh lab1", "").finish();
+    assert!(finished.success().ends_with("18 666090624\n") && !finished.stderr.contains("warning"), "{finished:#?}");
+
+    let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
+    coordinator.logged_after("worker lab1 joined");
+    let worker = folder.program("pgrep").args(["-P", read(&folder, "lab1/pid").trim(), "-f", "ssh-worker"]).output();
+    let kill = format!("kill -s ILL {}", String::from_utf8(worker.unwrap().stdout).unwrap());
+    assert!(folder.program("sh").args(["-c", &kill]).status().unwrap().success());
+    coordinator.logged_after("its worker died of SIGILL");
+}
+
+#[test]
+fn a_damaged_copy_is_replaced_and_another_build_is_passed_over() {
+    let folder = lab(&[]);
+    script(&folder, "lab1/.local/bin/nqueens", &format!("#!/bin/sh\ntouch ran\nexec '{NQUEENS}' \"$@\""));
+    let binary = fs::read(NQUEENS).unwrap();
+    let mut flipped = binary.clone();
+    *flipped.last_mut().unwrap() ^= 1;
+    for damaged in [&[][..], &binary[..3_000_000], &flipped, &binary] {
+        assert_eq!(coordinator(&folder, "10 --no-state --ssh lab1", "").finish().count(), 724);
+        let copies: Vec<_> = fs::read_dir(folder.path("lab1/.cache/nqueens")).unwrap().flatten().collect();
+        assert!(copies.len() == 1 && fs::read(copies[0].path()).unwrap() == binary);
+        fs::write(copies[0].path(), damaged).unwrap();
+    }
+    assert!(!folder.path("lab1/ran").exists());
+}
+
+#[test]
+fn where_no_copy_can_run_only_a_build_of_the_same_commit_stands_in() {
+    let folder = lab(&[]);
+    script(&folder, "lab1/.local/bin/nqueens", &format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\""));
+    folder.write("lab1/.cache", "a file in the folder's place");
+    let finished = coordinator(&folder, "10 --no-state --ssh lab1", "").finish();
+    match option_env!("NQUEENS_COMMIT").filter(|commit| !commit.is_empty() && !commit.ends_with(".modified")) {
+        Some(_) => assert_eq!(finished.count(), 724),
+        None => finished.assert_failed(1, "no host is left"),
+    }
+    std::os::unix::fs::symlink(NQUEENS, folder.path("given")).unwrap();
+    coordinator(&folder, "10 --no-state --ssh lab1", "--binary given").finish().assert_failed(1, "no host is left");
+    script(&folder, "lab1/.local/bin/nqueens", "#!/bin/sh\necho 0123456789abcdef 0.1.0+another");
+    coordinator(&folder, "10 --no-state --ssh lab1", "").finish().assert_failed(1, "no host is left");
+}
+
+#[test]
+fn hosts_are_added_and_withdrawn_as_their_file_changes() {
+    let folder = lab(&["lab1", "lab2"]);
+    folder.write("hosts", "lab1\n");
+    let mut coordinator = coordinator(&folder, "26 --state run.db --ssh @hosts", "");
+    coordinator.logged_after("worker lab1 joined");
+    let worker = worker_on(&folder, "lab1");
+    for (text, cause) in [("", "hosts is empty"), ("lab2 and lab3", "hosts: line 1")] {
+        folder.write("hosts", text);
+        assert!(coordinator.logged_after(cause).ends_with("the hosts stay as they were"));
+    }
+    fs::remove_file(folder.path("hosts")).unwrap();
+    coordinator.logged_after("cannot read the list of hosts");
+    folder.write("hosts", "lab[1-2]\n");
+    coordinator.logged_after("worker lab2 joined");
+    assert_eq!(worker_on(&folder, "lab1"), worker);
+    // A conviction bars only a name that the ledger knows as a host.
+    signal(&folder, "lab2", "ILL");
+    coordinator.logged_after("give --pardon lab2");
+}
+
+#[test]
+fn a_withdrawn_host_finishes_its_units_and_can_come_back() {
+    let folder = lab(&["lab1"]);
+    folder.write("hosts", "lab1\n");
+    let mut coordinator = coordinator(&folder, "22 --method prefix --state run.db --ssh @hosts", "");
+    coordinator.logged_after("worker lab1 joined");
+    let count_done = || folder.run("status --state run.db --json").json()["units"]["done"].as_u64().unwrap();
+    eventually("a result", || (count_done() > 0).then_some(()));
+    // Stopped, it is in the middle of a unit when it is withdrawn.
+    signal(&folder, "lab1", "STOP");
+    folder.write("hosts", "# lab1\n");
+    coordinator.logged_after("withdrawing lab1");
+    let done = count_done();
+    signal(&folder, "lab1", "CONT");
+    coordinator.logged_after("lab1 is withdrawn");
+    coordinator.logged_after("waiting for the list to change");
+    assert!(count_done() > done);
+    folder.write("hosts", "lab1 slots=2\n");
+    eventually("its return", || coordinator.stderr().contains("threads 2").then_some(()));
+    assert_eq!(coordinator.stderr().matches("warning").count(), 1, "only that no host was left");
+}
+
+#[test]
+fn the_later_boards_of_a_series_know_a_host_that_was_added() {
+    let folder = lab(&["lab1"]);
+    folder.write("hosts", "down\n");
+    let mut coordinator = coordinator(&folder, "10-11 --ssh @hosts", "");
+    coordinator.logged_after("cannot log in to down");
+    folder.write("hosts", "lab1\n");
+    coordinator.finish().success();
+    let ledger = rusqlite::Connection::open(folder.path("nqueens-11-colour.db")).unwrap();
+    let query = "SELECT count(*) FROM rulings WHERE ruling LIKE '%host%lab1%'";
+    assert_eq!(ledger.query_one(query, (), |row| row.get(0)), Ok(1));
 }

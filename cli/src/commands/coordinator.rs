@@ -103,6 +103,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);
+            trust.set_hosts(fleet.names());
             trust.carry_over(&hub).await?;
         }
         close(&run, &hub, ended).await?;

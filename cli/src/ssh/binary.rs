@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub struct Binary {
     pub bytes: Vec<u8>,
-    /// Tells builds of one version apart.
+    /// Tells builds apart, and shows damage.
     pub hash: u64,
 }
 

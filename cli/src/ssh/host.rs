@@ -8,6 +8,7 @@ use std::str::FromStr;
 use clap::Parser;
 use nqueens_common::{KernelName, WorkerName};
 
+use super::ranges::expand;
 use crate::options::compute::{memory, threads};
 
 /// `[user@]host[:port]`, and then its options.
@@ -21,11 +22,42 @@ pub struct Host {
     pub options: HostOptions,
 }
 
+/// What two spellings of one host have in common.
+pub type HostKey = (String, Option<NonZeroU16>);
+
+impl Host {
+    /// The hosts of a name, which may have ranges, and the options after it.
+    pub fn each_of(text: &str) -> Result<Vec<Self>, String> {
+        let (pattern, options) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let hosts: Vec<Self> = expand(pattern)?.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        let (slots, words): (Vec<_>, Vec<_>) = options.split_whitespace().partition(|word| slot_count(word).is_some());
+        let mut options = match words.first() {
+            None => HostOptions::default(),
+            Some(word) if word.starts_with('-') => words.join(" ").parse()?,
+            Some(_) => return Err(format!("{text:?} is not one host, with options such as `--threads 8` after it")),
+        };
+        // As in MPI, `max_slots` counts only where there is no `slots`.
+        if let Some(word) = slots.iter().find(|word| word.starts_with("slots")).or(slots.first()) {
+            let count = threads(slot_count(word).unwrap_or_default()).map_err(|cause| format!("{word:?}: {cause}"))?;
+            options.threads.get_or_insert(count);
+        }
+        Ok(hosts.into_iter().map(|host| Self { options: options.clone(), ..host }).collect())
+    }
+
+    pub fn key(&self) -> HostKey {
+        (self.destination.to_ascii_lowercase(), self.port)
+    }
+}
+
+/// The value of MPI's `slots=4`.
+fn slot_count(word: &str) -> Option<&str> {
+    ["slots=", "max_slots=", "max-slots="].iter().find_map(|key| word.strip_prefix(key))
+}
+
 impl FromStr for Host {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (name, options) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    fn from_str(name: &str) -> Result<Self, String> {
         let address = name.strip_prefix("ssh://").unwrap_or(name);
         let (user, address) = address.rsplit_once('@').map_or((None, address), |(user, rest)| (Some(user), rest));
         let is_ipv6 = |text: &str| text.parse::<Ipv6Addr>().is_ok();
@@ -42,11 +74,8 @@ impl FromStr for Host {
         else {
             return Err(format!("{name:?} is not a host, which is written like lab1, me@lab1 or me@lab1:2222"));
         };
-        if !(options.is_empty() || options.trim_start().starts_with('-')) {
-            return Err(format!("{text:?} is not one host, with options such as `--threads 8` after it"));
-        }
         let destination = user.map_or_else(|| machine.to_owned(), |user| format!("{user}@{machine}"));
-        Ok(Self { name: checked_name, destination, port, options: options.parse()? })
+        Ok(Self { name: checked_name, destination, port, options: HostOptions::default() })
     }
 }
 
@@ -127,15 +156,15 @@ mod tests {
     #[test]
     fn no_name_can_pass_for_an_option_or_a_command() {
         let hostile = ["-oProxyCommand=id", "me@-p1", "-l@lab1", "a;id", "$(id)", "`id`@a", "a'b", "a|b", "a\\b", "%h"];
-        let mistyped = ["", "@a", "a@", "a:", "a:0", "a:ssh", "8", "8/a", "lab[1-4]", "[lab]", "a b", "a --name b"];
+        let mistyped = ["", "@a", "a@", "a:", "a:0", "a:ssh", "8", "8/a", "lab[1-4", "[lab]", "a b", "a --name b"];
         for text in hostile.into_iter().chain(mistyped) {
-            assert!(text.parse::<Host>().is_err(), "{text:?}");
+            assert!(Host::each_of(text).is_err(), "{text:?}");
         }
     }
 
     #[test]
     fn a_hosts_own_options_come_before_those_of_all() {
-        let host: Host = "lab1 \t--threads 8 --kernel=portable".parse().unwrap();
+        let host = Host::each_of("lab1 \t--threads 8 slots=4 --kernel=portable").unwrap().remove(0);
         let options = host.options.or(&"--threads 2 --memory 1K --nice 19".parse().unwrap());
         assert_eq!(options.of_worker(), " --threads 8 --memory 1024 --kernel portable");
         assert_eq!(options.nice, Some(19));

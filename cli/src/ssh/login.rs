@@ -3,47 +3,40 @@
 use std::future::pending;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nqueens_common::PROGRAM_VERSION;
 use tokio::io::{self, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
-use tokio::process::{ChildStdin, ChildStdout, Command};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::watch;
 use tokio::time::timeout;
-use tracing::{debug, info};
+use tracing::debug;
 
 use super::binary::Binary;
 use super::complaints::Complaints;
 use super::host::Host;
-use super::read_line;
+use super::lines::{FINISH, MARK, decode, encode, read_line, say};
+use super::startup::{SILENCE, Start, advice, start};
+use super::turnstile::Turn;
 
-const START: &str = include_str!("start.sh");
-/// These override the user's configuration, and leave the rest of it in force.
-const SSH_OPTIONS: [&str; 9] = [
-    // Nobody is there to answer a prompt in the third night of a run.
-    "BatchMode=yes",
-    "ConnectTimeout=20",
-    "ServerAliveInterval=15",
-    "ServerAliveCountMax=4",
-    // Keeps banners out of the cause of a failure.
-    "LogLevel=ERROR",
-    // What a user has set up for working on the host by hand.
-    "RequestTTY=no",
-    "RemoteCommand=none",
-    "ClearAllForwardings=yes",
-    "ForwardAgent=no",
-];
 /// How long to wait for the cause of an end. A shared master connection may keep stderr open for ever.
 const LAST_WORDS: Duration = Duration::from_secs(1);
+/// Any other status is that of the host's shell.
+const SSH_FAILED: i32 = 255;
 
 /// What it takes to put one host to work.
 pub struct Login {
     pub host: Host,
     pub binary: Arc<Binary>,
-    /// The server that the host's worker is connected to, and its token.
-    pub server: SocketAddr,
+    pub server: Server,
+    pub is_withdrawn: watch::Receiver<bool>,
+}
+
+/// What the hosts' workers are connected to.
+#[derive(Clone)]
+pub struct Server {
+    pub address: SocketAddr,
     pub token: Arc<str>,
 }
 
@@ -51,6 +44,12 @@ pub struct Login {
 pub enum Ending {
     /// No worker was started. Another try may succeed.
     Unreachable(String),
+    /// The same, where the host has stopped making progress.
+    Stuck(String),
+    /// The host does not let the user in, and may ban one who keeps trying.
+    Refused(String),
+    /// The turnstile has the cause, and decides on another try.
+    RefusedByJumpHost,
     /// There was a worker. Another try may succeed.
     Lost(String),
     /// Another try would end the same way.
@@ -59,17 +58,10 @@ pub enum Ending {
     Faulty(String),
 }
 
-/// How far the script on the host got.
-enum Start {
-    Ready,
-    CannotStore,
-    CannotRun { system: String },
-}
-
 impl Login {
     /// Lasts for as long as the host works.
-    pub async fn run(&self) -> Ending {
-        let mut ssh = match self.command().spawn() {
+    pub async fn run(&self, turn: Turn) -> Ending {
+        let mut ssh = match turn.route.command().spawn() {
             Ok(ssh) => ssh,
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ending::Unusable("there is no `ssh` on PATH; install OpenSSH's client".to_owned());
@@ -82,20 +74,22 @@ impl Login {
         };
         let (mut stdout, mut stderr) = (BufReader::new(stdout), BufReader::new(stderr));
         let (name, mut complaints) = (&self.host.name, Complaints::default());
-        let ssh = &mut ssh;
+        let (child, turn) = (&mut ssh, &turn);
         let working = async move {
-            let start = self.start(&mut stdin, &mut stdout).await;
-            if let Some(Start::Ready) = start {
-                tokio::select! {
-                    relayed = self.relay(stdin, stdout) => debug!("{name}: the relay has ended: {relayed:?}"),
-                    // Its pipes may outlive it, in a shared master connection.
-                    status = ssh.wait() => debug!("{name}: ssh has ended: {status:?}"),
-                }
+            let started = self.unless_withdrawn(start(&self.host, &self.binary, turn, &mut stdin, &mut stdout)).await;
+            let Some(Start::Ready) = started else { return started.unwrap_or(Start::Cut) };
+            tokio::select! {
+                relayed = self.relay(stdin, stdout) => match relayed {
+                    Err(error) if error.kind() == ErrorKind::TimedOut => return Start::Stuck("starting the worker"),
+                    relayed => debug!("{name}: the relay has ended: {relayed:?}"),
+                },
+                // Its pipes may outlive it, in a shared master connection.
+                status = child.wait() => debug!("{name}: ssh has ended: {status:?}"),
             }
-            start
+            Start::Ready
         };
         let listening = async {
-            complaints.listen(name, &mut stderr).await;
+            complaints.listen(name, turn, &mut stderr).await;
             pending().await
         };
         let start = tokio::select! {
@@ -103,81 +97,107 @@ impl Login {
             start = listening => start,
             start = working => start,
         };
-        let _ = timeout(LAST_WORDS, complaints.listen(name, &mut stderr)).await;
-        explain(start, &complaints)
+        let _ =
+            timeout(LAST_WORDS, async { tokio::join!(complaints.listen(name, turn, &mut stderr), ssh.wait()) }).await;
+        explain(start, ssh.try_wait().ok().flatten().and_then(|status| status.code()), &complaints, turn)
     }
 
-    fn command(&self) -> Command {
-        let mut ssh = Command::new("ssh");
-        ssh.args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
-        ssh.args(self.host.port.iter().flat_map(|port| ["-p".to_owned(), port.to_string()]));
-        // One word means the same to every login shell.
-        ssh.args(["--", &self.host.destination, "sh"]);
-        ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-        // Or Ctrl-C would reach it too, and the host would be reported as lost.
-        #[cfg(unix)]
-        ssh.process_group(0);
-        ssh
-    }
-
-    /// Runs the script, and gives it what it asks for. `None` if the connection ends first.
-    async fn start(&self, stdin: &mut ChildStdin, stdout: &mut BufReader<ChildStdout>) -> Option<Start> {
-        let (Host { name, options, .. }, Binary { bytes, hash }) = (&self.host, &*self.binary);
-        let script = format!(
-            "{START}start {PROGRAM_VERSION} {hash:016x} {} {} ssh-worker --quiet --log-format json --name '{name}'{}\n",
-            bytes.len(),
-            options.nice.unwrap_or(0),
-            options.of_worker()
-        );
-        stdin.write_all(script.as_bytes()).await.ok()?;
-        loop {
-            let line = read_line(stdout).await?;
-            match line.strip_prefix("nqueens: ").unwrap_or_default() {
-                "send" => {
-                    info!("copying nqueens to {name}");
-                    // If this fails, the next line may say why.
-                    let _ = stdin.write_all(bytes).await;
-                }
-                "ready" => return Some(Start::Ready),
-                "cannot store" => return Some(Start::CannotStore),
-                other => match other.strip_prefix("cannot run on ") {
-                    Some(system) => return Some(Start::CannotRun { system: system.to_owned() }),
-                    None => debug!("{name}: {line}"),
-                },
-            }
+    /// Runs `work`, and drops it if the host is withdrawn.
+    pub async fn unless_withdrawn<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let mut is_withdrawn = self.is_withdrawn.clone();
+        tokio::select! {
+            biased;
+            _ = is_withdrawn.wait_for(|&is_withdrawn| is_withdrawn) => None,
+            done = work => Some(done),
         }
     }
 
-    async fn relay(&self, mut stdin: ChildStdin, mut stdout: BufReader<ChildStdout>) -> io::Result<u64> {
-        stdin.write_all(format!("{}\n", self.token).as_bytes()).await?;
-        let mut server = TcpStream::connect(self.server).await?;
+    /// Times out if the worker does not begin to speak.
+    async fn relay(&self, mut stdin: ChildStdin, mut stdout: BufReader<ChildStdout>) -> io::Result<()> {
+        stdin.write_all(format!("{}\n", self.server.token).as_bytes()).await?;
+        let Some(greeting) = timeout(SILENCE, self.receive(&mut stdout)).await? else {
+            return Ok(());
+        };
+        let mut server = TcpStream::connect(self.server.address).await?;
         server.set_nodelay(true)?;
+        server.write_all(&greeting).await?;
         let (mut responses, mut requests) = server.split();
+        let receiving = async {
+            while let Some(data) = self.receive(&mut stdout).await {
+                requests.write_all(&data).await?;
+            }
+            Ok(())
+        };
+        let sending = async {
+            while let Some(message) = self.unless_withdrawn(encode(&mut responses)).await {
+                let Some(message) = message else { return Ok(()) };
+                say(&mut stdin, &message).await?;
+            }
+            say(&mut stdin, FINISH).await?;
+            while let Some(message) = encode(&mut responses).await {
+                say(&mut stdin, &message).await?;
+            }
+            Ok(())
+        };
         tokio::select! {
-            copied = io::copy_buf(&mut stdout, &mut requests) => copied,
-            copied = io::copy(&mut responses, &mut stdin) => copied,
+            received = receiving => received,
+            sent = sending => sent,
+        }
+    }
+
+    /// The worker's next bytes, or `None` at its end.
+    async fn receive(&self, stdout: &mut BufReader<ChildStdout>) -> Option<Vec<u8>> {
+        loop {
+            let line = read_line(stdout).await.filter(|line| line.strip_prefix(MARK) != Some("ended"))?;
+            match decode(&line) {
+                Some(data) => return Some(data),
+                None if line.is_empty() => {}
+                None => debug!("{}: {line}", self.host.name),
+            }
         }
     }
 }
 
-fn explain(start: Option<Start>, complaints: &Complaints) -> Ending {
+/// `status` is that of `ssh`. The turn learns what the end says of the jump host.
+fn explain(start: Start, status: Option<i32>, complaints: &Complaints, turn: &Turn) -> Ending {
     if let Some(fault) = complaints.fault() {
         return Ending::Faulty(fault);
     }
-    let cause = complaints.cause();
-    match (start, &complaints.failure) {
-        (_, Some(failure)) => Ending::Unusable(failure.clone()),
-        (None, _) if cause.contains("Host key verification failed") => {
-            Ending::Unreachable(format!("{cause}; log in once by hand, to check its key"))
+    if let Some(failure) = &complaints.failure {
+        return Ending::Unusable(failure.clone());
+    }
+    let printed = match &start {
+        Start::Absent(lines) => lines.iter().collect(),
+        _ => Vec::new(),
+    };
+    let cause = complaints.cause(printed);
+    match start {
+        Start::Ready => {
+            turn.doubt_jump_host();
+            Ending::Lost(cause)
         }
-        (None, _) => Ending::Unreachable(cause),
-        (Some(Start::Ready), _) => Ending::Lost(cause),
-        (Some(Start::CannotStore), _) => Ending::Unusable(format!(
-            "nqueens cannot be stored there ({cause}); make room, or put nqueens {PROGRAM_VERSION} on its PATH"
-        )),
-        (Some(Start::CannotRun { system }), _) => Ending::Unusable(format!(
-            "the binary does not run on its {system} ({cause}); send a static build for that system, which \
-             deploy/dist makes, with --host-options '--binary FILE', or put nqueens {PROGRAM_VERSION} on its PATH"
-        )),
+        Start::Cut => Ending::Unreachable(cause),
+        Start::Failed(message) => Ending::Unusable(advice(&message, &cause)),
+        Start::Stuck(step) if complaints.is_before_login() => {
+            Ending::Unreachable(format!("no answer for {SILENCE:?} while {step}"))
+        }
+        Start::Stuck(step) => {
+            Ending::Stuck(format!("no progress for {SILENCE:?} while {step}; check its home folder and login scripts"))
+        }
+        Start::Absent(_) if complaints.is_refusal() && complaints.is_at_jump_host(&turn.route) => {
+            turn.note_refusal_by_jump_host(cause);
+            Ending::RefusedByJumpHost
+        }
+        // A shell such as `nologin` refuses by exiting.
+        Start::Absent(_) if complaints.is_refusal() || status.is_some_and(|status| status != SSH_FAILED) => {
+            turn.pass();
+            Ending::Refused(cause)
+        }
+        Start::Absent(_) => {
+            if complaints.has_authenticated {
+                turn.pass();
+            }
+            Ending::Unreachable(cause)
+        }
     }
 }

@@ -5,37 +5,82 @@
 # On a line of its own, whatever a login script has printed.
 say() { printf '\nnqueens: %s\n' "$*"; }
 
-# A binary from before `--ssh` may have the same version number.
-is_usable() { [ "$("$1" --version)" = "nqueens $version" ] && "$1" ssh-worker --help >/dev/null; }
+# A program hashes its own file, because hosts have no checksum tool in common. It prints "HASH BUILD".
+identify() { "$1" ssh-worker --identify "$1" </dev/null; }
+has_the_size() { [ -f "$1" ] && [ "$(wc -c <"$1")" -eq "$bytes" ]; }
+is_exact() { has_the_size "$1" && identity=$(identify "$1") && [ "${identity%% *}" = "$hash" ]; }
+is_same_commit() { [ -f "$1" ] && identity=$(identify "$1") && [ "${identity#* }" = "$build" ]; }
+
+# choose TEST: sets $binary to the first program on the host that passes it.
+choose() {
+    for binary in "$copy" "$(command -v nqueens)" "$HOME/.local/bin/nqueens"; do
+        if "$1" "$binary" 2>/dev/null; then return; fi
+    done
+    return 1
+}
 
 receive() {
-    mkdir -p "${copy%/*}" && draft=$(mktemp "$copy.XXXXXX") || return
     say send
-    # Hosts may share a home, so a copy that another one already runs is never replaced.
-    head -c "$bytes" >"$draft" && [ "$(wc -c <"$draft")" -eq "$bytes" ] && chmod 755 "$draft" && mv -n "$draft" "$copy"
-    rm -f "$draft"
+    # The reports tell a slow copy from one that hangs.
+    while sleep 5 >/dev/null 2>&1 && say has "$(wc -c <"$draft")"; do :; done 2>/dev/null &
+    # On a full disk, the rest must not stay in stdin.
+    head -c "$bytes" | { cat >"$draft" || cat >/dev/null; }
+    { kill $! && wait $!; } 2>/dev/null
+    has_the_size "$draft"
+}
+
+# Hosts may share a home, and a worker crashes if another host deletes its file. So only a damaged copy is deleted.
+publish() {
+    if [ -e "$copy" ] && ! is_exact "$copy" 2>/dev/null && mv "$copy" "$draft.old"; then
+        is_exact "$draft.old" 2>/dev/null || rm -f "$draft.old"
+    fi
+    mv -n "$draft" "$copy"
     [ -f "$copy" ]
 }
 
-# start VERSION HASH BYTES NICE ARGUMENT...
+# Where it fails, $obstacle says why.
+make_copy() {
+    binary=$copy draft='' obstacle="cannot store"
+    mkdir -p "${copy%/*}" && draft=$(mktemp "$copy.XXXXXX") && echo '#!/bin/sh' >"$draft" && chmod 755 "$draft" || return
+    "$draft" </dev/null || { obstacle="cannot execute in ${copy%/*}" && return 1; }
+    receive || return
+    "$draft" --version </dev/null >/dev/null || { obstacle="cannot run on $(uname -sm)" && return 1; }
+    is_exact "$draft" 2>/dev/null || { obstacle="cannot identify" && return 1; }
+    publish
+}
+
+# start VERSION HASH BYTES BUILD NICE ARGUMENT...
+# Unless BUILD is empty, an installed program of that build is the last resort.
 start() {
-    version=$1 bytes=$3 nice=$4
+    say hello
+    say hello >&2
+    hash=$2 bytes=$3 build=$4 nice=$5
     copy=${XDG_CACHE_HOME:-$HOME/.cache}/nqueens/nqueens-$1-$2
-    shift 4
-    for binary in "$copy" nqueens "$HOME/.local/bin/nqueens"; do
-        if is_usable "$binary" 2>/dev/null; then break; fi
-        binary=
-    done
-    if [ -z "$binary" ]; then
-        binary=$copy
-        [ -f "$copy" ] || receive || { say cannot store && exit 1; }
-        is_usable "$copy" || { say cannot run on "$(uname -sm)" && exit 1; }
+    shift 5
+    if ! choose is_exact; then
+        make_copy
+        status=$?
+        [ -z "$draft" ] || rm -f "$draft"
+        if [ "$status" -ne 0 ]; then
+            { [ -n "$build" ] && choose is_same_commit; } || { say "$obstacle" && exit 1; }
+            say using "$binary"
+        fi
+    fi
+    set -- "$binary" "$@"
+    if [ "$nice" -eq 0 ]; then
+        :
+    elif command -v nice >/dev/null; then
+        set -- nice -n "$nice" "$@"
+    else
+        renice -n "$nice" -p $$ >/dev/null || { say cannot nice && exit 1; }
     fi
     say ready
     # The shell stays, because `ssh` does not tell which signal has ended a command.
-    nice -n "$nice" "$binary" "$@"
+    "$@"
     status=$?
     [ "$status" -le 128 ] || status=SIG$(kill -l "$status")
     say ended with "$status" >&2
+    # A background job of the login may keep the connection open.
+    say ended
     exit
 }
