@@ -56,7 +56,7 @@ async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &S
                 login.unless_withdrawn(sleep(SECOND_TRY)).await?;
                 continue;
             }
-            Ending::Refused(cause) => return Some(format!("it refuses the login ({cause})")),
+            Ending::Refused(cause) => return Some(format!("the login is refused ({cause})")),
             Ending::RefusedByJumpHost => continue,
             Ending::Unreachable(cause) if is_named => debug!("still no login to {name}: {cause}"),
             Ending::Unreachable(cause) => warn!("cannot log in to {name} ({cause}); trying again until it works"),

@@ -19,7 +19,7 @@ const MAX_FILE: ByteSize = ByteSize::mib(1);
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Workers")]
 pub struct SshArgs {
-    /// Count on these machines through ssh, such as lab1,me@lab2:2222, or @FILE with one a line, which may change during the run
+    /// Count on these machines through ssh, such as lab1,me@lab2:2222, or @FILE with one a line. Edits apply at once
     #[arg(long, env = "NQUEENS_SSH", value_name = "HOSTS")]
     ssh: Vec<OsString>,
     /// For all hosts, any of '--threads T --memory SIZE --kernel K --nice N --binary FILE'. A host's own go after its name

@@ -41,7 +41,8 @@ publish() {
 # Where it fails, $obstacle says why.
 make_copy() {
     binary=$copy draft='' obstacle="cannot store"
-    mkdir -p "${copy%/*}" && draft=$(mktemp "$copy.XXXXXX") && echo '#!/bin/sh' >"$draft" && chmod 755 "$draft" || return
+    mkdir -p "${copy%/*}" && draft=$(mktemp "$copy.XXXXXX") || return
+    echo '#!/bin/sh' >"$draft" && chmod 755 "$draft" || return
     "$draft" </dev/null || { obstacle="cannot execute in ${copy%/*}" && return 1; }
     receive || return
     "$draft" --version </dev/null >/dev/null || { obstacle="cannot run on $(uname -sm)" && return 1; }
