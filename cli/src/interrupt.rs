@@ -9,7 +9,7 @@ use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 use nqueens_common::Appetite;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
@@ -52,6 +52,7 @@ pub struct Interrupt {
     /// The first cause.
     cause: Arc<OnceLock<Stop>>,
     explains_finishing: Once,
+    finish: Arc<Notify>,
 }
 
 impl Interrupt {
@@ -60,13 +61,16 @@ impl Interrupt {
         let mut signals = Signals::new()?;
         let (announce, appetite) = watch::channel(Appetite::Hungry);
         let cause = Arc::new(OnceLock::new());
-        let interrupt = Self { appetite, cause: Arc::clone(&cause), explains_finishing: Once::new() };
+        let finish = Arc::new(Notify::new());
+        let interrupt =
+            Self { appetite, cause: Arc::clone(&cause), explains_finishing: Once::new(), finish: Arc::clone(&finish) };
         let limit = sleep(time_limit.unwrap_or(Duration::MAX));
         tokio::spawn(async move {
             tokio::pin!(limit);
             let stop = loop {
                 let stop = tokio::select! {
                     stop = signals.next() => stop,
+                    () = finish.notified() => Stop::Interrupted,
                     () = &mut limit => Stop::TimeLimit,
                 };
                 if cause.set(stop).is_err() || stop != Stop::Interrupted {
@@ -81,6 +85,11 @@ impl Interrupt {
             std::process::exit(stop.exit_status().into());
         });
         Ok(interrupt)
+    }
+
+    /// Does what a Ctrl-C does.
+    pub fn finish(&self) {
+        self.finish.notify_one();
     }
 
     /// Tells a worker when to stop. At the first Ctrl-C it finishes the units that it has begun, and the log says so.

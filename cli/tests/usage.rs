@@ -40,7 +40,6 @@ fn a_mistyped_command_line_has_status_2() {
         ("count 8 --kernel sse", "portable"),
         (&format!("count 8 --kernel {foreign_kernel}"), "this CPU cannot"),
         ("coordinator 8 --lease 0s", "lease"),
-        ("coordinator 8 --listen 0.0.0.0:0", "--insecure"),
         ("coordinator 8 --tls-cert cert.pem", "--tls-key"),
         ("worker localhost:port", "host:port"),
         ("worker http://localhost:1 --tls-ca ca.pem", "contradicts"),
@@ -136,12 +135,4 @@ fn list_and_export_each_ignore_the_format_of_the_other() {
     assert_eq!(run("list 1", "columns").success(), "0\n");
     assert!(run("export --state run.db", "columns").success().starts_with("plan,"));
     run("list 1", "xml").assert_refused(2, "xml");
-}
-
-#[test]
-fn only_a_coordinator_offers_insecure_but_a_worker_still_takes_it() {
-    let folder = Folder::new();
-    assert!(folder.run("coordinator --help").success().contains("--insecure"));
-    assert!(!folder.run("worker --help").success().contains("--insecure"));
-    folder.run("worker @address --insecure --patience 0s").assert_failed(1, "address file");
 }

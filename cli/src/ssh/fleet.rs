@@ -20,6 +20,7 @@ use super::list::SshArgs;
 use super::login::{Login, Server};
 use super::roster::{Members, Roster};
 use super::turnstile::Turnstile;
+use crate::own_token;
 
 /// The hosts of a coordinator. Dropping it ends their workers.
 pub struct Fleet {
@@ -142,9 +143,9 @@ impl Fleet {
 
 /// The hosts get a server of their own, so that they need neither the user's token nor TLS.
 fn serve(series: &Series) -> anyhow::Result<Server> {
-    let token: Arc<str> = format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?).into();
+    let token = own_token::random()?;
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into())?;
     let address = listener.address();
-    tokio::spawn(GrpcServer::new(Some(token.parse()?)).with_clear_text().serve_series(listener, series.clone()));
-    Ok(Server { address, token })
+    tokio::spawn(GrpcServer::new(Some(token.clone())).with_clear_text().serve_series(listener, series.clone()));
+    Ok(Server { address, token: token.reveal().into() })
 }

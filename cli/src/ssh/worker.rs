@@ -4,14 +4,12 @@
 //! connection, and the end of stdin tells it that the coordinator is gone, however that went.
 
 use std::path::PathBuf;
-use std::process;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use nqueens_common::WorkerName;
 use nqueens_worker::{Dialler, RemoteError};
 use tokio::io::{self, AsyncWriteExt, BufReader};
-use tokio::process::Command;
 
 use super::binary::Binary;
 use super::lines::{FINISH, MARK, decode, encode, read_line, say};
@@ -51,8 +49,7 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
             if let Some(data) = decode(&line) {
                 responses.write_all(&data).await?;
             } else if line.strip_prefix(MARK) == Some(FINISH) {
-                // A worker finishes its units at its first Ctrl-C.
-                Command::new("sh").args(["-c", &format!("kill -s INT {}", process::id())]).status().await?;
+                interrupt.finish();
             }
         }
         io::Result::Ok(())
