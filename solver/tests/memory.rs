@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -36,28 +37,32 @@ fn start_a_ring(size: BoardSize, memory: usize) {
     });
 }
 
-/// The peak never falls, so the budgets come in increasing order.
+/// Each count has a process of its own. In one, the peak would include what the allocator has kept of earlier counts,
+/// which varies by megabytes with the moment at which each was cancelled.
 #[test]
 fn counts_that_want_far_more_stay_within_their_memory() {
     let board = |n| BoardSize::new(n).unwrap();
-    let before = peak_bytes();
-    let assert_within = |memory: usize, n: u32| {
-        assert!(peak_bytes() - before <= memory, "N = {n} took {} of {memory} bytes", peak_bytes() - before);
+    let least = |n| Counter::least_memory(board(n), Method::Colour);
+    let rings = (20..=32).map(|n| (n, least(n))).chain((28..=32).map(|n| (n, 64 << 20)));
+    let whole = COUNTS.map(|(n, units, rows, value)| (n, least(n), Some((units, rows, value))));
+    let cases: Vec<_> = rings.map(|(n, memory)| (n, memory, None)).chain(whole).collect();
+    let Ok(case) = std::env::var("MEMORY_CASE") else {
+        for case in 0..cases.len() {
+            let run = Command::new(std::env::current_exe().unwrap()).env("MEMORY_CASE", case.to_string()).output();
+            let said = String::from_utf8(run.unwrap().stdout).unwrap();
+            assert!(said.contains("1 passed"), "{said}");
+        }
+        return;
     };
-    for n in 20..=32 {
-        let memory = Counter::least_memory(board(n), Method::Colour);
-        start_a_ring(board(n), memory);
-        assert_within(memory, n);
+
+    let ((n, memory, whole), before) = (cases[case.parse::<usize>().unwrap()], peak_bytes());
+    match whole {
+        None => start_a_ring(board(n), memory),
+        Some((units, rows, value)) => {
+            let task = Task::RowSets(board(n), rows..rows + 1);
+            let count = Counter::new(Kernel::best(), memory).for_units(units).count(&task, &AtomicBool::new(false));
+            assert_eq!(count, Ok(value), "N = {n}");
+        }
     }
-    for (n, units, rows, value) in COUNTS {
-        let memory = Counter::least_memory(board(n), Method::Colour);
-        let task = Task::RowSets(board(n), rows..rows + 1);
-        let count = Counter::new(Kernel::best(), memory).for_units(units).count(&task, &AtomicBool::new(false));
-        assert_eq!(count, Ok(value), "N = {n}");
-        assert_within(memory, n);
-    }
-    for n in 28..=32 {
-        start_a_ring(board(n), 64 << 20);
-        assert_within(64 << 20, n);
-    }
+    assert!(peak_bytes() - before <= memory, "N = {n} took {} of {memory} bytes", peak_bytes() - before);
 }
