@@ -43,7 +43,6 @@ class Dashboard(unittest.TestCase):
 
         Program(self, "worker", coordinator.address, "--name", "<script>", "--threads", "1")
         self.wait_for("#waiting", "a second worker")
-        self.assertTrue(self.texts("#faulty")[0].startswith("Found faulty: node-7777 (it counted 8 in unit"))
         self.assertEqual(self.texts("#workers td")[:2], ["<script>", "idle"])
         self.wait_for("#reading", "units a second")
         self.assertEqual(len(self.texts("#chart polyline")), 1)
@@ -94,6 +93,7 @@ class Dashboard(unittest.TestCase):
         self.browser.get(coordinator.url)
         self.wait_for("#page", "1 to 25 of 10,000")
         self.assertEqual(self.texts("#states"), ["1 faulty · 9,999 working"])
+        self.assertTrue(self.texts("#faulty")[0].startswith("Found faulty: node-7777 (it counted 8 in unit"))
         self.assertEqual(self.texts("#workers td")[:2], ["node-7777", "faulty"])
         self.assertLess(self.evaluate("document.querySelectorAll('*').length"), 2000)
         self.assertTrue(self.texts("#map .l"))
