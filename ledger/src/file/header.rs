@@ -42,28 +42,26 @@ const TABLES: &str = "
 
 /// Opens an existing file.
 pub(super) fn connect(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection, Problem> {
-    check_length(path)?;
     match fs::metadata(path) {
         Ok(file) if file.is_dir() => return Err(Problem::Folder),
         Ok(file) if !file.is_file() => return Err(Problem::NotALedger),
         Ok(_) => {}
-        Err(error) if error.kind() == ErrorKind::NotFound => return Err(Problem::Missing),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(long_path(path).unwrap_or(Problem::Missing)),
         Err(error) => return Err(error.into()),
     }
     // An absolute path is never one of SQLite's special names, such as `:memory:`.
-    let connection = Connection::open_with_flags(path::absolute(path)?, flags)?;
+    let connection = Connection::open_with_flags(path::absolute(path)?, flags)
+        .map_err(|error| long_path(path).unwrap_or(error.into()))?;
     connection.busy_timeout(patience)?;
     Ok(connection)
 }
 
 /// SQLite goes by the path with its links resolved, and gives no cause when that is too long.
-fn check_length(path: &Path) -> Result<(), Problem> {
-    let path = path::absolute(path)?;
+fn long_path(path: &Path) -> Option<Problem> {
+    let path = path::absolute(path).ok()?;
     let in_its_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    match path.canonicalize().ok().or_else(in_its_folder).map_or(0, |path| path.as_os_str().len()) {
-        bytes if cfg!(unix) && bytes > MAX_PATH_BYTES => Err(Problem::LongPath(bytes)),
-        _ => Ok(()),
-    }
+    let bytes = path.canonicalize().ok().or_else(in_its_folder)?.as_os_str().len();
+    (cfg!(unix) && bytes > MAX_PATH_BYTES).then_some(Problem::LongPath(bytes))
 }
 
 fn checksum(plan: &str, units_version: i64, block_bits: i64) -> i64 {

@@ -6,9 +6,9 @@ use std::num::NonZeroU32;
 use nqueens_common::{Count, RunId, UnitId, WorkerId};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::Problem;
+use super::format::checksum;
 use super::{rows, rulings};
 use crate::tally::Tally;
 use crate::tally::findings::{Findings, LostKernels};
@@ -40,10 +40,6 @@ struct LostDispute {
     unit: UnitId,
     claimed: Count,
     agreed: Count,
-}
-
-fn checksum(run: RunId, note: &str) -> i64 {
-    xxh3_64_with_seed(note.as_bytes(), run.0).cast_signed()
 }
 
 impl MergeNote {

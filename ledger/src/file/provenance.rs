@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use nqueens_common::{RunId, WorkerId};
 use rusqlite::{Connection, OptionalExtension, Row};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::Problem;
+use super::format::checksum;
 use super::rows;
 
 const TABLES: &str = "
@@ -49,10 +49,6 @@ pub(crate) struct Provenance {
 /// Gives a ledger the tables that it lacks. Within a transaction, that is all of them or none.
 pub(super) fn migrate(connection: &Connection) -> Result<(), Problem> {
     Ok(connection.execute_batch(TABLES)?)
-}
-
-fn checksum(run: RunId, text: &str) -> i64 {
-    xxh3_64_with_seed(text.as_bytes(), run.0).cast_signed()
 }
 
 impl Provenance {

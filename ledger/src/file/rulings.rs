@@ -4,10 +4,9 @@
 
 use nqueens_common::RunId;
 use rusqlite::Connection;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::Problem;
-use super::rows;
+use super::{format, rows};
 use crate::tally::ruling::Ruling;
 
 pub(super) const TABLE: &str = "
@@ -27,7 +26,7 @@ pub(super) struct Placed {
 }
 
 fn checksum(run: RunId, id: i64, after_row: i64, ruling: &str) -> i64 {
-    xxh3_64_with_seed(format!("{id} {after_row} {ruling}").as_bytes(), run.0).cast_signed()
+    format::checksum(run, &format!("{id} {after_row} {ruling}"))
 }
 
 /// The id of the newest ruling, or 0.

@@ -106,16 +106,13 @@ impl Tally {
 
     /// Convicts the workers that `conviction` covers, and says whether any result may have fallen.
     pub(super) fn enforce(&mut self, conviction: &Conviction, is_spared: impl Fn(WorkerId) -> bool) -> bool {
-        let is_covered = |worker: &&mut TalliedWorker| {
-            self.docket.covers(conviction, Some(worker.id), &worker.name) && !is_spared(worker.id)
-        };
-        self.workers
-            .iter_mut()
-            .filter(is_covered)
-            .map(|worker| worker.convict(conviction))
-            .filter(|&is_new| is_new)
-            .count()
-            > 0
+        let mut has_voided = false;
+        for worker in &mut self.workers {
+            if self.docket.covers(conviction, Some(worker.id), &worker.name) && !is_spared(worker.id) {
+                has_voided |= worker.convict(conviction);
+            }
+        }
+        has_voided
     }
 
     /// Decides every dispute that has a winner, and judges all units anew.
