@@ -4,7 +4,8 @@ use anyhow::Context;
 use bytesize::ByteSize;
 use nqueens_common::Plan;
 use nqueens_coordinator::Bookkeeping;
-use nqueens_ledger::{Storage, Tally};
+use nqueens_ledger::Storage;
+use nqueens_tally::Tally;
 use nqueens_worker::Resources;
 use tracing::warn;
 

@@ -6,13 +6,12 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    audit, completions, coordinator, count, estimate, export, key, list, merge, report, status, worker,
+    audit, completions, coordinator, count, estimate, export, key, list, merge, report, ssh_worker, status, worker,
 };
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
 use crate::options::environment::{Environment, ignore_stray_variables};
 use crate::options::log::LogArgs;
-use crate::ssh;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +25,7 @@ Exit status: 0 done, 1 failed, 2 bad usage, 75 stopped by --time-limit, 128 + si
 
 /// Counts the solutions of the N-Queens problem, on a laptop or a cluster
 #[derive(Debug, Parser)]
-#[command(name = "nqueens", version, after_help = EXAMPLES, max_term_width = 120)]
+#[command(name = "nqueens", version = nqueens_worker::BUILD, after_help = EXAMPLES, max_term_width = 120)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -61,7 +60,7 @@ pub enum Command {
     /// Print a shell's completion script
     Completions(completions::Args),
     #[command(hide = true)]
-    SshWorker(ssh::worker::Args),
+    SshWorker(ssh_worker::Args),
 }
 
 impl Command {
@@ -89,7 +88,7 @@ impl Command {
             Self::Estimate(args) => estimate::run(args, environment, interrupt).await,
             Self::Key(args) => key::run(args, interrupt).await,
             Self::Completions(args) => completions::run(args, Cli::command(), interrupt).await,
-            Self::SshWorker(args) => ssh::worker::run(args, interrupt).await,
+            Self::SshWorker(args) => ssh_worker::run(args, interrupt).await,
         }
     }
 }

@@ -25,5 +25,5 @@ pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
         return stop.exit_status().into();
     }
     log::fatal(&format!("{error:#}"));
-    if error.is::<Usage>() { 2 } else { 1 }.into()
+    if error.is::<Usage>() || error.is::<nqueens_ssh::BadList>() { 2 } else { 1 }.into()
 }

@@ -4,13 +4,14 @@ use std::mem;
 use std::time::Duration;
 
 use nqueens_common::{Appetite, Beat, Identity, Orders};
-use nqueens_coordinator::{Hub, Origin};
-use nqueens_ledger::{Conviction, Ruling};
+use nqueens_coordinator::Hub;
+use nqueens_scheduler::Origin;
+use nqueens_tally::{Conviction, Ruling};
 use nqueens_worker::{End, Link, Resources, identify, work};
 use tokio::sync::watch;
 use tracing::warn;
 
-use crate::{bookkeeping, version};
+use crate::bookkeeping;
 
 /// Counts until the run ends or `appetite` says to stop. Beside other workers, `origin` is [`Origin::Remote`].
 pub async fn count(
@@ -20,8 +21,8 @@ pub async fn count(
     appetite: watch::Receiver<Appetite>,
 ) -> anyhow::Result<End> {
     let plan = hub.plan();
-    let budget = resources.fit_plan(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
-    let identity = Identity { version: version::with_commit(), ..identify(None, budget.kernel, budget.threads)? };
+    let budget = resources.fit(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
+    let identity = identify(None, budget.kernel, budget.threads)?;
     let name = identity.name.clone();
     if origin == Origin::Local && hub.inspect(move |tally| tally.bar(None, &name).is_some()).await? {
         warn!("this machine is distrusted, but `count` has no other, so it works on here, and its new results stand");
@@ -44,8 +45,7 @@ impl Link for Local<'_> {
     async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {
         // The results are taken out at once, because a local result that is sent twice would count as a recount.
         let reports = mem::take(&mut beat.reports);
-        let cpu = Resources::cpu_model().map(str::to_owned);
-        Ok(self.hub.beat_from(Beat { reports, ..beat.clone() }, self.origin, cpu).await?)
+        Ok(self.hub.beat(Beat { reports, ..beat.clone() }, self.origin).await?)
     }
 
     async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {

@@ -6,6 +6,7 @@ mod cli;
 mod commands;
 mod exit;
 mod interrupt;
+mod ledger_choice;
 mod local;
 mod options;
 mod output;
@@ -13,10 +14,8 @@ mod own_token;
 mod run;
 mod runtime;
 mod servers;
-mod ssh;
 mod status_source;
 mod trust;
-mod version;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

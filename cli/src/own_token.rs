@@ -39,17 +39,12 @@ fn ensure_private(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn random() -> io::Result<Token> {
-    let draw = || getrandom::u64().map_err(io::Error::other);
-    Ok(format!("{:016x}{:016x}", draw()?, draw()?).parse().expect("digits are a token"))
-}
-
 /// The draft is private from the start, and of two coordinators that start at once, both take the first one's.
 fn make(path: &Path) -> io::Result<()> {
     let folder = path.parent().expect("it is in a folder");
     fs::create_dir_all(folder)?;
     let mut draft = NamedTempFile::new_in(folder)?;
-    writeln!(draft, "{}", random()?.reveal())?;
+    writeln!(draft, "{}", Token::random()?.reveal())?;
     draft.as_file().sync_all()?;
     match draft.persist_noclobber(path) {
         Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error),

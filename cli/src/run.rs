@@ -1,14 +1,15 @@
 //! What `count` and `coordinator` have in common: a plan, where its results go, and how it ends.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::anyhow;
+use nqueens_common::Plan;
 use nqueens_common::status::Status;
-use nqueens_common::{Plan, UnitsVersion};
 use nqueens_coordinator::{Hub, HubError};
-use nqueens_ledger::{Outcome, Problem, Storage};
-use tracing::info;
+use nqueens_ledger::Storage;
+use nqueens_scheduler::Policy;
+use nqueens_tally::Outcome;
 
 use crate::advice;
 use crate::interrupt::{Interrupt, Stop};
@@ -29,25 +30,23 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// A run for each board. `unnamed` says what to do with a plan's own ledger, when the user names none.
-    pub fn each(
+    pub async fn each(
         plans: &PlanArgs,
         args: &'a RunArgs,
         unnamed: fn(PathBuf) -> Storage,
         environment: &Environment,
         interrupt: &'a Interrupt,
     ) -> anyhow::Result<Vec<Self>> {
-        let run = |plan| {
+        let (boards, wanted, is_series) =
+            (plans.plans(environment)?, args.ledger(environment)?, plans.boards.is_series);
+        let choose = move || Ok(boards.into_iter().map(|board| wanted.choose(board, is_series, unnamed)).collect());
+        let chosen: Vec<_> = interrupt.blocking(choose).await?;
+        let run = |(plan, storage)| {
             let mut answer = Answer::new(args.format);
-            (answer.is_unique, answer.is_of_series) = (plans.unique, plans.boards.is_series);
-            Ok(Self {
-                storage: args.storage(&plan, &plans.boards, unnamed, environment)?,
-                plan,
-                answer,
-                args,
-                interrupt,
-            })
+            (answer.is_unique, answer.is_of_series) = (plans.unique, is_series);
+            Self { plan, storage, answer, args, interrupt }
         };
-        plans.plans(environment)?.into_iter().map(run).collect()
+        Ok(chosen.into_iter().map(run).collect())
     }
 
     /// What all of `runs` begin by knowing of their machines.
@@ -57,33 +56,12 @@ impl<'a> Run<'a> {
         interrupt.unless_stopped(Trust::new(&args.trust, machines, runs)).await?
     }
 
-    /// Opens the ledger, and resumes from it. `plan` is the run's own, or one with the same count.
-    pub async fn start(&mut self, plan: Plan, lease: Duration, trust: &Trust) -> anyhow::Result<Hub> {
+    /// Opens the ledger, and resumes from it.
+    pub async fn start(&mut self, policy: Policy, trust: &Trust) -> anyhow::Result<Hub> {
         self.answer.started = Instant::now();
-        let resume = |plan| {
-            self.interrupt.unless_stopped(Hub::start(
-                plan,
-                lease,
-                self.args.verify,
-                self.storage.clone(),
-                trust.rulings().to_vec(),
-            ))
-        };
-        let mut resumed = resume(plan).await?;
-        if let Err(HubError::Ledger(error)) = &resumed
-            && let Problem::OtherPlan { stored, wanted } = &*error.problem
-            // A part has another count in other units, so there the flag has to be typed.
-            && !wanted.is_part()
-            && wanted.with_units_version(UnitsVersion::Rings).as_ref() == Ok(stored)
-        {
-            info!("the ledger was begun with --rings, and goes on with them");
-            self.plan = stored.clone();
-            resumed = resume(stored.clone()).await?;
-        }
-        let hub = resumed.map_err(|error| self.explain(error))?;
-        if hub.bookkeeping().at_start == 0 {
-            advice::suggest_rings(hub.plan());
-        }
+        let (plan, storage) = (self.plan.clone(), self.storage.clone());
+        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.rulings().to_vec());
+        let hub = self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))?;
         advice::warn_of_long_units(hub.plan(), self.args.time_limit);
         Ok(hub)
     }

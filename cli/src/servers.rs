@@ -69,7 +69,7 @@ impl Servers {
             listener.address()
         );
         tokio::select! {
-            served = grpc.serve_series(listener, series.clone()) => served?,
+            served = grpc.serve(listener, series.clone()) => served?,
             served = dashboard.serve(series) => served?,
         }
         bail!("a server has stopped; the same command resumes the run")

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use humantime::format_duration;
-use nqueens_common::status::Overview;
+use nqueens_common::status::Status;
 use nqueens_coordinator::HttpServer;
-use nqueens_ledger::status::Ledgers;
+use nqueens_ledger::Ledgers;
 use nqueens_worker::{CallError, Client, Credentials, Target};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
-/// The pause between looks. It is well within the five seconds for which a finished coordinator still answers.
+/// The pause between looks. A finished coordinator waits for the next one.
 pub const REFRESH: Duration = Duration::from_secs(1);
 /// How long a coordinator may take to answer.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -28,7 +28,7 @@ pub enum Source {
 /// What a source says at one moment.
 pub struct Look {
     /// One from a coordinator, and one for each plan from ledgers.
-    pub runs: Vec<Overview>,
+    pub runs: Vec<Status>,
     /// Whether later looks would say the same.
     pub is_last: bool,
 }
@@ -43,11 +43,11 @@ impl Source {
         match self {
             Self::Coordinator(target, credentials) => {
                 // A new connection each time finds a coordinator that has moved.
-                let ask = async { Client::connect(target, credentials, TIMEOUT).await?.overview().await };
+                let ask = async { Client::connect(target, credentials, TIMEOUT).await?.status().await };
                 let is_dashboard = target.to_string().ends_with(&format!(":{}", HttpServer::DEFAULT_PORT));
                 let hint = if is_dashboard { " (give the workers' address, not the dashboard's)" } else { "" };
                 let run = ask.await.with_context(|| format!("no status from the coordinator at {target}{hint}"))?;
-                Ok(Look { is_last: run.status.is_finished(), runs: vec![run] })
+                Ok(Look { is_last: run.is_finished(), runs: vec![run] })
             }
             Self::Ledgers(ledgers) => {
                 let ledgers = Arc::clone(ledgers);

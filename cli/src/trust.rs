@@ -2,7 +2,8 @@
 
 use nqueens_common::{Layout, Plan, WorkerName};
 use nqueens_coordinator::Hub;
-use nqueens_ledger::{Conviction, Reader, Ruling, Storage, Store, Tally};
+use nqueens_ledger::{Reader, Storage, Store};
+use nqueens_tally::{Conviction, Ruling, Tally};
 use tokio::task::spawn_blocking;
 use tracing::warn;
 

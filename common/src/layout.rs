@@ -36,7 +36,7 @@ impl Layout {
     pub fn new(plan: Plan) -> Self {
         let size = plan.size();
         let (prefixes, interval, block_bits) = match &plan.terms {
-            Terms::RowSets { slice } => {
+            Terms::RowSets { slice } | Terms::Rings { slice } => {
                 let end = unit_size::row_sets_end(size, plan.units_version());
                 let interval = slice.as_ref().map_or(0..end, |slice| slice.start.min(end)..slice.end.min(end));
                 (None, interval, unit_size::row_set_bits(size, plan.units_version()))
@@ -52,7 +52,7 @@ impl Layout {
         let stride = match plan.units_version() {
             // 0.618 is 309/500, so its steps bunch in 500 places. Leaders bunch too, so they need the ratio to 32 bits.
             UnitsVersion::Rings => (blocks * 0x9e37_79b9) >> 32,
-            _ => blocks * 618 / 1000,
+            UnitsVersion::Plain => blocks * 618 / 1000,
         } | 1;
         Self { plan, prefixes, interval, block_bits, blocks, stride }
     }
@@ -115,7 +115,10 @@ impl Layout {
     }
 
     fn census(&self) -> u64 {
-        if self.plan.units_version() == UnitsVersion::Rings { RING_CENSUS } else { CENSUS }
+        match self.plan.units_version() {
+            UnitsVersion::Plain => CENSUS,
+            UnitsVersion::Rings => RING_CENSUS,
+        }
     }
 
     /// The row sets, or the numbers of the prefixes, that a block covers.
@@ -134,7 +137,7 @@ impl Layout {
     pub fn task(&self, unit: UnitId) -> Task {
         let range = self.range(unit);
         let Some(tree) = &self.prefixes else {
-            return Task::RowSets(self.plan.size(), range);
+            return self.plan.units_version().task(self.plan.size(), range);
         };
         let mut prefixes = Vec::new();
         let _ = tree.visit(&range, &mut |prefix| {

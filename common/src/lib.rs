@@ -3,7 +3,7 @@
 //! A [`Plan`] says what to count. Its [`Layout`] cuts that into units, lazily, and gives each a [`Task`]. A worker
 //! takes a task as a [`Lease`] and answers with a result, which is a [`Report`].
 //!
-//! This crate is meant for other programs too, together with `nqueens-solver`.
+//! Other programs use it through `nqueens-solver`.
 
 mod kernel_name;
 mod layout;
@@ -13,11 +13,11 @@ pub mod published;
 mod ring;
 mod row_set;
 mod sample;
-mod serial_plan;
 mod session;
 mod shard;
 mod size;
 pub mod status;
+mod stored_plan;
 mod unit;
 mod unit_size;
 mod unit_time;
@@ -31,12 +31,12 @@ pub use prefix::Prefix;
 pub use ring::Ring;
 pub use row_set::RowSet;
 pub use sample::Sample;
-pub use session::{Appetite, Beat, Identity, Orders, WorkerId};
+pub use session::{Appetite, Beat, Identity, Orders, Welcome, WorkerId};
 pub use shard::{Shard, ShardError};
 pub use size::{BoardSize, SizeError};
 pub use unit::{Count, Lease, Report, Task, UnitId};
-pub use units_version::{UNITS_VERSION, UnitsVersion};
+pub use units_version::UnitsVersion;
 pub use worker_name::{NameError, WorkerName};
 
-/// The version of this program, recorded with each result.
+/// The version of this program.
 pub const PROGRAM_VERSION: &str = env!("CARGO_PKG_VERSION");

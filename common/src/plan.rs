@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::stored_plan::StoredPlan;
 use crate::{BoardSize, Shard, SizeError, UnitsVersion, unit_size};
 
 /// How many chunks the row sets of a board are published in.
@@ -32,13 +33,14 @@ impl fmt::Display for Method {
 }
 
 /// A plan as it is typed: not yet checked. The default is the whole empty board.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PlanOptions {
     /// The side of the board.
     pub n: u32,
     /// When absent, the method that the other options imply, else colour.
     pub method: Option<Method>,
+    /// What the colour method's units are made of.
+    pub units: UnitsVersion,
     /// The rows of a prefix, below `first_rows`. When absent, chosen from `n`.
     pub prefix_rows: Option<u32>,
     /// A slice: only the solutions that begin with these columns.
@@ -51,7 +53,6 @@ pub struct PlanOptions {
 
 /// Why options make no plan.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PlanError {
     /// There is no such board.
     #[error(transparent)]
@@ -83,11 +84,11 @@ pub enum PlanError {
 }
 
 /// What to count. A plan that exists is valid, and has no choice left open.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "StoredPlan", into = "StoredPlan")]
 pub struct Plan {
     size: BoardSize,
     pub(crate) terms: Terms,
-    units: UnitsVersion,
     shard: Option<Shard>,
 }
 
@@ -95,6 +96,7 @@ pub struct Plan {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Terms {
     RowSets { slice: Option<Range<u64>> },
+    Rings { slice: Option<Range<u64>> },
     Prefixes { first_rows: Vec<u32>, rows: u32 },
 }
 
@@ -109,7 +111,7 @@ impl fmt::Display for RunId {
 }
 
 impl Plan {
-    /// The plan that counts a whole board.
+    /// The plan that counts a whole board in plain units.
     pub fn whole(size: BoardSize, method: Method) -> Self {
         Self::try_from(PlanOptions { n: size.get(), method: Some(method), ..PlanOptions::default() })
             .expect("either method counts any board")
@@ -131,14 +133,17 @@ impl Plan {
     /// The method that counts it.
     pub fn method(&self) -> Method {
         match self.terms {
-            Terms::RowSets { .. } => Method::Colour,
+            Terms::RowSets { .. } | Terms::Rings { .. } => Method::Colour,
             Terms::Prefixes { .. } => Method::Prefix,
         }
     }
 
     /// What its units are made of.
     pub fn units_version(&self) -> UnitsVersion {
-        self.units
+        match self.terms {
+            Terms::RowSets { .. } | Terms::Prefixes { .. } => UnitsVersion::Plain,
+            Terms::Rings { .. } => UnitsVersion::Rings,
+        }
     }
 
     /// The same board, slice and shard, in other units. Only a whole board is sure to keep its count.
@@ -147,10 +152,18 @@ impl Plan {
     ///
     /// If the prefix method is asked for rings.
     pub fn with_units_version(&self, units: UnitsVersion) -> Result<Self, PlanError> {
-        match (self.method(), units) {
-            (Method::Prefix, UnitsVersion::Rings) => Err(PlanError::RingsOfPrefixes),
-            _ => Ok(Self { units, ..self.clone() }),
-        }
+        Self::try_from(PlanOptions { units, ..self.clone().into() })
+    }
+
+    /// The plan that a new run takes when no flag names its units. A slice stays as it is, as rings change its count.
+    pub fn in_faster_units(&self) -> Self {
+        let faster = self.with_units_version(UnitsVersion::faster(self.size));
+        faster.ok().filter(|_| !self.is_slice()).unwrap_or_else(|| self.clone())
+    }
+
+    /// The whole of a board of `size`, by the same method and in the same units.
+    pub fn whole_board(&self, size: BoardSize) -> Self {
+        Self::whole(size, self.method()).with_units_version(self.units_version()).expect("any board has these units")
     }
 
     /// The shard, if the plan is one.
@@ -165,34 +178,32 @@ impl Plan {
 
     /// Whether this is a slice or a shard, whose count is not the board's.
     pub fn is_part(&self) -> bool {
-        self.shard.is_some()
-            || match &self.terms {
-                Terms::RowSets { slice } => slice.is_some(),
-                Terms::Prefixes { first_rows, .. } => !first_rows.is_empty(),
-            }
+        self.shard.is_some() || self.is_slice()
+    }
+
+    /// Whether it counts only some row sets, or only the solutions that begin with some rows.
+    pub fn is_slice(&self) -> bool {
+        match &self.terms {
+            Terms::RowSets { slice } | Terms::Rings { slice } => slice.is_some(),
+            Terms::Prefixes { first_rows, .. } => !first_rows.is_empty(),
+        }
     }
 
     /// The identity that all shards of this plan share.
     pub fn run_id(&self) -> RunId {
-        RunId(xxh3_64(format!("{} {}", self.units.number(), self.with_shard(None).name()).as_bytes()))
+        RunId(xxh3_64(format!("{} {}", self.units_version().number(), self.with_shard(None).name()).as_bytes()))
     }
 
     /// A name that no other plan has, fit for a file. Run identities hash it, so it never changes.
     pub fn name(&self) -> String {
-        let mut name = match self.units {
-            UnitsVersion::Plain => format!("{}-{}", self.size, self.method()),
-            UnitsVersion::Rings => format!("{}-rings", self.size),
+        let ends = |slice: &Range<u64>| format!("-{:#x}-{:#x}", slice.start, slice.end);
+        let size = self.size;
+        let mut name = match &self.terms {
+            Terms::RowSets { slice } => format!("{size}-colour{}", slice.as_ref().map_or(String::new(), ends)),
+            Terms::Rings { slice } => format!("{size}-rings{}", slice.as_ref().map_or(String::new(), ends)),
+            Terms::Prefixes { first_rows, rows } if first_rows.is_empty() => format!("{size}-prefix-{rows}"),
+            Terms::Prefixes { first_rows, rows } => format!("{size}-prefix-{rows}-first-{}", join(first_rows, "_")),
         };
-        match &self.terms {
-            Terms::RowSets { slice: None } => {}
-            Terms::RowSets { slice: Some(slice) } => name += &format!("-{:#x}-{:#x}", slice.start, slice.end),
-            Terms::Prefixes { first_rows, rows } => {
-                name += &format!("-{rows}");
-                if !first_rows.is_empty() {
-                    name += &format!("-first-{}", join(first_rows, "_"));
-                }
-            }
-        }
         if let Some(shard) = self.shard {
             name += &format!("-shard-{}-of-{}", shard.index(), shard.count());
         }
@@ -204,18 +215,18 @@ impl Plan {
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} --method {}", self.size, self.method())?;
-        if self.units == UnitsVersion::Rings {
-            f.write_str(" --rings")?;
-        }
         match &self.terms {
-            Terms::RowSets { slice: None } => {}
-            Terms::RowSets { slice: Some(slice) } => write!(f, " --row-sets {:#x}..{:#x}", slice.start, slice.end)?,
-            Terms::Prefixes { first_rows, rows } => {
-                write!(f, " --prefix-rows {rows}")?;
-                if !first_rows.is_empty() {
-                    write!(f, " --first-rows {}", join(first_rows, ","))?;
-                }
-            }
+            Terms::RowSets { .. } if self.in_faster_units() != *self => f.write_str(" --no-rings")?,
+            Terms::RowSets { .. } => {}
+            Terms::Rings { .. } => f.write_str(" --rings")?,
+            Terms::Prefixes { rows, .. } => write!(f, " --prefix-rows {rows}")?,
+        }
+        let PlanOptions { first_rows, row_sets, .. } = self.clone().into();
+        if !first_rows.is_empty() {
+            write!(f, " --first-rows {}", join(&first_rows, ","))?;
+        }
+        if let Some(Range { start, end }) = row_sets {
+            write!(f, " --row-sets {start:#x}..{end:#x}")?;
         }
         self.shard.map_or(Ok(()), |shard| write!(f, " --shard {shard}"))
     }
@@ -234,25 +245,21 @@ impl TryFrom<PlanOptions> for Plan {
         let prefix =
             options.method == Some(Method::Prefix) || options.prefix_rows.is_some() || !options.first_rows.is_empty();
         let colour = options.method == Some(Method::Colour) || options.row_sets.is_some();
-        let terms = match (prefix, colour) {
-            (true, true) => return Err(PlanError::MixedMethods),
-            (true, false) => Terms::prefixes(size, options.first_rows, options.prefix_rows)?,
-            (false, _) => Terms::row_sets(size, options.row_sets)?,
+        let terms = match (prefix, options.units, options.row_sets) {
+            (true, ..) if colour => return Err(PlanError::MixedMethods),
+            (true, UnitsVersion::Rings, _) => return Err(PlanError::RingsOfPrefixes),
+            (true, UnitsVersion::Plain, _) => Terms::prefixes(size, options.first_rows, options.prefix_rows)?,
+            (false, _, Some(slice)) if slice.start > slice.end || slice.end > 1 << size.get() => {
+                return Err(PlanError::RowSets(slice, size));
+            }
+            (false, UnitsVersion::Plain, slice) => Terms::RowSets { slice },
+            (false, UnitsVersion::Rings, slice) => Terms::Rings { slice },
         };
-        Ok(Self { size, terms, units: UnitsVersion::Plain, shard: options.shard })
+        Ok(Self { size, terms, shard: options.shard })
     }
 }
 
 impl Terms {
-    fn row_sets(size: BoardSize, slice: Option<Range<u64>>) -> Result<Self, PlanError> {
-        match slice {
-            Some(slice) if slice.start > slice.end || slice.end > 1 << size.get() => {
-                Err(PlanError::RowSets(slice, size))
-            }
-            slice => Ok(Self::RowSets { slice }),
-        }
-    }
-
     fn prefixes(size: BoardSize, first_rows: Vec<u32>, rows: Option<u32>) -> Result<Self, PlanError> {
         if let Some(&column) = first_rows.iter().find(|&&column| column >= size.get()) {
             return Err(PlanError::ColumnOffBoard(column, size));
@@ -269,12 +276,12 @@ impl Terms {
     }
 }
 
-/// Options cannot ask for rings: [`Plan::with_units_version`] does.
 impl From<Plan> for PlanOptions {
     fn from(plan: Plan) -> Self {
-        let whole = Self { n: plan.size.get(), method: Some(plan.method()), shard: plan.shard, ..Self::default() };
+        let (method, units) = (Some(plan.method()), plan.units_version());
+        let whole = Self { n: plan.size.get(), method, units, shard: plan.shard, ..Self::default() };
         match plan.terms {
-            Terms::RowSets { slice } => Self { row_sets: slice, ..whole },
+            Terms::RowSets { slice } | Terms::Rings { slice } => Self { row_sets: slice, ..whole },
             Terms::Prefixes { first_rows, rows } => Self { prefix_rows: Some(rows), first_rows, ..whole },
         }
     }

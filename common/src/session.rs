@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::num::NonZeroU16;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{KernelName, Lease, Report, UnitId, WorkerName};
+use crate::{KernelName, Lease, Plan, Report, UnitId, WorkerName};
 
 /// Tells workers apart, whatever their names. Each process draws one at random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,12 +25,27 @@ pub struct Identity {
     pub id: WorkerId,
     /// What people call it.
     pub name: WorkerName,
-    /// The version of its program.
-    pub version: String,
-    /// The kernel that it counts with.
+    /// The version of its program, and after a `+` the commit, if it knows that.
+    pub build: String,
+    /// What its machine calls its CPU, if it says.
+    pub cpu: Option<String>,
+    /// The kernel that it counts with by choice.
     pub kernel: KernelName,
+    /// The others that its CPU can run, fastest first.
+    pub other_kernels: Vec<KernelName>,
     /// How many units it counts at once.
     pub threads: NonZeroU16,
+}
+
+/// What a joining worker learns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Welcome {
+    /// What is being counted.
+    pub plan: Plan,
+    /// The longest pause between two heartbeats.
+    pub heartbeat: Duration,
+    /// How many boards follow, if the coordinator counts a series.
+    pub boards_left: Option<u32>,
 }
 
 /// Whether a worker wants more work. It changes when the worker is told to stop.

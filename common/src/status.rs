@@ -8,50 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Shard;
 
-/// The whole status document. The keys beside [`Status`] are absent from a coordinator of release 0.1.0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Overview {
-    /// The keys that every release has.
-    #[serde(flatten)]
-    pub status: Status,
-    /// Where [`Status::seconds_left`] is likely to lie.
-    pub seconds_left_range: Option<Interval>,
-    /// Where [`Status::cpu_seconds_left`] is likely to lie.
-    pub cpu_seconds_left_range: Option<Interval>,
-    /// About how much CPU time has gone into the units that are being counted. Absent from a ledger.
-    pub cpu_seconds_in_hand: Option<f64>,
-    /// The same by [`Worker::id`], in whole seconds, for the workers that have any.
-    #[serde(default)]
-    pub cpu_seconds_in_hand_by_worker: BTreeMap<String, u64>,
-    /// The settled units that have two independent results.
-    pub verified_units: Option<u64>,
-    /// Where the ledgers of several shards are read as one run: the shards that have none.
-    #[serde(default)]
-    pub shards_not_begun: Vec<Shard>,
-    /// Every worker and machine that has been found faulty, oldest first.
-    #[serde(default)]
-    pub convictions: Vec<Conviction>,
-}
-
-impl From<Status> for Overview {
-    fn from(status: Status) -> Self {
-        Self {
-            status,
-            seconds_left_range: None,
-            cpu_seconds_left_range: None,
-            cpu_seconds_in_hand: None,
-            cpu_seconds_in_hand_by_worker: BTreeMap::new(),
-            verified_units: None,
-            shards_not_begun: Vec::new(),
-            convictions: Vec::new(),
-        }
-    }
-}
-
 /// The range of a forecast.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Interval {
     /// The least that is likely.
     pub low: f64,
@@ -67,7 +25,7 @@ impl Interval {
 }
 
 /// A run at one moment.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Status {
     /// The side of the board.
     pub n: u32,
@@ -101,6 +59,20 @@ pub struct Status {
     pub map: String,
     /// The speed since this coordinator started, oldest first. Empty from a ledger.
     pub throughput: Vec<Throughput>,
+    /// Where `seconds_left` is likely to lie.
+    pub seconds_left_range: Option<Interval>,
+    /// Where `cpu_seconds_left` is likely to lie.
+    pub cpu_seconds_left_range: Option<Interval>,
+    /// About how much CPU time has gone into the units that are being counted. Absent from a ledger.
+    pub cpu_seconds_in_hand: Option<f64>,
+    /// The same by [`Worker::id`], in whole seconds, for the workers that have any.
+    pub cpu_seconds_in_hand_by_worker: BTreeMap<String, u64>,
+    /// The settled units that have two independent results.
+    pub verified_units: u64,
+    /// Where the ledgers of several shards are read as one run: the shards that have none.
+    pub shards_not_begun: Vec<Shard>,
+    /// Every worker and machine that has been found faulty, oldest first.
+    pub convictions: Vec<Conviction>,
 }
 
 impl Status {
@@ -229,7 +201,6 @@ pub enum WorkerState {
     /// It has been convicted, and gets no more work.
     Faulty,
     /// A ledger does not say.
-    #[serde(other)]
     Unknown,
 }
 
@@ -264,4 +235,9 @@ pub struct Throughput {
     pub units_per_second: f64,
     /// The CPU time put in each second: the cores at work.
     pub cores: f64,
+}
+
+/// Outside text, made unable to drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }

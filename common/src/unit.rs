@@ -27,6 +27,8 @@ impl fmt::Display for UnitId {
 pub enum Task {
     /// Sum the values of these row sets.
     RowSets(BoardSize, Range<u64>),
+    /// Sum the values of the [`Ring`](crate::Ring)s whose leaders are among these row sets.
+    Rings(BoardSize, Range<u64>),
     /// Sum the weighted completions of these prefixes.
     Prefixes(BoardSize, Vec<Prefix>),
 }
@@ -38,8 +40,8 @@ pub struct Lease {
     pub unit: UnitId,
     /// What to count.
     pub task: Task,
-    /// For a recount, a kernel that has counted it: use another if the CPU has one.
-    pub avoid: Option<KernelName>,
+    /// Which of the worker's kernels to count it on.
+    pub kernel: KernelName,
 }
 
 /// A unit, counted.

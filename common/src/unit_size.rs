@@ -14,7 +14,7 @@ pub(crate) fn row_set_bits(size: BoardSize, units: UnitsVersion) -> u32 {
     match size.get() {
         0..=20 => 8,
         // One ring: leaders crowd together, so wider blocks would differ too much in cost. No leader but 0 is even.
-        n if n % 2 == 0 && units == UnitsVersion::Rings => 1,
+        _ if units.folds(size) => 1,
         21 => 9,
         22..=25 => 10,
         26 => 8,
@@ -28,11 +28,8 @@ pub(crate) fn row_set_bits(size: BoardSize, units: UnitsVersion) -> u32 {
 
 /// No row set from this one on has any work.
 pub(crate) fn row_sets_end(size: BoardSize, units: UnitsVersion) -> u64 {
-    match size.get() {
-        // Two neighbouring rows of a balanced row set agree. Rotation and complement make them two leading zeros.
-        n if n % 2 == 0 && units == UnitsVersion::Rings => 1 << n.saturating_sub(2),
-        n => 1 << n,
-    }
+    // Two neighbouring rows of a balanced row set agree. Rotation and complement make them two leading zeros.
+    1 << if units.folds(size) { size.get() - 2 } else { size.get() }
 }
 
 /// Log2 of the numbers in a prefix unit, for prefixes of `rows` rows out of `open_rows` that no slice fixes.

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use crate::{Plan, UnitsVersion};
+use crate::Plan;
+use crate::plan::Terms;
 
 impl Plan {
     /// Roughly the mean CPU time of a unit on a fast core, if the plan has rings. `docs/performance.md` has the method.
-    #[doc(hidden)]
     pub fn ring_unit_time(&self) -> Option<Duration> {
+        let Terms::Rings { .. } = self.terms else { return None };
         let seconds = match self.size().get() {
             ..=22 => 0.03,
             23 => 0.4,
@@ -21,6 +22,6 @@ impl Plan {
             31 => 60.0,
             _ => 4500.0,
         };
-        (self.units_version() == UnitsVersion::Rings).then(|| Duration::from_secs_f64(seconds))
+        Some(Duration::from_secs_f64(seconds))
     }
 }

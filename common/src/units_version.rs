@@ -2,14 +2,12 @@
 //!
 //! Stored results depend on all four, so a change to any of them needs a new version beside these.
 
-use crate::{BoardSize, Ring, RowSet};
+use std::ops::Range;
 
-/// The number of [`UnitsVersion::Plain`].
-pub const UNITS_VERSION: u32 = 1;
+use crate::{BoardSize, Ring, RowSet, Task};
 
 /// What a plan's units are made of.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UnitsVersion {
     /// Version 1: row sets, or prefixes.
     #[default]
@@ -19,20 +17,37 @@ pub enum UnitsVersion {
 }
 
 impl UnitsVersion {
-    /// The highest version that this program knows.
-    pub const NEWEST: Self = Self::Rings;
+    /// Every version, oldest first.
+    pub const ALL: [Self; 2] = [Self::Plain, Self::Rings];
 
-    /// What ledgers and messages call it.
+    /// The one in which the colour method counts a whole board faster, as `docs/performance.md` has measured.
+    pub fn faster(size: BoardSize) -> Self {
+        let first_for_rings = if size.get().is_multiple_of(2) { 18 } else { 25 };
+        if size.get() >= first_for_rings { Self::Rings } else { Self::Plain }
+    }
+
+    /// What ledgers call it.
     pub fn number(self) -> u32 {
         match self {
-            Self::Plain => UNITS_VERSION,
+            Self::Plain => 1,
             Self::Rings => 2,
         }
     }
 
-    /// The version with this number, if this program knows it.
-    pub fn numbered(number: u32) -> Option<Self> {
-        [Self::Plain, Self::Rings].into_iter().find(|version| version.number() == number)
+    /// Whether these are the rings of an even board, which are long, and whose tables are folded.
+    pub fn folds(self, size: BoardSize) -> bool {
+        match self {
+            Self::Plain => false,
+            Self::Rings => size.get().is_multiple_of(2) && size.get() > 0,
+        }
+    }
+
+    /// The task that sums `row_sets`, or the rings that they lead.
+    pub fn task(self, size: BoardSize, row_sets: Range<u64>) -> Task {
+        match self {
+            Self::Plain => Task::RowSets(size, row_sets),
+            Self::Rings => Task::Rings(size, row_sets),
+        }
     }
 
     /// Whether there is anything to count for `rows`: it has weight, or it leads a ring.

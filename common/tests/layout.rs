@@ -13,7 +13,7 @@ fn whole(n: u32, method: Method) -> Layout {
 }
 
 fn rings(options: PlanOptions) -> Layout {
-    Layout::new(Plan::try_from(options).unwrap().with_units_version(UnitsVersion::Rings).unwrap())
+    layout(PlanOptions { units: UnitsVersion::Rings, ..options })
 }
 
 fn prefix_weights(layout: &Layout, unit: UnitId) -> Vec<u32> {
@@ -135,7 +135,9 @@ fn a_plan_with_rings_is_another_run_and_is_read_back() {
     let options = PlanOptions { n: 12, row_sets: Some(3..90), shard: Shard::new(1, 2).ok(), ..Default::default() };
     let (plain, rings) = (layout(options.clone()).plan().clone(), rings(options).plan().clone());
     assert_ne!(plain.run_id(), rings.run_id());
-    assert_eq!(serde_json::to_value(&plain).unwrap(), serde_json::to_value(PlanOptions::from(plain)).unwrap());
+    let stored = r#"{"n":12,"method":"colour","prefix_rows":null,"first_rows":[],"row_sets":{"start":3,"end":90},"shard":"1/2"}"#;
+    assert_eq!(serde_json::to_string(&plain).unwrap(), stored);
+    assert_eq!(serde_json::to_string(&rings).unwrap(), stored.replace("colour", "rings"));
     assert_eq!(serde_json::from_str::<Plan>(&serde_json::to_string(&rings).unwrap()).unwrap(), rings);
 }
 

@@ -4,25 +4,22 @@
 
 use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use nqueens_common::status::{Overview, Status};
+use nqueens_common::status::Status;
 use nqueens_common::{Beat, Layout, Orders, Plan};
-use nqueens_ledger::{CheckError, CpuModels, Entry, LedgerError, Outcome, Ruling, Storage, Store, Tally};
+use nqueens_ledger::{CpuModels, LedgerError, Storage, Store};
+use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
+use nqueens_tally::{CheckError, Entry, Outcome, Ruling, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
 use tracing::{debug, info, warn};
-
-use crate::scheduler::Scheduler;
-use crate::scheduler::policy::{Origin, Policy};
-use crate::scheduler::refusal::Refusal;
 
 /// How many requests may wait, and so how many one commit serves.
 const QUEUE: usize = 4096;
 
 /// Why the hub gives no answer, or no count.
 #[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum HubError {
     /// The ledger failed, and nothing more is acknowledged.
     #[error(transparent)]
@@ -45,9 +42,9 @@ pub enum HubError {
 type Ending = Option<Result<Outcome, HubError>>;
 
 enum Request {
-    Beat(Beat, Origin, Option<String>, oneshot::Sender<Result<Orders, Refusal>>),
+    Beat(Beat, Origin, oneshot::Sender<Result<Orders, Refusal>>),
     Rule(Ruling, oneshot::Sender<()>),
-    Status(oneshot::Sender<Overview>),
+    Status(oneshot::Sender<Status>),
     Inspect(Box<dyn FnOnce(&Tally) + Send>),
     Tick,
     Close,
@@ -55,7 +52,6 @@ enum Request {
 
 /// About how many bytes of memory a run's results take.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Bookkeeping {
     /// Those that it was resumed from.
     pub at_start: u64,
@@ -78,7 +74,7 @@ impl Hub {
     /// keeps the one that it has.
     pub async fn start(
         plan: Plan,
-        lease: Duration,
+        policy: Policy,
         verify_percent: Option<f64>,
         storage: Storage,
         rulings: Vec<Ruling>,
@@ -89,17 +85,16 @@ impl Hub {
         let layout = Layout::new(plan.clone());
         let run = move || match Store::open(storage, layout, verify_percent, rulings) {
             Ok((store, tally)) => {
-                let policy = Policy { lease, verify_percent: tally.verify_percent() };
                 let at_start = tally.result_count() * Tally::BYTES_PER_RESULT;
                 let scheduler = Scheduler::new(tally, policy, Instant::now());
                 let at_end = at_start.max(scheduler.expected_results() * Tally::BYTES_PER_RESULT);
-                let _ = opened.send(Ok((policy, Bookkeeping { at_start, at_end })));
+                let _ = opened.send(Ok(Bookkeeping { at_start, at_end }));
                 Owner { scheduler, store }.serve(inbox, &announce);
             }
             Err(error) => drop(opened.send(Err(Arc::new(error)))),
         };
         thread::Builder::new().name("hub".to_owned()).spawn(run).map_err(|error| HubError::Spawn(error.to_string()))?;
-        let (policy, bookkeeping) = opening.await.map_err(|_| HubError::Stopped)??;
+        let bookkeeping = opening.await.map_err(|_| HubError::Stopped)??;
         tokio::spawn(tick(requests.downgrade()));
         Ok(Self { plan, policy, bookkeeping, requests, ending })
     }
@@ -121,12 +116,7 @@ impl Hub {
 
     /// Answers once the heartbeat's results are stored.
     pub async fn beat(&self, beat: Beat, origin: Origin) -> Result<Orders, HubError> {
-        self.beat_from(beat, origin, None).await
-    }
-
-    /// As [`Hub::beat`], for a worker that may have named its CPU's model.
-    pub async fn beat_from(&self, beat: Beat, origin: Origin, cpu: Option<String>) -> Result<Orders, HubError> {
-        Ok(self.ask(|reply| Request::Beat(beat, origin, cpu, reply)).await??)
+        Ok(self.ask(|reply| Request::Beat(beat, origin, reply)).await??)
     }
 
     /// Answers once the ruling is stored.
@@ -144,11 +134,6 @@ impl Hub {
 
     /// The run as it stands.
     pub async fn status(&self) -> Result<Status, HubError> {
-        Ok(self.overview().await?.status)
-    }
-
-    /// The same, with all that the status document has.
-    pub async fn overview(&self) -> Result<Overview, HubError> {
         self.ask(Request::Status).await
     }
 
@@ -216,8 +201,14 @@ impl Owner {
             for request in requests.drain(..) {
                 let now = Instant::now();
                 match request {
-                    Request::Beat(beat, origin, cpu, reply) => {
-                        cpus.extend(cpu.filter(|_| !beat.reports.is_empty()).map(|model| (beat.worker.id, model)));
+                    Request::Beat(beat, origin, reply) => {
+                        cpus.extend(
+                            beat.worker
+                                .cpu
+                                .clone()
+                                .filter(|_| !beat.reports.is_empty())
+                                .map(|model| (beat.worker.id, model)),
+                        );
                         answers.push((reply, self.scheduler.beat(&beat, origin, now)))
                     }
                     Request::Rule(ruling, reply) => {
@@ -257,7 +248,7 @@ impl Owner {
                 let _ = reply.send(());
             }
             if !status_requests.is_empty() {
-                let status = self.scheduler.overview();
+                let status = self.scheduler.status();
                 for reply in status_requests {
                     let _ = reply.send(status.clone());
                 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use nqueens_common::RunId;
 use tokio::sync::watch;
 
-use crate::hub::Hub;
-use crate::status_cache::StatusCache;
+use crate::hub::{Hub, HubError};
+use crate::linger::Linger;
+use crate::status_cache::{Snapshot, StatusCache};
 
 /// The boards of a coordinator, one after another. Between two of them, each call waits for the next.
 #[derive(Clone, Debug, Default)]
@@ -21,16 +22,18 @@ struct State {
 #[derive(Debug)]
 pub(crate) struct Board {
     pub(crate) hub: Hub,
-    pub(crate) cache: StatusCache,
+    cache: StatusCache,
+    pub(crate) linger: Linger,
     pub(crate) run: RunId,
     /// How many come after this one. `None` where the user asked for a single board.
-    pub(crate) boards_left: Option<usize>,
+    pub(crate) boards_left: Option<u32>,
 }
 
 impl Series {
     /// Serves the board of `hub` from now on.
-    pub fn begin(&self, hub: Hub, boards_left: Option<usize>) {
-        let board = Board { cache: StatusCache::new(hub.clone()), run: hub.plan().run_id(), hub, boards_left };
+    pub fn begin(&self, hub: Hub, boards_left: Option<u32>) {
+        let (cache, run) = (StatusCache::new(hub.clone()), hub.plan().run_id());
+        let board = Board { hub, cache, linger: Linger::new(), run, boards_left };
         self.0.send_modify(|state| state.current = Some(Arc::new(board)));
     }
 
@@ -45,6 +48,20 @@ impl Series {
     /// The hub of the board that is being counted.
     pub async fn hub(&self) -> Hub {
         self.current().await.hub.clone()
+    }
+
+    /// After the last board, waits until its workers and watchers have heard that it is counted.
+    pub async fn linger(&self) {
+        self.current().await.linger.wait().await;
+    }
+
+    pub(crate) async fn status(&self) -> Result<Arc<Snapshot>, HubError> {
+        let board = self.current().await;
+        let snapshot = board.cache.get().await?;
+        if !snapshot.status.is_finished() {
+            board.linger.expect_watcher();
+        }
+        Ok(snapshot)
     }
 
     pub(crate) async fn current(&self) -> Arc<Board> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use nqueens_common::status::Overview;
+use nqueens_common::status::Status;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 
@@ -18,7 +18,7 @@ const LONGEST_REST: Duration = Duration::from_millis(500);
 /// A status, written out once for all who asked.
 #[derive(Debug)]
 pub(crate) struct Snapshot {
-    pub(crate) status: Overview,
+    pub(crate) status: Status,
     pub(crate) json: String,
 }
 
@@ -51,7 +51,7 @@ impl StatusCache {
             None => {}
         }
         let began = Instant::now();
-        let status = self.hub.overview().await?;
+        let status = self.hub.status().await?;
         let json = serde_json::to_string(&status).expect("a status is plain data");
         let snapshot = Arc::new(Snapshot { status, json });
         let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
@@ -63,16 +63,17 @@ impl StatusCache {
 #[cfg(test)]
 mod tests {
     use nqueens_common::{BoardSize, Method, Plan};
+    use nqueens_ledger::Storage;
+    use nqueens_scheduler::Policy;
     use tokio::task::JoinSet;
 
     use super::*;
-    use crate::{Policy, Storage};
 
     #[tokio::test]
     async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
         let cache = Arc::new(StatusCache::new(
-            Hub::start(plan, Policy::default().lease, None, Storage::None, Vec::new()).await.unwrap(),
+            Hub::start(plan, Policy::default(), None, Storage::None, Vec::new()).await.unwrap(),
         ));
         let ask = |cache: Arc<StatusCache>| async move { cache.get().await.unwrap() };
         let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&cache))).collect();

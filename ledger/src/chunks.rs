@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use nqueens_common::{BoardSize, CHUNKS, Count, Layout, Method, Plan, RowSet, UnitsVersion};
-
-use crate::tally::Tally;
-use crate::tally::verdict::Verdict;
+use nqueens_tally::{Tally, Verdict};
 
 /// Why the results of a plan do not add up to chunks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum NoChunks {
     /// Prefixes are not row sets.
     #[error("chunks belong to the colour method, but the run is of `{0}`")]
@@ -25,7 +22,9 @@ pub enum NoChunks {
     )]
     WideUnits(Plan),
     /// A ring runs through many chunks.
-    #[error("rings do not add up to chunks, and the run is of `{0}`; export or audit it by unit")]
+    #[error(
+        "rings do not add up to chunks, and the run is of `{0}`; export or audit it by unit, or count with --no-rings"
+    )]
     Rings(Plan),
 }
 
@@ -86,11 +85,10 @@ fn counting(size: BoardSize, range: Range<u64>) -> impl Iterator<Item = u64> {
 /// Log2 of the row sets in a chunk, if each unit's count belongs to one chunk.
 fn chunk_bits(layout: &Layout) -> Result<u32, NoChunks> {
     let plan = layout.plan();
-    if plan.method() != Method::Colour {
-        return Err(NoChunks::PrefixMethod(plan.clone()));
-    }
-    if plan.units_version() == UnitsVersion::Rings {
-        return Err(NoChunks::Rings(plan.clone()));
+    match (plan.method(), plan.units_version()) {
+        (Method::Prefix, _) => return Err(NoChunks::PrefixMethod(plan.clone())),
+        (Method::Colour, UnitsVersion::Rings) => return Err(NoChunks::Rings(plan.clone())),
+        (Method::Colour, UnitsVersion::Plain) => {}
     }
     let bits = plan.size().get().checked_sub(CHUNKS.ilog2()).ok_or_else(|| NoChunks::SmallBoard(plan.clone()))?;
     let straddles = |unit| {

@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nqueens_common::Layout;
+use nqueens_tally::{Effect, Entry, Ruling, Tally};
 use tracing::info;
 
 use crate::file::error::LedgerError;
 use crate::file::owner::Ledger;
 use crate::file::provenance::CpuModels;
 use crate::file::reader::Reader;
-use crate::record::Entry;
-use crate::tally::Tally;
-use crate::tally::ruling::Ruling;
-use crate::tally::verdict::Effect;
 
 /// A run that ends sooner is not worth a file.
 const QUICK: Duration = Duration::from_secs(3);

@@ -2,19 +2,23 @@
 
 use std::fmt::Display;
 use std::num::NonZeroU16;
+use std::ops::Range;
 use std::time::Duration;
 
 use nqueens_common::{
     Appetite, Beat, BoardSize, Count, Identity, KernelName, Lease, Orders, Prefix, Report, RunId, Task, UnitId,
-    WorkerId,
+    Welcome, WorkerId,
 };
 use tonic::Status;
 
 use crate::v1;
 
-const MAX_VERSION_BYTES: usize = 32;
+/// Raise it whenever a worker or a coordinator of the last release could misread the other.
+const PROTOCOL: u32 = 4;
+const MAX_BUILD_BYTES: usize = 32;
+const MAX_CPU_CHARACTERS: usize = 128;
 
-pub(crate) fn invalid(cause: impl Display) -> Status {
+fn invalid(cause: impl Display) -> Status {
     Status::invalid_argument(cause.to_string())
 }
 
@@ -39,26 +43,82 @@ impl From<&Identity> for v1::Worker {
         Self {
             id: worker.id.0,
             name: worker.name.to_string(),
-            version: worker.version.clone(),
+            build: worker.build.clone(),
+            cpu: worker.cpu.clone(),
+            other_kernels: worker.other_kernels.iter().copied().map(kernel_to_wire).collect(),
             kernel: kernel_to_wire(worker.kernel),
             threads: worker.threads.get().into(),
         }
     }
 }
 
-pub(crate) fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
+fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
     let worker = worker.ok_or_else(|| invalid("the request names no worker"))?;
-    if worker.version.len() > MAX_VERSION_BYTES || !worker.version.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(invalid(format_args!("a version takes up to {MAX_VERSION_BYTES} bytes of visible ASCII")));
+    if worker.build.len() > MAX_BUILD_BYTES || !worker.build.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(invalid(format_args!("a build takes up to {MAX_BUILD_BYTES} bytes of visible ASCII")));
     }
     let threads = u16::try_from(worker.threads).ok().and_then(NonZeroU16::new);
     Ok(Identity {
         id: WorkerId(worker.id),
         name: worker.name.parse().map_err(invalid)?,
-        version: worker.version,
+        build: worker.build,
+        cpu: worker.cpu.map(|model| model.chars().take(MAX_CPU_CHARACTERS).collect()),
+        other_kernels: KernelName::ALL
+            .into_iter()
+            .filter(|&it| worker.other_kernels.contains(&kernel_to_wire(it)))
+            .collect(),
         kernel: kernel_from_wire(worker.kernel)?,
         threads: threads.ok_or_else(|| invalid(format_args!("a worker cannot have {} threads", worker.threads)))?,
     })
+}
+
+fn check_protocols(coordinator: u32, worker: u32) -> Result<(), Status> {
+    (coordinator == worker).then_some(()).ok_or_else(|| {
+        Status::failed_precondition(format!(
+            "the coordinator has version {coordinator} of the protocol and the worker has version {worker}: \
+             run the same release of nqueens on both"
+        ))
+    })
+}
+
+impl From<&Identity> for v1::JoinRequest {
+    fn from(worker: &Identity) -> Self {
+        Self { protocol: PROTOCOL, worker: Some(worker.into()) }
+    }
+}
+
+impl TryFrom<v1::JoinRequest> for Identity {
+    type Error = Status;
+
+    fn try_from(request: v1::JoinRequest) -> Result<Self, Status> {
+        check_protocols(PROTOCOL, request.protocol)?;
+        identity(request.worker)
+    }
+}
+
+impl From<Welcome> for v1::JoinResponse {
+    fn from(Welcome { plan, heartbeat, boards_left }: Welcome) -> Self {
+        Self {
+            protocol: PROTOCOL,
+            run: plan.run_id().0,
+            plan: serde_json::to_string(&plan).expect("a plan is plain data"),
+            heartbeat_millis: heartbeat.as_millis().try_into().unwrap_or(u32::MAX),
+            boards_left,
+        }
+    }
+}
+
+impl TryFrom<v1::JoinResponse> for Welcome {
+    type Error = Status;
+
+    fn try_from(response: v1::JoinResponse) -> Result<Self, Status> {
+        check_protocols(response.protocol, PROTOCOL)?;
+        Ok(Self {
+            plan: serde_json::from_str(&response.plan).map_err(invalid)?,
+            heartbeat: Duration::from_millis(response.heartbeat_millis.into()),
+            boards_left: response.boards_left,
+        })
+    }
 }
 
 impl v1::BeatRequest {
@@ -162,9 +222,8 @@ impl TryFrom<v1::BeatResponse> for Orders {
 impl From<Lease> for v1::Lease {
     fn from(lease: Lease) -> Self {
         let (size, task) = match lease.task {
-            Task::RowSets(size, range) => {
-                (size, v1::lease::Task::RowSets(v1::RowSets { start: range.start, end: range.end }))
-            }
+            Task::RowSets(size, Range { start, end }) => (size, v1::lease::Task::RowSets(v1::RowSets { start, end })),
+            Task::Rings(size, Range { start, end }) => (size, v1::lease::Task::Rings(v1::RowSets { start, end })),
             Task::Prefixes(size, prefixes) => {
                 let prefixes = prefixes
                     .into_iter()
@@ -173,7 +232,7 @@ impl From<Lease> for v1::Lease {
                 (size, v1::lease::Task::Prefixes(v1::Prefixes { prefixes }))
             }
         };
-        Self { unit: lease.unit.0, n: size.get(), task: Some(task), avoid: lease.avoid.map_or(0, kernel_to_wire) }
+        Self { unit: lease.unit.0, n: size.get(), task: Some(task), kernel: kernel_to_wire(lease.kernel) }
     }
 }
 
@@ -182,10 +241,10 @@ impl TryFrom<v1::Lease> for Lease {
 
     fn try_from(lease: v1::Lease) -> Result<Self, Status> {
         let size = BoardSize::new(lease.n).map_err(invalid)?;
+        let on_board = |v1::RowSets { start, end }| (start <= end && end <= 1 << size.get()).then_some(start..end);
         let task = match lease.task {
-            Some(v1::lease::Task::RowSets(v1::RowSets { start, end })) => {
-                (start <= end && end <= 1 << size.get()).then_some(Task::RowSets(size, start..end))
-            }
+            Some(v1::lease::Task::RowSets(range)) => on_board(range).map(|range| Task::RowSets(size, range)),
+            Some(v1::lease::Task::Rings(range)) => on_board(range).map(|range| Task::Rings(size, range)),
             Some(v1::lease::Task::Prefixes(v1::Prefixes { prefixes })) => prefixes
                 .into_iter()
                 .map(|v1::Prefix { columns, left, right, weight }| {
@@ -203,8 +262,7 @@ impl TryFrom<v1::Lease> for Lease {
         Ok(Self {
             unit: UnitId(lease.unit),
             task: task.ok_or_else(|| invalid(format_args!("unit {} does not fit the board", lease.unit)))?,
-            // A kernel that this program does not know is one that it cannot help avoiding.
-            avoid: kernel_from_wire(lease.avoid).ok(),
+            kernel: kernel_from_wire(lease.kernel)?,
         })
     }
 }

@@ -3,17 +3,13 @@
 //! `nqueens/v1/nqueens.proto` defines the service.
 
 mod convert;
-mod join;
 mod tls;
 mod token;
 pub mod v1;
 
-pub use join::{BOARDS_LEFT, Welcome};
 pub use tls::provider;
 pub use token::{Purpose, Token, TokenError};
 
-/// The metadata in which a heartbeat may name the model of the worker's CPU.
-pub const CPU_MODEL: &str = "nqueens-cpu-model";
 /// The coordinator's port when an address names none.
 pub const DEFAULT_PORT: u16 = 7464;
 

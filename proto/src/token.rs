@@ -1,7 +1,7 @@
 //! The shared secret, and the keys that stand in for it on a network.
 
-use std::fmt;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use ring::hkdf::{HKDF_SHA256, Salt};
 use subtle::ConstantTimeEq;
@@ -39,6 +39,12 @@ impl Token {
     const MAX_BYTES: usize = 1024;
     /// Whoever can connect can test guesses at home, so a token needs about 100 random bits.
     pub const SAFE_LENGTH: usize = 20;
+
+    /// A new token of 128 random bits.
+    pub fn random() -> io::Result<Self> {
+        let draw = || getrandom::u64().map_err(io::Error::other);
+        Ok(Self(format!("{:016x}{:016x}", draw()?, draw()?)))
+    }
 
     /// Whether it has fewer than [`Token::SAFE_LENGTH`] characters.
     pub fn is_short(&self) -> bool {

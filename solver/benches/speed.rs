@@ -94,7 +94,7 @@ fn boards(sizes: &[BoardSize]) {
     for &size in sizes {
         let layout = Layout::new(Plan::whole(size, Method::Colour));
         for kernel in Kernel::available() {
-            let mut counter = Counter::new(kernel, Counter::wanted_memory(size, Method::Colour));
+            let mut counter = Counter::new(kernel, Counter::wanted_memory(layout.plan()));
             let seconds = time_board(size, || layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum());
             println!("N = {size}  {:8} {seconds:9.3} s", kernel.name().to_string());
         }
@@ -126,7 +126,7 @@ fn ranges(sizes: &[BoardSize]) {
 fn count_units(size: BoardSize, row_sets: Range<u64>) -> Count {
     let options = PlanOptions { n: size.get(), row_sets: Some(row_sets), ..PlanOptions::default() };
     let layout = Layout::new(Plan::try_from(options).expect("the range is on the board"));
-    let mut counter = counter(size);
+    let mut counter = counter(size, UnitsVersion::Plain);
     layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum()
 }
 
@@ -134,7 +134,7 @@ fn count_units(size: BoardSize, row_sets: Range<u64>) -> Count {
 fn hours(sizes: &[BoardSize]) {
     for &size in sizes {
         let layout = Layout::new(Plan::whole(size, Method::Colour));
-        let mut counter = counter(size);
+        let mut counter = counter(size, UnitsVersion::Plain);
         let mut cost = |task: Task| time(|| count(&mut counter, &task)).1;
         let (costs, population): (Vec<_>, _) = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
             (layout.units().take(256).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
@@ -173,7 +173,7 @@ fn rings(sizes: &[BoardSize]) {
 fn sample_ring_units(rings: &Layout) -> (Vec<f64>, f64, f64) {
     let size = rings.plan().size();
     let plain = Layout::new(Plan::whole(size, Method::Colour));
-    let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
+    let (mut by_rings, mut by_units) = (counter(size, UnitsVersion::Rings), counter(size, UnitsVersion::Plain));
     let (mut costs, mut plain_costs) = (Vec::new(), Vec::new());
     for (ring_unit, plain_unit) in rings.units().zip(plain.units()).take(if size.get() <= 20 { 4096 } else { 256 }) {
         costs.push(time(|| count(&mut by_rings, &rings.task(ring_unit))).1);
@@ -184,7 +184,7 @@ fn sample_ring_units(rings: &Layout) -> (Vec<f64>, f64, f64) {
 
 /// The same for single rings, each against a few of the row sets that it stands for.
 fn sample_rings(size: BoardSize) -> (Vec<f64>, f64, f64) {
-    let (mut by_rings, mut by_units) = (ring_counter(size), counter(size));
+    let (mut by_rings, mut by_units) = (counter(size, UnitsVersion::Rings), counter(size, UnitsVersion::Plain));
     let (mut costs, mut plain) = (Vec::new(), Vec::new());
     let mut random = fastrand::Rng::with_seed(0);
     let turns = match size.get() {
@@ -194,9 +194,9 @@ fn sample_rings(size: BoardSize) -> (Vec<f64>, f64, f64) {
         _ => 4,
     };
     for ring in random_rings(size).take(turns) {
-        costs.push(time(|| count(&mut by_rings, &single(size, ring.leader()))).1);
+        costs.push(time(|| count(&mut by_rings, &single(size, UnitsVersion::Rings, ring.leader()))).1);
         let members = plain_row_sets(ring);
-        let cost = |&rows: &u32| time(|| count(&mut by_units, &single(size, rows))).1;
+        let cost = |&rows: &u32| time(|| count(&mut by_units, &single(size, UnitsVersion::Plain, rows))).1;
         let drawn: Vec<_> = random.choose_multiple(&members, ROW_SETS_PER_RING).into_iter().map(cost).collect();
         plain.push(mean(&drawn) * members.len() as f64);
     }
@@ -224,7 +224,7 @@ fn wall_seconds(size: BoardSize, threads: usize) -> f64 {
     let units = Mutex::new(layout.units());
     let next_unit = || units.lock().expect("no thread panics").next();
     let work = || {
-        let mut counter = counter(size);
+        let mut counter = counter(size, UnitsVersion::Plain);
         std::iter::from_fn(next_unit).map(|unit| count(&mut counter, &layout.task(unit))).sum::<Count>()
     };
     let start = Instant::now();
@@ -250,21 +250,17 @@ fn random_rings(size: BoardSize) -> impl Iterator<Item = Ring> {
 }
 
 /// The task of one row set, or of the ring that it leads.
-fn single(size: BoardSize, rows: u32) -> Task {
-    Task::RowSets(size, rows.into()..u64::from(rows) + 1)
+fn single(size: BoardSize, units: UnitsVersion, rows: u32) -> Task {
+    units.task(size, rows.into()..u64::from(rows) + 1)
 }
 
 fn row_sets_with_weight(size: BoardSize) -> u64 {
     (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as u64
 }
 
-fn counter(size: BoardSize) -> Counter {
-    Counter::new(Kernel::best(), Counter::wanted_memory(size, Method::Colour))
-}
-
-fn ring_counter(size: BoardSize) -> Counter {
-    let memory = Counter::wanted_memory_for(size, Method::Colour, UnitsVersion::Rings);
-    Counter::new(Kernel::best(), memory).for_units(UnitsVersion::Rings)
+fn counter(size: BoardSize, units: UnitsVersion) -> Counter {
+    let plan = Plan::whole(size, Method::Colour).with_units_version(units).expect("the colour method has both");
+    Counter::new(Kernel::best(), Counter::wanted_memory(&plan))
 }
 
 fn count(counter: &mut Counter, task: &Task) -> Count {

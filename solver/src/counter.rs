@@ -1,9 +1,10 @@
 //! Counts one task at a time, by either method.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use nqueens_common::{BoardSize, Count, Method, Task, UnitsVersion};
+use nqueens_common::{BoardSize, Count, Method, Plan, Task, UnitsVersion};
 
 use crate::cancel::Cancelled;
 use crate::colour::budget;
@@ -31,8 +32,7 @@ impl Counter {
         Self { kernel, memory, units: UnitsVersion::Plain, row_sets: None, rings: None, branch_checker }
     }
 
-    /// A counter like this one, for tasks of `units`. With [`UnitsVersion::Rings`], a [`Task::RowSets`] is the sum of
-    /// the rings whose leaders are in its range. Prefixes are counted the same either way.
+    /// With [`UnitsVersion::Rings`], a counter that reads each [`Task::RowSets`] as a [`Task::Rings`].
     ///
     /// ```
     /// use std::sync::atomic::AtomicBool;
@@ -46,26 +46,21 @@ impl Counter {
     /// ```
     #[must_use]
     pub fn for_units(self, units: UnitsVersion) -> Self {
-        if units == self.units { self } else { Self { units, ..Self::new(self.kernel, self.memory) } }
+        Self { units, ..self }
     }
 
-    /// The fewest bytes that a counter works in, for either version of the units.
-    pub fn least_memory(size: BoardSize, method: Method) -> usize {
-        match method {
-            Method::Colour => budget::least_memory(size),
+    /// The fewest bytes in which a counter works on the tasks of `plan`.
+    pub fn least_memory(plan: &Plan) -> usize {
+        match plan.method() {
+            Method::Colour => budget::least_memory(plan.size()),
             Method::Prefix => search::MEMORY,
         }
     }
 
-    /// The bytes beyond which a counter of plain units gets no faster.
-    pub fn wanted_memory(size: BoardSize, method: Method) -> usize {
-        Self::wanted_memory_for(size, method, UnitsVersion::Plain)
-    }
-
-    /// The bytes beyond which a counter of `units` gets no faster: at most 1 GiB.
-    pub fn wanted_memory_for(size: BoardSize, method: Method, units: UnitsVersion) -> usize {
-        match method {
-            Method::Colour => budget::wanted_memory(size, units),
+    /// The bytes beyond which it gets no faster at them: at most 1 GiB.
+    pub fn wanted_memory(plan: &Plan) -> usize {
+        match plan.method() {
+            Method::Colour => budget::wanted_memory(plan.size(), plan.units_version()),
             Method::Prefix => search::MEMORY,
         }
     }
@@ -94,32 +89,35 @@ impl Counter {
     ///
     /// If `cancel` is set first, or if a check fails.
     pub fn try_count(&mut self, task: &Task, cancel: &AtomicBool) -> Result<Count, CountError> {
-        match task {
-            Task::Prefixes(size, prefixes) => {
+        let on_board = |size: &BoardSize, range: &Range<u64>| {
+            let end = range.end.min(1 << size.get());
+            range.start.min(end)..end
+        };
+        match (task, self.units) {
+            (Task::RowSets(size, range), UnitsVersion::Plain) => {
+                self.row_set_counter(*size).count(on_board(size, range), cancel)
+            }
+            (Task::RowSets(size, range), UnitsVersion::Rings) | (Task::Rings(size, range), _) => {
+                self.ring_counter(*size).count(on_board(size, range), cancel)
+            }
+            (Task::Prefixes(size, prefixes), _) => {
                 let start = Instant::now();
                 let count = search::count(self.kernel, *size, prefixes, cancel)?;
                 self.branch_checker.allowance.earn(start.elapsed());
                 self.branch_checker.check(*size, prefixes, cancel)?;
                 Ok(count)
             }
-            Task::RowSets(size, range) => {
-                let end = range.end.min(1 << size.get());
-                let range = range.start.min(end)..end;
-                if self.units == UnitsVersion::Rings {
-                    self.ring_counter(*size).count(range, cancel)
-                } else {
-                    self.row_set_counter(*size).count(range, cancel)
-                }
-            }
         }
     }
 
     pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {
+        self.rings = None;
         self.row_sets.take_if(|(last_size, _)| *last_size != size);
         &mut self.row_sets.get_or_insert_with(|| (size, RowSetCounter::new(size, self.kernel, self.memory))).1
     }
 
     fn ring_counter(&mut self, size: BoardSize) -> &mut RingCounter {
+        self.row_sets = None;
         self.rings.take_if(|(last_size, _)| *last_size != size);
         &mut self.rings.get_or_insert_with(|| (size, RingCounter::new(size, self.kernel, self.memory))).1
     }

@@ -13,7 +13,6 @@ use crate::cancel::check_cancel;
 use crate::counter::Counter;
 use crate::error::CountError;
 use crate::kernel::Kernel;
-use crate::units::faster_units;
 
 /// How often the caller's flag is read while no unit ends.
 const POLL: Duration = Duration::from_millis(10);
@@ -38,7 +37,7 @@ impl Progress {
 /// Counts the solutions of a board on all cores, unless `cancel` is set first.
 ///
 /// `on_progress` is called on this thread, at the start and after each unit. Each core takes up to
-/// [`Counter::wanted_memory_for`] bytes, which is 1 GiB at most.
+/// [`Counter::wanted_memory`] bytes, which is 1 GiB at most.
 ///
 /// ```
 /// use std::sync::atomic::AtomicBool;
@@ -84,9 +83,8 @@ pub fn count_parallel_with(
     cancel: &AtomicBool,
     mut on_progress: impl FnMut(Progress),
 ) -> Result<Count, CountError> {
-    let plain = Plan::whole(size, method);
-    let layout = Layout::new(plain.with_units_version(faster_units(size)).unwrap_or(plain));
-    let (version, expected) = (layout.plan().units_version(), layout.expected_units());
+    let layout = Layout::new(Plan::whole(size, method).in_faster_units());
+    let expected = layout.expected_units();
     let (units, stop) = (Mutex::new(layout.units()), AtomicBool::new(false));
     let next_unit = || units.lock().ok()?.next();
     let (total, done) = thread::scope(|scope| {
@@ -95,8 +93,7 @@ pub fn count_parallel_with(
         for _ in 0..threads.get().min(expected.max(1) as usize) {
             let (outbox, layout, stop) = (outbox.clone(), &layout, &stop);
             scope.spawn(move || {
-                let mut counter =
-                    Counter::new(kernel, Counter::wanted_memory_for(size, method, version)).for_units(version);
+                let mut counter = Counter::new(kernel, Counter::wanted_memory(layout.plan()));
                 while let Some(unit) = next_unit()
                     && outbox.send(counter.try_count(&layout.task(unit), stop)).is_ok()
                 {}

@@ -6,7 +6,6 @@ use nqueens_common::{BoardSize, Count, Layout, Method, Plan, SizeError};
 
 use crate::counter::Counter;
 use crate::kernel::Kernel;
-use crate::units::faster_units;
 
 /// Counts the solutions of the `n` by `n` board, on this thread.
 ///
@@ -36,10 +35,7 @@ pub fn count(n: u32) -> Result<Count, SizeError> {
 ///
 /// If a check finds a [`Miscount`](crate::Miscount).
 pub fn count_with(size: BoardSize, method: Method, kernel: Kernel) -> Count {
-    let units = faster_units(size);
-    let mut counter = Counter::new(kernel, Counter::wanted_memory_for(size, method, units)).for_units(units);
-    let never = AtomicBool::new(false);
-    // A leader has weight as a row set, so the plain layout's units hold every ring too.
-    let layout = Layout::new(Plan::whole(size, method));
+    let layout = Layout::new(Plan::whole(size, method).in_faster_units());
+    let (mut counter, never) = (Counter::new(kernel, Counter::wanted_memory(layout.plan())), AtomicBool::new(false));
     layout.units().map(|unit| counter.count(&layout.task(unit), &never).expect("nothing sets the flag")).sum()
 }

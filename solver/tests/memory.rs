@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nqueens_common::Ring;
-use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion};
+use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Plan, Task, UnitsVersion};
 
 /// N, the units, a row set or a leader, and its value. Each wants far more than the least memory.
 const COUNTS: [(u32, UnitsVersion, u64, Count); 3] = [
@@ -26,14 +26,14 @@ fn peak_bytes() -> usize {
 fn start_a_ring(size: BoardSize, memory: usize) {
     // Few changes between rows in and out of the set make a low class, which gives the most column sets weight.
     let rows = (size.mask() >> (size.get() / 2 + 1)..).find(|&rows| Ring::led_by(size, rows).is_some()).unwrap();
-    let mut counter = Counter::new(Kernel::best(), memory).for_units(UnitsVersion::Rings);
+    let mut counter = Counter::new(Kernel::best(), memory);
     let cancel = AtomicBool::new(false);
     std::thread::scope(|scope| {
         scope.spawn(|| {
             std::thread::sleep(Duration::from_millis(500));
             cancel.store(true, Ordering::Relaxed);
         });
-        let _ = counter.count(&Task::RowSets(size, rows.into()..1 << size.get()), &cancel);
+        let _ = counter.count(&Task::Rings(size, rows.into()..1 << size.get()), &cancel);
     });
 }
 
@@ -42,7 +42,7 @@ fn start_a_ring(size: BoardSize, memory: usize) {
 #[test]
 fn counts_that_want_far_more_stay_within_their_memory() {
     let board = |n| BoardSize::new(n).unwrap();
-    let least = |n| Counter::least_memory(board(n), Method::Colour);
+    let least = |n| Counter::least_memory(&Plan::whole(board(n), Method::Colour));
     let rings = (20..=32).map(|n| (n, least(n))).chain((28..=32).map(|n| (n, 64 << 20)));
     let whole = COUNTS.map(|(n, units, rows, value)| (n, least(n), Some((units, rows, value))));
     let cases: Vec<_> = rings.map(|(n, memory)| (n, memory, None)).chain(whole).collect();
@@ -59,8 +59,8 @@ fn counts_that_want_far_more_stay_within_their_memory() {
     match whole {
         None => start_a_ring(board(n), memory),
         Some((units, rows, value)) => {
-            let task = Task::RowSets(board(n), rows..rows + 1);
-            let count = Counter::new(Kernel::best(), memory).for_units(units).count(&task, &AtomicBool::new(false));
+            let task = units.task(board(n), rows..rows + 1);
+            let count = Counter::new(Kernel::best(), memory).count(&task, &AtomicBool::new(false));
             assert_eq!(count, Ok(value), "N = {n}");
         }
     }

@@ -2,24 +2,17 @@
 
 use std::io;
 use std::num::NonZeroU16;
-use std::sync::LazyLock;
 
-use nqueens_common::{Identity, PROGRAM_VERSION, WorkerId, WorkerName};
+use nqueens_common::{Identity, WorkerId, WorkerName};
 use nqueens_solver::Kernel;
 use sysinfo::{CpuRefreshKind, System};
 
-use crate::limits::budget::Resources;
+/// Such as `0.2.0+960e83b4c1d2`, or the bare version if the build did not know its commit.
+pub const BUILD: &str = env!("NQUEENS_BUILD");
 
-impl Resources {
-    /// What this machine calls its CPU, if it says.
-    pub fn cpu_model() -> Option<&'static str> {
-        static MODEL: LazyLock<Option<String>> = LazyLock::new(|| {
-            let mut system = System::new();
-            system.refresh_cpu_list(CpuRefreshKind::nothing());
-            system.cpus().first().map(|cpu| cpu.brand().trim().to_owned())
-        });
-        MODEL.as_deref()
-    }
+/// This CPU's kernels besides `usual`, fastest first.
+pub fn other_kernels(usual: Kernel) -> impl Iterator<Item = Kernel> {
+    Kernel::available().filter(move |&kernel| kernel != usual)
 }
 
 /// A new identity. Without a name, it is called after its host and process.
@@ -31,5 +24,9 @@ pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -
     });
     // From the system, because containers and cloned machines share clocks, process ids and host names.
     let id = WorkerId(getrandom::u64().map_err(io::Error::other)?);
-    Ok(Identity { id, name, version: PROGRAM_VERSION.to_owned(), kernel: kernel.name(), threads })
+    let mut system = System::new();
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    let cpu = system.cpus().first().map(|cpu| cpu.brand().trim().to_owned());
+    let other_kernels = other_kernels(kernel).map(Kernel::name).collect();
+    Ok(Identity { id, name, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads })
 }

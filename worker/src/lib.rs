@@ -3,30 +3,27 @@
 //! A pool of compute threads does the counting, within the process's limits. A session feeds it from a link, which
 //! leads to a coordinator across a network or in the same process.
 //!
-//! This crate is an internal part of the `nqueens` command, so its items are hidden from these docs. To count from a
-//! program of your own, use `nqueens-solver`.
+//! An internal part of the `nqueens` command. To count from a program of your own, use `nqueens-solver`.
 
 mod estimate;
 mod identity;
 mod limits;
 mod link;
+pub mod options;
 mod pool;
 mod self_test;
 mod session;
 
-#[doc(hidden)]
-pub use {
-    estimate::outcome::{Basis, Estimate, EstimateError, Price, Recount},
-    estimate::{estimate, estimate_board, price},
-    identity::identify,
-    limits::budget::{Budget, Resources, TooLittleMemory},
-    link::address::{Address, AddressError, Target},
-    link::client::{CallError, Client},
-    link::connect::{Credentials, MAX_TOKEN_FILE},
-    link::dialler::{Dialler, RemoteError},
-    link::remote::Remote,
-    link::text_file::read_text,
-    pool::{Pool, PoolError},
-    self_test::{SelfTestError, self_test},
-    session::{End, Link, work},
-};
+pub use estimate::estimate;
+pub use estimate::outcome::{Basis, Estimate, EstimateError, Recount};
+pub use identity::{BUILD, identify, other_kernels};
+pub use limits::budget::{Budget, Resources, TooLittleMemory};
+pub use link::address::{Address, AddressError, Target};
+pub use link::client::{CallError, Client};
+pub use link::connect::{Credentials, MAX_TOKEN_FILE};
+pub use link::dialler::{Dialler, RemoteError};
+pub use link::remote::Remote;
+pub use link::text_file::read_text;
+pub use pool::{Pool, PoolError};
+pub use self_test::{SelfTestError, self_test};
+pub use session::{End, Link, work};

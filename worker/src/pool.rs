@@ -10,8 +10,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
-use nqueens_common::{KernelName, Lease, Report, Task, UnitId, UnitsVersion};
-use nqueens_solver::{CountError, Counter, Kernel, Miscount};
+use nqueens_common::{Lease, Report, Task, UnitId};
+use nqueens_solver::{CountError, Counter, Kernel, Miscount, MissingKernel};
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tracing::{debug, warn};
@@ -21,11 +21,13 @@ use crate::self_test::{CHECK_THIS_MACHINE, SelfTestError};
 
 /// Why a pool cannot count.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum PoolError {
     /// The system allows no more threads.
     #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
     Spawn(io::Error),
+    /// A lease names a kernel that this CPU lacks.
+    #[error(transparent)]
+    Kernel(MissingKernel),
     /// A kernel does not give a known total.
     #[error(transparent)]
     SelfTest(#[from] SelfTestError),
@@ -41,7 +43,7 @@ impl PoolError {
     /// What went wrong, if it puts this worker's earlier results in doubt.
     pub(crate) fn fault(&self) -> Option<String> {
         let cause = self.to_string().trim_end_matches(CHECK_THIS_MACHINE).trim_end_matches("; ").to_owned();
-        (!matches!(self, Self::Spawn(_))).then_some(cause)
+        (!matches!(self, Self::Spawn(_) | Self::Kernel(_))).then_some(cause)
     }
 }
 
@@ -75,7 +77,7 @@ pub struct Pool {
 
 impl Pool {
     /// Starts the threads, or as many of them as the system allows.
-    pub fn start(budget: Budget, units: UnitsVersion) -> Result<Self, PoolError> {
+    pub fn start(budget: Budget) -> Result<Self, PoolError> {
         let (jobs, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         let (outbox, results) = unbounded_channel();
@@ -83,7 +85,7 @@ impl Pool {
         while threads < budget.threads.get().into() {
             let (queue, outbox) = (Arc::clone(&queue), outbox.clone());
             let builder = thread::Builder::new().name(format!("compute-{threads}"));
-            match builder.spawn(move || compute(budget, units, &queue, &outbox)) {
+            match builder.spawn(move || compute(budget, &queue, &outbox)) {
                 Ok(_) => threads += 1,
                 Err(error) if threads == 0 => return Err(PoolError::Spawn(error)),
                 Err(error) => {
@@ -180,26 +182,24 @@ impl Drop for Pool {
     }
 }
 
-fn compute(budget: Budget, units: UnitsVersion, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
+fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
     let next_job = || queue.lock().ok()?.recv().ok();
     let fail = |error| drop(outbox.send(Ending::Failed(error)));
-    let new_counter = |kernel| Counter::new(kernel, budget.thread_memory).for_units(units);
-    let mut counter = new_counter(budget.kernel);
+    let mut counter = Counter::new(budget.kernel, budget.thread_memory);
     while let Some((lease, ticket)) = next_job() {
         ticket.started.store(true, Ordering::Relaxed);
         if ticket.cancelled.load(Ordering::Relaxed) {
             continue;
         }
-        let kernel = choose_kernel(budget.kernel.name(), lease.avoid, Kernel::available().map(Kernel::name));
-        let kernel = Kernel::new(kernel).expect("the choice is among this CPU's kernels");
-        if kernel != counter.kernel() {
-            counter = new_counter(kernel);
+        let (unit, kernel) = (lease.unit, lease.kernel);
+        match Kernel::new(kernel) {
+            Ok(wanted) if wanted == counter.kernel() => {}
+            Ok(wanted) => counter = Counter::new(wanted, budget.thread_memory),
+            Err(missing) => return fail(PoolError::Kernel(missing)),
         }
-        let (unit, kernel) = (lease.unit, kernel.name());
         match &lease.task {
-            Task::RowSets(_, range) => {
-                debug!("unit {unit} begins on {kernel}: row sets {:#x}..{:#x}", range.start, range.end)
-            }
+            Task::RowSets(_, range) => debug!("unit {unit} begins on {kernel}: row sets {range:#x?}"),
+            Task::Rings(_, range) => debug!("unit {unit} begins on {kernel}: the rings of row sets {range:#x?}"),
             Task::Prefixes(_, prefixes) => debug!("unit {unit} begins on {kernel}: {} prefixes", prefixes.len()),
         }
         // The thread's own clock leaves out the time that it is frozen or throttled.
@@ -213,39 +213,5 @@ fn compute(budget: Budget, units: UnitsVersion, queue: &Mutex<mpsc::Receiver<Job
             Ok(Err(_cancelled)) => Ending::Cancelled(unit, cpu),
             Err(_) => return fail(PoolError::Panicked(unit)),
         });
-    }
-}
-
-/// The kernel for a lease: the `usual` one, or else the fastest that is not to be avoided.
-pub(crate) fn choose_kernel(
-    usual: KernelName,
-    avoid: Option<KernelName>,
-    mut available: impl Iterator<Item = KernelName>,
-) -> KernelName {
-    match avoid {
-        // A lease names only one kernel, so this stands for both: it is how a tie between the two is broken.
-        Some(KernelName::Avx2) if usual == KernelName::Avx512 => KernelName::Portable,
-        Some(avoid) if avoid == usual => available.find(|&kernel| kernel != avoid).unwrap_or(usual),
-        _ => usual,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use KernelName::{Avx2, Avx512, Neon, Portable};
-
-    use super::*;
-
-    #[test]
-    fn one_avoid_reaches_each_of_three_kernels() {
-        let choose = |avoid| choose_kernel(Avx512, avoid, [Avx512, Avx2, Portable].into_iter());
-        assert_eq!([None, Some(Avx512), Some(Avx2)].map(choose), [Avx512, Avx2, Portable]);
-        assert_eq!([Some(Neon), Some(Portable)].map(choose), [Avx512; 2]);
-    }
-
-    #[test]
-    fn the_portable_kernel_is_avoided_only_where_there_is_another() {
-        assert_eq!(choose_kernel(Portable, Some(Portable), [Neon, Portable].into_iter()), Neon);
-        assert_eq!(choose_kernel(Portable, Some(Portable), [Portable].into_iter()), Portable);
     }
 }

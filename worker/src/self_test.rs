@@ -28,18 +28,17 @@ pub fn self_test(plan: &Plan) -> Result<(), SelfTestError> {
 }
 
 fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
-    let (method, units) = (plan.method(), plan.units_version());
     // A few milliseconds' work.
-    let n = match (method, units) {
+    let n = match (plan.method(), plan.units_version()) {
         // Rings fold on even boards only, so the test takes the run's parity.
         (_, UnitsVersion::Rings) => 12 + plan.size().get() % 2,
-        (Method::Colour, _) => 13,
-        (Method::Prefix, _) => 10,
+        (Method::Colour, UnitsVersion::Plain) => 13,
+        (Method::Prefix, UnitsVersion::Plain) => 10,
     };
     let size = BoardSize::new(n.min(plan.size().get())).expect("a smaller board is valid too");
     let known = published::total(size).expect("small boards have published totals");
-    let layout = Layout::new(Plan::whole(size, method).with_units_version(units).expect("the run has these units"));
-    let mut counter = Counter::new(kernel, Counter::least_memory(size, method)).for_units(units);
+    let layout = Layout::new(plan.whole_board(size));
+    let mut counter = Counter::new(kernel, Counter::least_memory(layout.plan()));
     match layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false))).sum() {
         Ok(counted) if counted == known => Ok(()),
         Ok(counted) => Err(SelfTestError(Failure::Total { kernel: kernel.name(), size, counted, known })),

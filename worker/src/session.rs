@@ -30,6 +30,11 @@ pub trait Link {
     /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the results to send again.
     fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = Result<Orders, Self::Error>>;
 
+    /// After the end of the run, tries once to say that the worker has heard of it.
+    fn leave(&mut self, _goodbye: &Beat) -> impl Future<Output = ()> {
+        async {}
+    }
+
     /// Says that `worker` has failed a check, and returns whether the run that it counted for has heard.
     fn resign(&mut self, worker: &Identity, cause: &str) -> impl Future<Output = bool>;
 }
@@ -43,17 +48,17 @@ pub enum End {
     Stopped,
 }
 
-/// Counts what `link` hands out of `board`, until the run ends or `appetite` says to stop.
+/// Counts what `link` hands out of `plan`, until the run ends or `appetite` says to stop.
 pub async fn work<L: Link>(
     link: &mut L,
-    board: &Plan,
+    plan: &Plan,
     budget: Budget,
     worker: &Identity,
     mut appetite: watch::Receiver<Appetite>,
 ) -> Result<End, L::Error> {
     let fed = async {
-        self_test(board)?;
-        feed(link, Pool::start(budget, board.units_version())?, worker.clone(), appetite.clone()).await
+        self_test(plan)?;
+        feed(link, Pool::start(budget)?, worker.clone(), appetite.clone()).await
     };
     let failure = match fed.await {
         Ok(ended) => return ended,
@@ -107,7 +112,12 @@ async fn feed<L: Link>(
         let orders = match orders {
             Ok(orders) if !orders.done => orders,
             // A thread may have failed while the answer was on its way.
-            last => return pool.collect(&mut beat.reports).map(|()| last.map(|_| End::Done)),
+            last => {
+                pool.collect(&mut beat.reports)?;
+                let goodbye = Beat { reports: Vec::new(), held: Vec::new(), appetite: Appetite::Leaving, ..beat };
+                let _ = timeout(GOODBYE, link.leave(&goodbye)).await;
+                return Ok(last.map(|_| End::Done));
+            }
         };
         let (leases, cancelled) = (orders.leases.len(), orders.cancel.len());
         debug!("sent {results} results; got {leases} leases and {cancelled} cancellations in {:.1?}", sent.elapsed());
@@ -189,7 +199,8 @@ mod tests {
     async fn a_worker_that_runs_dry_asks_again_soon_and_then_less_often() {
         let (kernel, threads, size) = (Kernel::PORTABLE, NonZeroU16::MIN, BoardSize::new(12).unwrap());
         let task = Task::RowSets(size, 0..1 << 12);
-        let leases = (0..16).map(|unit| Lease { unit: UnitId(unit), task: task.clone(), avoid: None }).collect();
+        let leases =
+            (0..16).map(|unit| Lease { unit: UnitId(unit), task: task.clone(), kernel: kernel.name() }).collect();
         let mut link = RunningDry { leases, idle_beats: Vec::new() };
         let (budget, worker) = (Budget { kernel, threads, thread_memory: 0 }, identify(None, kernel, threads).unwrap());
         let (_sender, appetite) = watch::channel(Appetite::Hungry);

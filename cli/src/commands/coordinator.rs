@@ -8,16 +8,17 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use nqueens_common::{Appetite, Count};
-use nqueens_coordinator::{Hub, HubError, Origin, Series};
+use nqueens_coordinator::{Hub, HubError, Series};
 use nqueens_ledger::Storage;
+use nqueens_scheduler::{Origin, Policy};
 use nqueens_solver::Kernel;
+use nqueens_ssh::{Fleet, SshArgs};
 use nqueens_worker::Resources;
+use nqueens_worker::options::threads;
 use tokio::sync::watch;
-use tokio::time::sleep;
 use tracing::info;
 
 use crate::interrupt::{Interrupt, Stop};
-use crate::options::compute::threads;
 use crate::options::duration::duration;
 use crate::options::environment::Environment;
 use crate::options::plan::PlanArgs;
@@ -25,12 +26,9 @@ use crate::options::run::RunArgs;
 use crate::output::progress;
 use crate::run::Run;
 use crate::servers::{ServerArgs, Servers};
-use crate::ssh::{Fleet, SshArgs};
 use crate::trust::{Machines, Trust};
 use crate::{bookkeeping, local};
 
-/// How long a finished coordinator goes on telling workers so.
-const LINGER: Duration = Duration::from_secs(5);
 /// Any shorter, and heartbeats would be all that workers do.
 const SHORTEST_LEASE: Duration = Duration::from_millis(100);
 
@@ -38,8 +36,8 @@ const EXAMPLES: &str = "\
 Examples:
   nqueens coordinator 18 --state run.db      for workers on this machine
   nqueens coordinator 18-21 --ssh lab1,me@lab2 --threads 1
-  nqueens coordinator 24 --rings --ssh @hosts.txt --host-options '--threads 8 --nice 19'
-  nqueens coordinator 26 --rings --listen 0.0.0.0 --http 0.0.0.0 --token-file token --verify 1";
+  nqueens coordinator 24 --ssh @hosts.txt --host-options '--threads 8 --nice 19'
+  nqueens coordinator 26 --listen 0.0.0.0 --http 0.0.0.0 --token-file token --verify 1";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -69,7 +67,7 @@ fn lease(text: &str) -> Result<Duration, String> {
 }
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt)?;
+    let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt).await?;
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
     let has_own_workers = args.threads.is_some() || !fleet.names().is_empty();
     let mut trust = Run::trust(&runs, Machines::Others(fleet.names())).await?;
@@ -85,7 +83,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         let is_counted = hub.status().await.is_ok_and(|status| status.is_finished());
         // A series that resumes goes past its finished boards without calling its workers away from their own.
         if is_last || !is_counted {
-            series.begin(hub.clone(), args.plan.boards.is_series.then_some(runs.len()));
+            series.begin(hub.clone(), args.plan.boards.is_series.then_some(runs.len() as u32));
         }
         let counting = async {
             // No host is troubled for a count that the ledger already has.
@@ -99,7 +97,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         };
         let ended = tokio::select! {
             Err(failure) = &mut serving => Err(failure),
-            ended = conclude(&hub, &run, counting, is_last, interrupt) => ended,
+            ended = conclude(&hub, &run, counting, is_last.then_some(&series), interrupt) => ended,
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);
@@ -116,7 +114,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 }
 
 async fn open(run: &mut Run<'_>, args: &Args, trust: &Trust) -> anyhow::Result<Hub> {
-    let hub = run.start(run.plan.clone(), args.lease, trust).await?;
+    let hub = run.start(Policy { lease: args.lease }, trust).await?;
     if args.threads.is_none() {
         bookkeeping::warn_if_above(hub.bookkeeping(), Resources::new(Kernel::PORTABLE, None, None).memory);
     }
@@ -141,7 +139,7 @@ async fn conclude(
     hub: &Hub,
     run: &Run<'_>,
     counting: impl Future<Output = anyhow::Result<Infallible>>,
-    is_last: bool,
+    last_of: Option<&Series>,
     interrupt: &Interrupt,
 ) -> anyhow::Result<Count> {
     let outcome = tokio::select! {
@@ -153,13 +151,12 @@ async fn conclude(
     if let Err(failure @ HubError::Ledger(_)) = outcome {
         return Err(failure.into());
     }
-    let linger = sleep(LINGER);
     let printed = match outcome {
         Ok(outcome) => run.print(outcome).await.map(|()| outcome.count),
         Err(failed_check) => Err(failed_check.into()),
     };
-    if is_last {
-        let _ = interrupt.unless_stopped(linger).await;
+    if let Some(series) = last_of {
+        let _ = interrupt.unless_stopped(series.linger()).await;
     }
     printed
 }

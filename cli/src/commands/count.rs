@@ -1,9 +1,7 @@
 //! `nqueens count`: the hub and a pool in one process.
 
-use nqueens_common::Plan;
-use nqueens_coordinator::{Origin, Policy};
 use nqueens_ledger::Storage;
-use nqueens_solver::faster_units;
+use nqueens_scheduler::{Origin, Policy};
 use nqueens_worker::Resources;
 
 use crate::interrupt::Interrupt;
@@ -16,10 +14,13 @@ use crate::run::Run;
 use crate::trust::{Machines, Trust};
 use crate::{bookkeeping, local};
 
+/// Up to this N, a count takes seconds, and its user wants only the number.
+const LARGEST_SMALL_BOARD: u32 = 19;
+
 const EXAMPLES: &str = "\
 Examples:
   nqueens count 18                           all solutions, on all cores
-  nqueens count 22 --rings --state run.db    resumes after any interruption
+  nqueens count 22 --state run.db            resumes after any interruption
   nqueens count 1-18                         a line for each board
   nqueens count 12 --unique --json           up to rotation and reflection
   nqueens count 25 --chunk 4072              one published chunk
@@ -37,10 +38,12 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt)?;
+    let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt).await?;
     let resources = args.compute.resources()?;
     let mut trust = Run::trust(&runs, Machines::This).await?;
-    for run in runs {
+    for mut run in runs {
+        let is_small = run.plan.size().get() <= LARGEST_SMALL_BOARD;
+        run.answer.is_terse = is_small && args.run.verify.is_none() && args.run.state.is_none();
         count(run, &mut trust, resources, interrupt).await?;
     }
     Ok(())
@@ -49,8 +52,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 async fn count(mut run: Run<'_>, trust: &mut Trust, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
     run.answer.kernel = Some(resources.kernel.name());
     bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
-    let hub =
-        run.start(unseen_shortcut(&run).unwrap_or_else(|| run.plan.clone()), Policy::default().lease, trust).await?;
+    let hub = run.start(Policy::default(), trust).await?;
 
     let worked = tokio::select! {
         worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,
@@ -63,10 +65,4 @@ async fn count(mut run: Run<'_>, trust: &mut Trust, resources: Resources, interr
         Some(outcome) => run.print(outcome).await,
         None => Err(run.stopped(interrupt.stopped().await, status)),
     }
-}
-
-/// The same count in faster units, where neither a ledger nor the answer could show the difference.
-fn unseen_shortcut(run: &Run) -> Option<Plan> {
-    let is_unseen = matches!(run.storage, Storage::None) && !run.plan.is_part();
-    run.plan.with_units_version(faster_units(run.plan.size()).max(run.plan.units_version())).ok().filter(|_| is_unseen)
 }

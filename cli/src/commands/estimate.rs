@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use humantime::format_duration;
 use nqueens_common::Plan;
-use nqueens_worker::price;
+use nqueens_worker::estimate;
 use tokio::sync::watch;
 use tracing::info;
 
@@ -14,7 +14,7 @@ use crate::interrupt::Interrupt;
 use crate::options::compute::ComputeArgs;
 use crate::options::duration::duration;
 use crate::options::environment::Environment;
-use crate::options::plan::PlanArgs;
+use crate::options::plan::{Choices, PlanArgs};
 use crate::options::run::percent;
 use crate::output::forecast::{Forecast, Question};
 use crate::output::progress;
@@ -22,13 +22,12 @@ use crate::output::progress;
 const EXAMPLES: &str = "\
 Examples:
   nqueens estimate 22                        how long `count 22` takes here
-  nqueens estimate 26 --rings --cores 2000   how long 2000 cores like these take
-  nqueens estimate 28 --rings --verify 10 --within 7d --sample-for 10m
+  nqueens estimate 26 --cores 2000           how long 2000 cores like these take
+  nqueens estimate 28 --verify 10 --within 7d --sample-for 10m
                                              the cores to ask for, from a longer sample
   nqueens estimate 28 --chunk 100 --json     a pilot";
 
-// Scripts that set NQUEENS_VERIFY, NQUEENS_PREFIX_ROWS or NQUEENS_UNIQUE for a count have always got an estimate
-// without them, so here those options have to be typed.
+// NQUEENS_VERIFY, NQUEENS_PREFIX_ROWS and NQUEENS_UNIQUE are for counts: here those options have to be typed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(typed_only))]
@@ -67,7 +66,7 @@ fn a_second_or_more(text: &str) -> Result<Duration, String> {
 }
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    for (index, plan) in args.plan.plans(environment)?.into_iter().enumerate() {
+    for (index, Choices { new: plan, .. }) in args.plan.plans(environment)?.into_iter().enumerate() {
         let forecast = forecast(plan, &args, interrupt).await?;
         let gap = if index > 0 { "\n" } else { "" };
         let text = if args.json { serde_json::to_string(&forecast)? } else { format!("{gap}{forecast}") };
@@ -77,14 +76,14 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 }
 
 async fn forecast(plan: Plan, args: &Args, interrupt: &Interrupt) -> anyhow::Result<Forecast> {
-    let budget = args.compute.resources()?.fit_plan(&plan, 0)?;
+    let budget = args.compute.resources()?.fit(&plan, 0)?;
     let question = Question { cores: args.cores, within: args.within, verify_percent: args.verify };
     let (size, time) = (plan.size(), args.sample_for);
     let (announce, latest) = watch::channel(None);
     let sampling = interrupt.blocking(move || {
         let observer = |board, so_far| _ = announce.send_replace(Some((board, so_far)));
-        let price = price(&plan, question.verify_percent, budget, time, &observer)?;
-        Ok(Forecast::new(plan, question, budget, price))
+        let (estimate, recount) = estimate(&plan, question.verify_percent, budget, time, &observer)?;
+        Ok(Forecast::new(plan, question, budget, estimate, recount))
     });
     let Some(time) = time else {
         info!("sampling, for a minute at most");

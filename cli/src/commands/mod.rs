@@ -10,5 +10,6 @@ pub mod key;
 pub mod list;
 pub mod merge;
 pub mod report;
+pub mod ssh_worker;
 pub mod status;
 pub mod worker;

@@ -6,7 +6,6 @@ use anyhow::{Context, ensure};
 use tracing::{info, warn};
 
 use crate::interrupt::Interrupt;
-use crate::version;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +29,7 @@ pub struct Args {
 
 pub async fn run(Args { state, out }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let folder = out.display().to_string();
-    let report = tokio::task::spawn_blocking(move || nqueens_ledger::report(&state, &out, &version::with_commit()));
+    let report = tokio::task::spawn_blocking(move || nqueens_ledger::report(&state, &out, nqueens_worker::BUILD));
     let summary = interrupt.unless_stopped(report).await.context("the same command writes the report anew")???;
     ensure!(
         summary.failures.is_empty(),

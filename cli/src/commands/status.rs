@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
-use nqueens_common::status::Overview;
+use nqueens_common::status::Status;
 use nqueens_worker::Target;
 use tokio::time::sleep;
 
@@ -102,14 +102,14 @@ async fn show(args: &Args, environment: &Environment, view: &mut View) -> anyhow
     look.runs.iter().try_for_each(ensure_count)
 }
 
-fn ensure_count(Overview { status, shards_not_begun, .. }: &Overview) -> anyhow::Result<()> {
+fn ensure_count(status: &Status) -> anyhow::Result<()> {
     match &status.waiting_for {
         _ if status.count.is_some() => Ok(()),
         Some(recount) => bail!("the run has ended without a count, and needs {recount}"),
         None => bail!(
             "the ledgers of `{}` are finished, but none of them is for {}",
             status.plan,
-            shards(shards_not_begun, usize::MAX)
+            shards(&status.shards_not_begun, usize::MAX)
         ),
     }
 }

@@ -69,16 +69,16 @@ pub async fn follow(
     let mut identity = identify(name, resources.kernel, resources.threads)?;
     let mut remote = interrupt.unless_stopped(Remote::join(dialler, &identity)).await??;
     loop {
-        let board = remote.board();
-        let budget = resources.fit_plan(&board, 0)?;
-        advice::warn_of_long_units(&board, time_limit);
+        let plan = remote.plan().clone();
+        let budget = resources.fit(&plan, 0)?;
+        advice::warn_of_long_units(&plan, time_limit);
         identity.threads = budget.threads;
-        let (size, method) = (board.size(), method_name(board.method(), board.units_version()));
+        let (size, method) = (plan.size(), method_name(&plan));
         info!(
             "worker {} counts N = {size} by the {method} (kernel {}, threads {})",
             identity.name, identity.kernel, identity.threads
         );
-        if work(&mut remote, &board, budget, &identity, interrupt.appetite()).await? == End::Stopped {
+        if work(&mut remote, &plan, budget, &identity, interrupt.appetite()).await? == End::Stopped {
             let next = "the run goes on, and the coordinator gives this worker's unfinished units to others";
             return Err(anyhow!(interrupt.stopped().await).context(next));
         }

@@ -103,7 +103,7 @@ async fn own_secret(has_own_workers: bool) -> anyhow::Result<Secret> {
         Ok((token, path)) => Ok(Secret::Own(token, Some(path))),
         Err(error) if has_own_workers => {
             warn!("no other worker or `status` can join, as there is no token to share ({error:#}); {ADVICE}");
-            Ok(Secret::Own(own_token::random()?, None))
+            Ok(Secret::Own(Token::random()?, None))
         }
         Err(error) => Err(usage(format!("there is no token to share with workers ({error:#}); {ADVICE}"))),
     }

@@ -2,10 +2,10 @@
 
 use std::num::NonZeroU16;
 
-use bytesize::ByteSize;
 use nqueens_common::KernelName;
 use nqueens_solver::Kernel;
 use nqueens_worker::Resources;
+use nqueens_worker::options::{memory, threads};
 
 use super::suggested::Suggested;
 use crate::exit::usage;
@@ -31,20 +31,9 @@ impl ComputeArgs {
     }
 }
 
-pub fn threads(text: &str) -> Result<NonZeroU16, &'static str> {
-    text.parse().map_err(|_| "the number of threads is a whole number from 1 to 65535")
-}
-
 fn kernel(text: &str) -> Result<KernelName, String> {
     if text.eq_ignore_ascii_case("auto") {
         return Ok(Kernel::best().name());
     }
     text.parse().map_err(|unknown| format!("{unknown}, and auto picks the fastest"))
-}
-
-/// `M` and `G` are powers of two, as for Slurm and Docker. `MB` and `GB` are powers of ten.
-pub fn memory(text: &str) -> Result<u64, &'static str> {
-    let binary = if text.ends_with(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']) { "iB" } else { "" };
-    let size = format!("{text}{binary}").parse::<ByteSize>().ok().filter(|size| size.0 > 0);
-    size.map(|size| size.0).ok_or("a size is written like 512M or 4G")
 }

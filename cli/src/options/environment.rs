@@ -5,6 +5,8 @@ use std::env;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
+use crate::exit::usage;
+
 /// Tells the options that were typed from those that were inherited.
 pub struct Environment(ArgMatches);
 
@@ -18,6 +20,16 @@ impl Environment {
     pub fn gave(&self, option: &str) -> bool {
         // clap panics on an option that this command does not have.
         self.0.ids().any(|id| id == option) && self.0.value_source(option) == Some(ValueSource::EnvVariable)
+    }
+
+    /// Of two opposite options, each with whether it is given: true for `yes`, false for `no`. A typed one beats a variable.
+    pub fn either(&self, (yes, has_yes): (&str, bool), (no, has_no): (&str, bool)) -> anyhow::Result<Option<bool>> {
+        match (has_yes, has_no) {
+            (false, false) => Ok(None),
+            (true, true) if self.gave(yes) != self.gave(no) => Ok(Some(self.gave(no))),
+            (true, true) => Err(usage(format!("--{yes} and --{} contradict each other", no.replace('_', "-")))),
+            _ => Ok(Some(has_yes)),
+        }
     }
 }
 

@@ -76,6 +76,6 @@ impl Dashboard {
     /// Ends only if the server fails.
     pub async fn serve(self, series: Series) -> anyhow::Result<()> {
         let Self::Bound(server, listener) = self else { return pending().await };
-        server.serve_series(listener, series).await.context("the HTTP server has failed")
+        server.serve(listener, series).await.context("the HTTP server has failed")
     }
 }

@@ -19,9 +19,12 @@ pub struct PlanArgs {
     /// colour, or the slower prefix [default: colour]
     #[arg(long, env = "NQUEENS_METHOD", value_parser = method(), hide_possible_values = true)]
     method: Option<Method>,
-    /// Count rings of row sets, which is faster on large boards, and up to twice as fast on even ones
+    /// Count rings of row sets [default: where they are faster, for a new run that is no slice]
     #[arg(long, env = "NQUEENS_RINGS", value_parser = FalseyValueParser::new())]
     rings: bool,
+    /// Count plain row sets, which add up to the published chunks
+    #[arg(long, env = "NQUEENS_NO_RINGS", value_parser = FalseyValueParser::new())]
+    no_rings: bool,
     /// Split the work by the queens of the first K rows, or of 8 if K is more; implies the prefix method [default: chosen from N]
     #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
     prefix_rows: Option<u32>,
@@ -42,26 +45,46 @@ pub struct PlanArgs {
     pub unique: bool,
 }
 
+/// The plans that the options allow for one board.
+pub struct Choices {
+    /// The one that a new run takes.
+    pub new: Plan,
+    /// The same in other units, where the options leave them open. A run that has begun in them goes on.
+    pub other: Option<Plan>,
+}
+
 impl PlanArgs {
-    /// A plan for each board. All are checked before any is counted.
-    pub fn plans(&self, environment: &Environment) -> anyhow::Result<Vec<Plan>> {
-        self.boards.sizes.iter().map(|&size| self.plan(size, environment)).collect()
+    /// The plans for each board. All are checked before any is counted.
+    pub fn plans(&self, environment: &Environment) -> anyhow::Result<Vec<Choices>> {
+        let units = environment.either(("rings", self.rings), ("no_rings", self.no_rings))?;
+        let units = units.map(|rings| if rings { UnitsVersion::Rings } else { UnitsVersion::Plain });
+        let choices = |&size| {
+            let plan = self.plan(size, units.unwrap_or_default(), environment)?;
+            if units.is_some() || plan.is_slice() {
+                return Ok(Choices { new: plan, other: None });
+            }
+            let new = plan.in_faster_units();
+            let other =
+                UnitsVersion::ALL.into_iter().flat_map(|units| plan.with_units_version(units)).find(|it| *it != new);
+            Ok(Choices { new, other })
+        };
+        self.boards.sizes.iter().map(choices).collect()
     }
 
-    fn plan(&self, size: BoardSize, environment: &Environment) -> anyhow::Result<Plan> {
-        if self.rings && self.chunk.is_some() {
+    fn plan(&self, size: BoardSize, units: UnitsVersion, environment: &Environment) -> anyhow::Result<Plan> {
+        if let (UnitsVersion::Rings, Some(_)) = (units, self.chunk) {
             return Err(explain(PlanError::ChunkOfRings, environment));
         }
         let chunk = self.chunk.map(|chunk| Plan::chunk_row_sets(size, chunk)).transpose().map_err(usage)?;
         let plan = Plan::try_from(PlanOptions {
             n: size.get(),
             method: self.method,
+            units,
             prefix_rows: self.prefix_rows,
             first_rows: self.first_rows.clone(),
             row_sets: chunk.or(self.row_sets.clone()),
             shard: self.shard,
         })
-        .and_then(|plan| plan.with_units_version(if self.rings { UnitsVersion::Rings } else { UnitsVersion::Plain }))
         .map_err(|error| explain(error, environment))?;
         if self.unique && plan.is_part() {
             return Err(usage("--unique needs the whole board, not a slice or a shard"));

@@ -1,16 +1,13 @@
 //! The options of a run that leave its count alone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
-use nqueens_common::Plan;
-use nqueens_ledger::Storage;
 
-use super::boards::Boards;
 use super::duration::duration;
 use super::environment::Environment;
-use crate::exit::usage;
+use crate::ledger_choice::Wanted;
 use crate::output::answer::AnswerFormat;
 use crate::trust::TrustArgs;
 
@@ -36,34 +33,14 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    /// Where results go. `unnamed` says what to do with the plan's own file when the user names none.
-    pub fn storage(
-        &self,
-        plan: &Plan,
-        boards: &Boards,
-        unnamed: fn(PathBuf) -> Storage,
-        environment: &Environment,
-    ) -> anyhow::Result<Storage> {
-        let state = self.state.as_ref().map(|path| if boards.is_series { numbered(path, plan) } else { path.clone() });
-        match (state, self.no_state) {
-            (None, false) => Ok(unnamed(format!("nqueens-{}.db", plan.name()).into())),
-            (None, true) => Ok(Storage::None),
-            (Some(path), false) => Ok(Storage::File(path)),
-            (Some(path), true) => match (environment.gave("state"), environment.gave("no_state")) {
-                (true, false) => Ok(Storage::None),
-                (false, true) => Ok(Storage::File(path)),
-                _ => Err(usage("--state and --no-state contradict each other")),
-            },
-        }
+    /// The ledger that the user asks for.
+    pub fn ledger(&self, environment: &Environment) -> anyhow::Result<Wanted> {
+        Ok(match (environment.either(("state", self.state.is_some()), ("no_state", self.no_state))?, &self.state) {
+            (Some(false), _) => Wanted::None,
+            (_, Some(path)) => Wanted::Named(path.clone()),
+            (_, None) => Wanted::Unnamed,
+        })
     }
-}
-
-/// `run.db` becomes `run-18.db`. A folder stays as it is, to be refused as for one board.
-fn numbered(path: &Path, plan: &Plan) -> PathBuf {
-    let Some(stem) = path.file_stem().filter(|_| !path.is_dir()) else { return path.to_owned() };
-    let mut name = stem.to_owned();
-    name.push(format!("-{}", plan.size()));
-    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
 pub fn percent(text: &str) -> Result<f64, &'static str> {

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use anyhow::Context;
 use nqueens_common::{KernelName, Method, Plan};
-use nqueens_ledger::Outcome;
 use nqueens_solver::Symmetric;
+use nqueens_tally::Outcome;
 use serde::Serialize;
-use tracing::info;
+use tracing::{debug, info};
 
 use crate::interrupt::Interrupt;
 
@@ -19,6 +19,8 @@ pub struct Answer {
     pub is_of_series: bool,
     /// Whether to print the number of classes under rotation and reflection, and not that of all solutions.
     pub is_unique: bool,
+    /// Whether to leave the remarks on a whole board to `--verbose`.
+    pub is_terse: bool,
     /// The kernel that this process counts with, if it does.
     pub kernel: Option<KernelName>,
 }
@@ -51,7 +53,7 @@ pub struct AnswerFormat {
 impl Answer {
     /// Starts the clock.
     pub fn new(format: AnswerFormat) -> Self {
-        Self { format, started: Instant::now(), is_of_series: false, is_unique: false, kernel: None }
+        Self { format, started: Instant::now(), is_of_series: false, is_unique: false, is_terse: false, kernel: None }
     }
 
     /// Prints the count of `plan`, and logs the checks that it has passed.
@@ -62,13 +64,14 @@ impl Answer {
             false => all.to_string(),
         };
         let checks = outcome.passed_checks(plan);
+        let remark = |text: String| if self.is_terse { debug!("{text}") } else { info!("{text}") };
         if plan.is_part() {
             info!("this count is a part, not the total for N = {size}: `{plan}`; {checks}");
         } else {
-            info!("{checks}");
+            remark(checks);
         }
         if self.is_unique {
-            info!("this count is of unique solutions; with rotations and reflections there are {all}");
+            remark(format!("this count is of unique solutions; with rotations and reflections there are {all}"));
         }
         let line = if self.format.json {
             serde_json::to_string(&Json {

@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 use nqueens_common::status::Interval;
-use nqueens_common::{Method, UnitsVersion};
+use nqueens_common::{Plan, UnitsVersion};
 
 pub const HOUR: f64 = 3600.0;
 const DAY: f64 = 24.0 * HOUR;
@@ -80,8 +80,11 @@ fn bracketed(range: Option<Interval>, figure: impl Fn(f64) -> String) -> String 
 }
 
 /// "prefix method", or "colour method with rings".
-pub fn method_name(method: Method, units: UnitsVersion) -> String {
-    format!("{method} method{}", if units == UnitsVersion::Rings { " with rings" } else { "" })
+pub fn method_name(plan: &Plan) -> String {
+    match plan.units_version() {
+        UnitsVersion::Plain => format!("{} method", plan.method()),
+        UnitsVersion::Rings => format!("{} method with rings", plan.method()),
+    }
 }
 
 #[cfg(test)]

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use nqueens_common::{Layout, Method, Plan, UnitsVersion};
+use nqueens_common::{Layout, Method, Plan};
 use nqueens_solver::Counter;
-use nqueens_worker::{Basis, Budget, Estimate, Price};
+use nqueens_worker::{Basis, Budget, Estimate, Recount};
 use serde::Serialize;
 
 use super::figures::{method_name, rough_duration, spread, two_digits};
@@ -30,7 +30,7 @@ pub struct Forecast {
     n: u32,
     method: Method,
     #[serde(skip)]
-    version: UnitsVersion,
+    method_name: String,
     kernel: &'static str,
     core_hours: f64,
     core_hours_low: f64,
@@ -58,10 +58,9 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub fn new(plan: Plan, question: Question, budget: Budget, price: Price) -> Self {
+    pub fn new(plan: Plan, question: Question, budget: Budget, estimate: Estimate, recount: Option<Recount>) -> Self {
         let Question { cores, within, verify_percent } = question;
-        let Price { estimate: Estimate { cpu_seconds, error_factor, basis }, sampling_factor, recount, .. } = price;
-        let (size, method, version) = (plan.size(), plan.method(), plan.units_version());
+        let (Estimate { cpu_seconds, basis, .. }, error_factor) = (estimate, estimate.error_factor_with_drift());
         let units = Layout::new(plan.clone()).expected_units();
         let results = (units as f64 * (1.0 + verify_percent / 100.0)) as u64;
         let cores = cores.unwrap_or(budget.threads.into()).get();
@@ -73,9 +72,9 @@ impl Forecast {
             Some(((cpu_seconds / within_seconds?).ceil() as u64).max(1)).filter(|&cores| cores <= units.max(1))
         };
         Self {
-            n: size.get(),
-            method,
-            version,
+            n: plan.size().get(),
+            method: plan.method(),
+            method_name: method_name(&plan),
             kernel: budget.kernel.name().as_str(),
             core_hours,
             core_hours_low: core_hours / error_factor,
@@ -84,8 +83,8 @@ impl Forecast {
             seconds,
             seconds_low: seconds / error_factor,
             seconds_high: seconds * error_factor,
-            thread_memory_bytes: Counter::wanted_memory_for(size, method, version) as u64,
-            least_thread_memory_bytes: Counter::least_memory(size, method) as u64,
+            thread_memory_bytes: Counter::wanted_memory(&plan) as u64,
+            least_thread_memory_bytes: Counter::least_memory(&plan) as u64,
             units,
             ledger_bytes: LEDGER_BYTES + results * STORED_BYTES_PER_RESULT,
             extrapolated: matches!(basis, Basis::Pieces(_) | Basis::Extrapolated(..)),
@@ -103,7 +102,7 @@ impl Forecast {
             },
             plan: plan.to_string(),
             part: plan.is_part(),
-            sampling_error: sampling_factor - 1.0,
+            sampling_error: estimate.error_factor - 1.0,
             verify_percent,
             recount_kernel: recount.map(|recount| recount.kernel.as_str()),
             recount_cost: recount.map(|recount| recount.cost),
@@ -133,7 +132,7 @@ impl fmt::Display for Forecast {
         let [memory, least_memory, ledger] =
             [self.thread_memory_bytes, self.least_thread_memory_bytes, self.ledger_bytes].map(ByteSize);
         let plural = |number: u64| if number == 1 { "" } else { "s" };
-        writeln!(f, "plan      N = {}, {}, {} kernel", self.n, method_name(self.method, self.version), self.kernel)?;
+        writeln!(f, "plan      N = {}, {}, {} kernel", self.n, self.method_name, self.kernel)?;
         if self.part {
             writeln!(f, "part      {}", self.plan)?;
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 use nqueens_common::BoardSize;
-use nqueens_common::status::{Overview, Status};
+use nqueens_common::status::Status;
 use nqueens_coordinator::Hub;
 use nqueens_worker::Estimate;
 use tokio::sync::watch;
@@ -54,12 +54,12 @@ pub async fn show(hub: &Hub) -> Infallible {
     let (mut meter, mut waiting_for) = (Meter::new(), None);
     loop {
         sleep(POLL).await;
-        let Ok(overview) = hub.overview().await else { continue };
-        if overview.status.waiting_for.is_some() && waiting_for.is_none() {
+        let Ok(status) = hub.status().await else { continue };
+        if status.waiting_for.is_some() && waiting_for.is_none() {
             meter.next_line = Instant::now();
         }
-        meter.show(overview.status.progress, summary(&overview));
-        waiting_for = overview.status.waiting_for;
+        meter.show(status.progress, summary(&status));
+        waiting_for = status.waiting_for;
     }
 }
 
@@ -91,12 +91,11 @@ pub fn done(status: &Status) -> String {
 }
 
 /// A run in one line.
-pub fn summary(overview: &Overview) -> String {
-    let status = &overview.status;
-    let (done, spent) = (done(status), status.cpu_seconds + overview.cpu_seconds_in_hand.unwrap_or(0.0));
+pub fn summary(status: &Status) -> String {
+    let (done, spent) = (done(status), status.cpu_seconds + status.cpu_seconds_in_hand.unwrap_or(0.0));
     match (&status.waiting_for, status.seconds_left) {
         (Some(cause), _) => format!("{done}, waiting for {cause}"),
-        (None, Some(seconds)) => format!("{done}, {}", time_forecast(seconds, " left", overview.seconds_left_range)),
+        (None, Some(seconds)) => format!("{done}, {}", time_forecast(seconds, " left", status.seconds_left_range)),
         // Until there is a forecast, this is what moves during a long unit.
         (None, None) if spent >= 1.0 => format!("{done}, {} of CPU time so far", cpu_time(spent)),
         (None, None) => done,

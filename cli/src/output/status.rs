@@ -6,7 +6,7 @@ use std::iter;
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
 use indicatif::HumanCount;
 use nqueens_common::Shard;
-use nqueens_common::status::{Conviction, Dispute, Overview, Projection, Status, Worker, WorkerState};
+use nqueens_common::status::{Conviction, Dispute, Projection, Status, Worker, WorkerState, printable};
 
 use super::figures::{HOUR, core_hours, cpu_forecast, cpu_time, percent, time_forecast};
 
@@ -39,17 +39,11 @@ impl Room {
     }
 }
 
-/// A coordinator's text must not drive the terminal, whoever wrote that coordinator.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
-}
-
 /// The whole status, cut to `room`.
-pub fn describe(overview: &Overview, room: Room) -> String {
-    let status = &overview.status;
+pub fn describe(status: &Status, room: Room) -> String {
     let mut lines = vec![title(status), bar(status.progress), String::new()];
     let width = if let Room::Terminal { columns, .. } = room { columns } else { usize::MAX };
-    for (label, fact) in facts(overview, room) {
+    for (label, fact) in facts(status, room) {
         let wrapped = textwrap::wrap(&fact, width.saturating_sub(LABEL_WIDTH));
         for (label, line) in iter::once(label).chain(iter::repeat("")).zip(wrapped) {
             lines.push(format!("{}{line}", style(pad_str(label, LABEL_WIDTH, Alignment::Left, None)).dim()));
@@ -64,7 +58,7 @@ pub fn describe(overview: &Overview, room: Room) -> String {
             Room::Unlimited => (usize::MAX, usize::MAX),
         };
         lines.push(String::new());
-        lines.extend(table(overview, most, name_width));
+        lines.extend(table(status, most, name_width));
     }
     lines.join("\n")
 }
@@ -80,8 +74,8 @@ fn bar(progress: f64) -> String {
     format!("{}{} {}", style("━".repeat(done)).cyan(), style("─".repeat(BAR_WIDTH - done)).blue(), percent(progress))
 }
 
-fn facts(overview: &Overview, room: Room) -> Vec<(&'static str, String)> {
-    let (status, mut facts) = (&overview.status, Vec::new());
+fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
     let most = if matches!(room, Room::Unlimited) { usize::MAX } else { FEW };
     let scope = if status.part { format!(" for this part, not for all of N = {}", status.n) } else { String::new() };
     if let Some(count) = &status.count {
@@ -91,12 +85,12 @@ fn facts(overview: &Overview, room: Room) -> Vec<(&'static str, String)> {
         facts.push(("Waiting", style(format!("for {}", printable(cause))).yellow().to_string()));
     }
     if status.count.is_none() {
-        facts.push(("Time left", time_left(overview)));
+        facts.push(("Time left", time_left(status)));
     }
-    facts.extend([("CPU time", cpu(overview)), ("Units", units(status))]);
-    facts.extend(overview.verified_units.map(|units| ("Verified", verified(units, status.units.total))));
-    if !overview.shards_not_begun.is_empty() {
-        facts.push(("Not begun", shards(&overview.shards_not_begun, most)));
+    facts.extend([("CPU time", cpu(status)), ("Units", units(status))]);
+    facts.push(("Verified", verified(status.verified_units, status.units.total)));
+    if !status.shards_not_begun.is_empty() {
+        facts.push(("Not begun", shards(&status.shards_not_begun, most)));
     }
     facts.extend(status.projection.map(|projected| ("Projection", projection(projected) + &scope)));
 
@@ -106,7 +100,7 @@ fn facts(overview: &Overview, room: Room) -> Vec<(&'static str, String)> {
     });
     facts.extend(status.disputes.iter().take(most).map(|open| ("", dispute(open))));
     let labels = iter::once("Faulty").chain(iter::repeat(""));
-    facts.extend(labels.zip(overview.convictions.iter().map(conviction)));
+    facts.extend(labels.zip(status.convictions.iter().map(conviction)));
     if !status.troubled_units.is_empty() {
         let mut units: Vec<_> = status.troubled_units.iter().take(most).map(u64::to_string).collect();
         units.extend((status.troubled_units.len() > most).then(|| "others".to_owned()));
@@ -119,21 +113,20 @@ fn facts(overview: &Overview, room: Room) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn time_left(overview: &Overview) -> String {
-    let status = &overview.status;
+fn time_left(status: &Status) -> String {
     match status.seconds_left {
-        Some(seconds) => format!("about {}", time_forecast(seconds, "", overview.seconds_left_range)),
+        Some(seconds) => format!("about {}", time_forecast(seconds, "", status.seconds_left_range)),
         None if status.cpu_seconds_left.is_none() => "unknown until more results are in".to_owned(),
         None => "unknown until results are seen to come in".to_owned(),
     }
 }
 
-fn cpu(overview: &Overview) -> String {
-    let mut text = format!("{} spent", cpu_time(overview.status.cpu_seconds));
-    let in_hand = overview.cpu_seconds_in_hand.filter(|&seconds| seconds >= 1.0);
+fn cpu(status: &Status) -> String {
+    let mut text = format!("{} spent", cpu_time(status.cpu_seconds));
+    let in_hand = status.cpu_seconds_in_hand.filter(|&seconds| seconds >= 1.0);
     text.extend(in_hand.map(|seconds| format!(" and {} in hand", cpu_time(seconds))));
-    let left = overview.status.cpu_seconds_left.filter(|_| overview.status.count.is_none());
-    text.extend(left.map(|left| format!(", about {}", cpu_forecast(left, " left", overview.cpu_seconds_left_range))));
+    let left = status.cpu_seconds_left.filter(|_| status.count.is_none());
+    text.extend(left.map(|left| format!(", about {}", cpu_forecast(left, " left", status.cpu_seconds_left_range))));
     text
 }
 
@@ -210,14 +203,14 @@ fn tint(state: WorkerState) -> Style {
 }
 
 /// The first `most` workers, those in trouble before the others, so that no crowd hides them.
-fn table(overview: &Overview, most: usize, name_width: usize) -> Vec<String> {
+fn table(status: &Status, most: usize, name_width: usize) -> Vec<String> {
     use WorkerState::{Faulty, Left, Silent};
-    let workers = &overview.status.workers;
+    let workers = &status.workers;
     let mut listed: Vec<_> = workers.iter().collect();
     listed.sort_by_key(|worker| (worker.state != Faulty, worker.state != Silent, worker.state == Left));
     listed.truncate(most);
 
-    let in_hand = |worker: &Worker| overview.cpu_seconds_in_hand_by_worker.get(&worker.id).copied().unwrap_or(0);
+    let in_hand = |worker: &Worker| status.cpu_seconds_in_hand_by_worker.get(&worker.id).copied().unwrap_or(0);
     let cpu = |worker: &Worker| worker.cpu_seconds + in_hand(worker) as f64;
     let (cpu_title, cpu_figure): (_, fn(f64) -> String) = if listed.iter().any(|worker| cpu(worker) >= HOUR) {
         ("CORE-HOURS", core_hours)
@@ -256,25 +249,22 @@ fn row(worker: &Worker, name_width: usize, cpu: String) -> [String; 7] {
 #[cfg(test)]
 mod tests {
     use console::strip_ansi_codes;
-    use serde_json::json;
 
     use super::*;
 
-    fn crowded() -> Overview {
-        let worker = |index: usize| {
-            json!({
-                "id": index.to_string(), "name": format!("node-{index:05}-{}", "宽".repeat(30)), "kernel": "portable",
-                "threads": 64, "state": if index == 7777 { "faulty" } else { "working" },
-                "units": 12_345, "cpu_seconds": 1e6, "units_per_second": 1.5,
-            })
+    fn crowded() -> Status {
+        let worker = |index: usize| Worker {
+            id: index.to_string(),
+            name: format!("node-{index:05}-{}", "宽".repeat(30)),
+            kernel: "portable".to_owned(),
+            threads: Some(64),
+            state: if index == 7777 { WorkerState::Faulty } else { WorkerState::Working },
+            units: 12_345,
+            cpu_seconds: 1e6,
+            units_per_second: Some(1.5),
         };
-        let status = json!({
-            "n": 28, "plan": "28 --method colour", "part": false, "progress": 0.99999, "cpu_seconds": 1e7,
-            "units": { "total": 100_000, "done": 99_999, "leased": 1, "unverified": 0, "disputed": 0 },
-            "disputes": [], "troubled_units": [], "map": "", "throughput": [],
-            "workers": (0..10_000).map(worker).collect::<Vec<_>>(),
-        });
-        serde_json::from_value(status).unwrap()
+        let workers = (0..10_000).map(worker).collect();
+        Status { n: 28, progress: 0.99999, cpu_seconds: 1e7, workers, ..Status::default() }
     }
 
     #[test]
@@ -290,9 +280,9 @@ mod tests {
 
     #[test]
     fn large_costs_are_in_core_hours_and_a_projection_has_no_empty_range() {
-        let mut overview = crowded();
-        overview.status.projection = Some(Projection { total: 3.9e10, error: 0.0 });
-        let text = describe(&overview, Room::Unlimited);
+        let mut status = crowded();
+        status.projection = Some(Projection { total: 3.9e10, error: 0.0 });
+        let text = describe(&status, Room::Unlimited);
         for fact in ["2,778 core-hours spent", "CORE-HOURS", "  278\n", "about 3.90e10\n"] {
             assert!(text.contains(fact), "no {fact:?} in\n{text}");
         }
@@ -305,12 +295,12 @@ mod tests {
 
     #[test]
     fn a_coordinator_cannot_drive_the_terminal() {
-        let mut status = crowded().status;
+        let mut status = crowded();
         let hostile = "\u{1b}]0;title\u{7}\r";
         status.workers.truncate(1);
         (status.workers[0].name, status.workers[0].kernel) = (hostile.into(), hostile.into());
         (status.plan, status.count, status.waiting_for) = (hostile.into(), Some(hostile.into()), Some(hostile.into()));
-        let text = describe(&status.into(), Room::Unlimited);
+        let text = describe(&status, Room::Unlimited);
         assert!(!text.contains("\u{1b}]") && !text.contains(['\u{7}', '\r']), "{text:?}");
     }
 }

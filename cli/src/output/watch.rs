@@ -2,9 +2,9 @@
 
 use std::io::{self, IsTerminal};
 
-use nqueens_common::status::Overview;
+use nqueens_common::status::{Status, printable};
 
-use super::status::{Room, describe, printable, title};
+use super::status::{Room, describe, title};
 use super::stderr::{self, Panel};
 use super::stdout::print;
 use super::{log, progress};
@@ -25,7 +25,7 @@ impl View {
     }
 
     /// Prints each run in full, one after another.
-    pub async fn print(&self, runs: &[Overview]) -> anyhow::Result<()> {
+    pub async fn print(&self, runs: &[Status]) -> anyhow::Result<()> {
         let text = match self {
             Self::Json => runs.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?.join("\n"),
             _ => in_full(runs),
@@ -33,7 +33,7 @@ impl View {
         Ok(print(text).await?)
     }
 
-    pub async fn show(&mut self, runs: &[Overview]) -> anyhow::Result<()> {
+    pub async fn show(&mut self, runs: &[Status]) -> anyhow::Result<()> {
         match self {
             Self::Json => self.print(runs).await?,
             Self::Screen(last) => stderr::show(Panel::Text(last.insert(on_one_screen(runs)).clone())),
@@ -61,14 +61,14 @@ impl View {
     }
 }
 
-fn in_full(runs: &[Overview]) -> String {
+fn in_full(runs: &[Status]) -> String {
     runs.iter().map(|run| describe(run, Room::on_stdout())).collect::<Vec<_>>().join("\n\n")
 }
 
 /// The first run that goes on in full, above a line for each of the others.
-fn on_one_screen(runs: &[Overview]) -> String {
+fn on_one_screen(runs: &[Status]) -> String {
     let mut runs: Vec<_> = runs.iter().collect();
-    runs.sort_by_key(|run| run.status.is_finished());
+    runs.sort_by_key(|run| run.is_finished());
     let Some((first, others)) = runs.split_first() else { return String::new() };
     let mut text = match Room::on_stdout() {
         Room::Terminal { rows, columns } if !others.is_empty() => {
@@ -80,7 +80,7 @@ fn on_one_screen(runs: &[Overview]) -> String {
     text
 }
 
-fn labelled_line(run: &Overview) -> String {
-    let state = run.status.count.as_ref().map_or_else(|| progress::summary(run), |count| format!("count {count}"));
-    format!("{}  {}", title(&run.status), printable(&state))
+fn labelled_line(run: &Status) -> String {
+    let state = run.count.as_ref().map_or_else(|| progress::summary(run), |count| format!("count {count}"));
+    format!("{}  {}", title(&run), printable(&state))
 }

@@ -8,10 +8,11 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nqueens_common::{Identity, Orders, RunId};
-use nqueens_ledger::{Conviction, Ruling};
+use nqueens_common::{Appetite, Identity, Orders, RunId, Welcome};
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
-use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Purpose, Token, v1};
+use nqueens_proto::{Purpose, Token, v1};
+use nqueens_scheduler::{Origin, Refusal};
+use nqueens_tally::{Conviction, Ruling};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::ServerConfig;
@@ -27,8 +28,6 @@ use self::gate::Gate;
 use self::probation::OnProbation;
 use crate::hub::HubError;
 use crate::listener::{FIRST_REQUEST, Listener};
-use crate::scheduler::policy::Origin;
-use crate::scheduler::refusal::Refusal;
 use crate::series::Series;
 use crate::tls::{self, TlsError};
 
@@ -62,7 +61,7 @@ impl GrpcServer {
     }
 
     /// Serves one board after another, until the future is dropped.
-    pub async fn serve_series(self, listener: Listener, series: Series) -> Result<(), transport::Error> {
+    pub async fn serve(self, listener: Listener, series: Series) -> Result<(), transport::Error> {
         let (reporter, health) = tonic_health::server::health_reporter();
         reporter.set_serving::<CoordinatorServer<Service>>().await;
         let gate = Gate::new(self.token, self.purposes);
@@ -108,13 +107,10 @@ struct Service(Series);
 #[tonic::async_trait]
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
-        Identity::try_from(request.into_inner())?;
-        let board = self.0.current().await;
-        let mut response = Response::new(v1::JoinResponse::new(board.hub.plan(), board.hub.policy().heartbeat()));
-        if let Some(boards_left) = board.boards_left {
-            response.metadata_mut().insert(BOARDS_LEFT, boards_left.into());
-        }
-        Ok(response)
+        let (worker, board) = (Identity::try_from(request.into_inner())?, self.0.current().await);
+        board.linger.hear(worker.id, Appetite::Hungry);
+        let (plan, heartbeat) = (board.hub.plan().clone(), board.hub.policy().heartbeat());
+        Ok(Response::new(Welcome { plan, heartbeat, boards_left: board.boards_left }.into()))
     }
 
     async fn beat(&self, request: Request<v1::BeatRequest>) -> Result<Response<v1::BeatResponse>, Status> {
@@ -122,9 +118,11 @@ impl Coordinator for Service {
         if self.0.has_finished(RunId(request.get_ref().run)) {
             return Ok(Response::new(Orders { done: true, ..Orders::default() }.into()));
         }
-        let cpu = request.metadata().get(CPU_MODEL).and_then(|model| Some(model.to_str().ok()?.to_owned()));
         let beat = request.into_inner().check(board.run)?;
-        Ok(Response::new(board.hub.beat_from(beat, Origin::Remote, cpu).await?.into()))
+        let (worker, appetite) = (beat.worker.id, beat.appetite);
+        let orders = board.hub.beat(beat, Origin::Remote).await;
+        board.linger.hear(worker, appetite);
+        Ok(Response::new(orders?.into()))
     }
 
     async fn resign(&self, request: Request<v1::ResignRequest>) -> Result<Response<v1::ResignResponse>, Status> {
@@ -135,7 +133,7 @@ impl Coordinator for Service {
     }
 
     async fn status(&self, _: Request<v1::StatusRequest>) -> Result<Response<v1::StatusResponse>, Status> {
-        let json = self.0.current().await.cache.get().await?.json.clone();
+        let json = self.0.status().await?.json.clone();
         Ok(Response::new(v1::StatusResponse { json }))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 
 use nqueens_common::PROGRAM_VERSION;
-use nqueens_common::status::{Overview, Status, WorkerState};
+use nqueens_common::status::{Status, WorkerState};
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::family::Family;
@@ -13,8 +13,8 @@ use prometheus_client::registry::Registry;
 
 type ByState = Family<[(&'static str, &'static str); 1], Gauge<u64, AtomicU64>>;
 
-pub(super) fn encode(overview: &Overview) -> String {
-    let (status, time_left) = (&overview.status, overview.seconds_left_range);
+pub(super) fn encode(status: &Status) -> String {
+    let time_left = status.seconds_left_range;
     let mut registry = Registry::with_prefix("nqueens");
     let run = [("n", status.n.to_string()), ("plan", status.plan.clone()), ("version", PROGRAM_VERSION.to_owned())];
     registry.register("run", "What is being counted, and by which version", Info::new(run));
@@ -31,13 +31,13 @@ pub(super) fn encode(overview: &Overview) -> String {
         ("time_left_seconds", "The time that the rest will take at the present speed", status.seconds_left),
         ("time_left_low_seconds", "The least time left that is likely", time_left.map(|range| range.low)),
         ("time_left_high_seconds", "The most time left that is likely", time_left.map(|range| range.high)),
-        ("cpu_in_hand_seconds", "The CPU time so far of the units being counted", overview.cpu_seconds_in_hand),
+        ("cpu_in_hand_seconds", "The CPU time so far of the units being counted", status.cpu_seconds_in_hand),
         ("cpu_left_seconds", "The CPU time that the rest will take", status.cpu_seconds_left),
         ("projected_solutions", "A projection of the count, never a result", status.projection.map(|it| it.total)),
         ("projected_solutions_error", "Half the width of its range", status.projection.map(|it| it.error)),
         ("units_planned", "All the units of the run", Some(units.total as f64)),
         ("units_done", "Units that are counted, and in no doubt", Some(units.done as f64)),
-        ("units_verified", "Units with two independent results", overview.verified_units.map(|units| units as f64)),
+        ("units_verified", "Units with two independent results", Some(status.verified_units as f64)),
         ("units_leased", "Units in a worker's hands", Some(units.leased as f64)),
         ("units_unverified", "Units that wait for a second result", Some(units.unverified as f64)),
         ("units_disputed", "Units whose results disagree", Some(units.disputed as f64)),

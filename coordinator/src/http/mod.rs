@@ -66,7 +66,7 @@ impl HttpServer {
     }
 
     /// Serves until the future is dropped, on a thread of its own, so that no client delays a heartbeat.
-    pub async fn serve_series(self, listener: Listener, series: Series) -> io::Result<()> {
+    pub async fn serve(self, listener: Listener, series: Series) -> io::Result<()> {
         let socket = listener.socket.into_std()?;
         let (mut report, outcome) = oneshot::channel();
         thread::Builder::new().name("http".to_owned()).spawn(move || {

@@ -70,12 +70,12 @@ fn health<S: Clone + Send + Sync + 'static>() -> Router<S> {
 }
 
 async fn status(State(series): State<Series>) -> Result<impl IntoResponse, Unavailable> {
-    let snapshot = series.current().await.cache.get().await?;
+    let snapshot = series.status().await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(snapshot))))
 }
 
 async fn metrics(State(series): State<Series>) -> Result<impl IntoResponse, Unavailable> {
-    let snapshot = series.current().await.cache.get().await?;
+    let snapshot = series.status().await?;
     Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&snapshot.status)))
 }
 

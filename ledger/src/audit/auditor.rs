@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use nqueens_common::Plan;
+use nqueens_tally::{Check, Mark, Notice, Tally, check_total};
 use serde::Serialize;
 use tracing::info;
 
@@ -12,16 +13,12 @@ use super::flaw::{Flaw, SumsError};
 use super::sheet::Content;
 use super::units_file::UnitsFile;
 use super::workers::FurtherWorkers;
-use crate::checks::{Check, Mark, check_total};
 use crate::chunks::NoChunks;
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
-use crate::notice::Notice;
-use crate::tally::Tally;
 
 /// Why an audit does not pass.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum AuditError {
     /// The ledger cannot be read.
     #[error(transparent)]

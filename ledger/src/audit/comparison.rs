@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use nqueens_common::{Count, Plan, PlanOptions, UnitId};
+use nqueens_tally::Tally;
 use serde::Serialize;
 use tracing::warn;
 
@@ -16,7 +17,6 @@ use super::units_file::UnitsFile;
 use super::workers::FurtherWorkers;
 use crate::chunks::Chunks;
 use crate::file::reader::Reader;
-use crate::tally::Tally;
 
 /// How many chunks or units both sides have, and how many only one has.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -160,8 +160,8 @@ fn counts(tally: &Tally) -> impl Iterator<Item = (UnitId, Count)> {
 }
 
 /// What has to be the same for equal ranges to have equal counts.
-fn unsliced(plan: &Plan) -> impl PartialEq + use<> {
-    (plan.units_version(), PlanOptions { row_sets: None, shard: None, ..plan.clone().into() })
+fn unsliced(plan: &Plan) -> PlanOptions {
+    PlanOptions { row_sets: None, shard: None, ..plan.clone().into() }
 }
 
 impl Comparison {

@@ -3,13 +3,10 @@
 use std::fmt;
 
 use nqueens_common::{Count, KernelName, UnitId};
-
-use crate::checks::CheckError;
-use crate::notice::Notice;
+use nqueens_tally::{CheckError, Notice};
 
 /// Something that is wrong with a ledger or a table, or with what it is compared with.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Finding {
     /// So many rows fail their checksums.
     DamagedRows(u64),

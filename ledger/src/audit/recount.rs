@@ -16,6 +16,8 @@ use crate::export::digits;
 pub struct Recount<'a> {
     audit: &'a mut Audit,
     waiting: vec::IntoIter<(u64, UnitId)>,
+    /// The usual kernel, and the one for the units that it has counted.
+    kernels: [KernelName; 2],
     so_far: Recounted,
 }
 
@@ -34,8 +36,9 @@ pub struct Recounted {
 }
 
 impl Audit {
-    /// Draws the `size` counted units that `sample` ranks lowest, or all of them if there are fewer.
-    pub fn recount(&mut self, sample: Sample, size: usize) -> Recount<'_> {
+    /// Draws the `size` counted units that `sample` ranks lowest, or all of them if there are fewer. Each is
+    /// counted on the first of `kernels`, unless that would only confirm itself.
+    pub fn recount(&mut self, sample: Sample, size: usize, kernels: [KernelName; 2]) -> Recount<'_> {
         let (mut lowest, mut counted) = (BinaryHeap::new(), 0);
         for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| verdict.count().is_some()) {
             counted += 1;
@@ -49,7 +52,7 @@ impl Audit {
             self.nothing_compared = Some("there is no settled result to count again");
         }
         let so_far = Recounted { seed: sample.seed, units: counted, sample: lowest.len(), ..Recounted::default() };
-        Recount { audit: self, waiting: lowest.into_sorted_vec().into_iter(), so_far }
+        Recount { audit: self, waiting: lowest.into_sorted_vec().into_iter(), kernels, so_far }
     }
 }
 
@@ -69,15 +72,14 @@ impl Recount<'_> {
         self.so_far
     }
 
-    /// About what the units that have no lease yet will cost, if the run has recorded its times. `kernel_for` says which
-    /// kernel counts a lease that avoids another.
-    pub fn cpu_seconds(&self, kernel_for: impl Fn(Option<KernelName>) -> KernelName) -> Option<f64> {
+    /// About what the units that have no lease yet will cost, if the run has recorded its times.
+    pub fn cpu_seconds(&self) -> Option<f64> {
         let tally = &self.audit.tally;
         // The vector kernels are about as fast as each other. `docs/performance.md` has the figures.
         let portable_slowdown = if tally.layout().plan().method() == Method::Colour { 3.0 } else { 8.0 };
         let (all, portable) = (tally.cpu().as_secs_f64(), tally.portable_cpu().as_secs_f64());
         let on_vectors = (all - portable + portable / portable_slowdown) / tally.result_count() as f64;
-        let kernels = self.waiting.as_slice().iter().map(|&(_, unit)| kernel_for(tally.suspect_kernel(unit)));
+        let kernels = self.waiting.as_slice().iter().map(|&(_, unit)| self.kernel_for(unit));
         let slowdowns = kernels.map(|kernel| if kernel == KernelName::Portable { portable_slowdown } else { 1.0 });
         (all > 0.0).then(|| on_vectors * slowdowns.sum::<f64>())
     }
@@ -85,7 +87,12 @@ impl Recount<'_> {
     /// The next unit to count, on another kernel than last time where there is one.
     pub fn next_lease(&mut self) -> Option<Lease> {
         let (tally, (_, unit)) = (&self.audit.tally, self.waiting.next()?);
-        Some(Lease { unit, task: tally.layout().task(unit), avoid: tally.suspect_kernel(unit) })
+        Some(Lease { unit, task: tally.layout().task(unit), kernel: self.kernel_for(unit) })
+    }
+
+    fn kernel_for(&self, unit: UnitId) -> KernelName {
+        let [usual, other] = self.kernels;
+        if self.audit.tally.suspect_kernel(unit) == Some(usual) { other } else { usual }
     }
 
     /// Compares the result of a lease with the stored one, and returns the audit's new findings.

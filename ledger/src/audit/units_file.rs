@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use nqueens_common::{Count, KernelName, Layout, Report, RunId, UnitId};
+use nqueens_tally::{Record, Tally};
 use tracing::info;
 
 use super::finding::Findings;
@@ -14,8 +15,6 @@ use super::plan_text;
 use super::sheet::{Entry, UnitSheet};
 use super::workers::{self, FurtherWorkers};
 use crate::export::unit_row::checksum;
-use crate::record::Record;
-use crate::tally::Tally;
 
 const COLUMNS: [&str; 12] = [
     "unit",

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use nqueens_common::{UnitId, WorkerId};
-
-use crate::tally::Tally;
+use nqueens_tally::Tally;
 
 /// Stands in for the worker of a row that names none.
 pub(super) const UNKNOWN: WorkerId = WorkerId(0);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::record::{Record, split_version};
+use nqueens_tally::{Record, split_version};
 
 /// With `0x`, no spreadsheet takes it for a number.
 pub(super) fn worker_id(record: &Record) -> String {

@@ -8,6 +8,7 @@ use std::array;
 use std::io::{self, Write};
 use std::path::Path;
 
+use nqueens_tally::{Record, Tally};
 use tracing::{info, warn};
 
 pub use self::table::ExportFormat;
@@ -16,12 +17,9 @@ use self::table::{Cell, Table};
 use crate::chunks::{Chunks, NoChunks};
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
-use crate::record::Record;
-use crate::tally::Tally;
 
 /// Why an export is missing or cut short.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ExportError {
     /// The ledger cannot be read.
     #[error(transparent)]

@@ -1,13 +1,11 @@
 //! All that a ledger says of one unit, as one row.
 
 use nqueens_common::{Count, RunId, UnitId};
+use nqueens_tally::{Record, Tally, Verdict};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::evidence::{Evidence, version, worker_id};
 use super::table::Cell;
-use crate::record::Record;
-use crate::tally::Tally;
-use crate::tally::verdict::Verdict;
 
 pub(super) const COLUMNS: [&str; 13] = [
     "plan",

@@ -5,12 +5,12 @@
 use std::collections::VecDeque;
 
 use nqueens_common::RunId;
+use nqueens_tally::Record;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::error::{LedgerError, Problem};
 use super::rows::{self, BATCH, COLUMNS};
 use super::view::View;
-use crate::record::Record;
 
 /// A pass over a ledger that keeps 16 bytes for each row, and holds no lock between calls.
 pub(crate) struct ByUnit<'a> {

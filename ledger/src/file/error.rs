@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use nqueens_common::{Plan, UnitsVersion};
+use nqueens_common::Plan;
 use rusqlite::ErrorCode;
 
 use super::format::FORMAT_VERSION;
@@ -23,7 +23,6 @@ pub struct LedgerError {
 
 /// What is wrong with a ledger. Each message continues "the ledger run.db".
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Problem {
     /// There is nothing to read.
     #[error("does not exist")]
@@ -43,10 +42,7 @@ pub enum Problem {
     )]
     Format(i64),
     /// Its units are not ours.
-    #[error(
-        "has version {0} of the units' definition, but this program has version {newest}; use a later release",
-        newest = UnitsVersion::NEWEST.number()
-    )]
+    #[error("has version {0} of the units' definition, which this program does not know; use a later release")]
     Units(i64),
     /// An intact result names a kernel that this program does not know, and so cannot judge.
     #[error("has results of a kernel that this program does not know, {0:?}; use a later release")]

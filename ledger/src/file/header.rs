@@ -111,7 +111,7 @@ pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Probl
     if stored_checksum != checksum(&plan, units_version, block_bits) {
         return Err(Problem::damaged("its plan fails its checksum"));
     }
-    if u32::try_from(units_version).ok().and_then(UnitsVersion::numbered).is_none() {
+    if !UnitsVersion::ALL.iter().any(|known| units_version == i64::from(known.number())) {
         return Err(Problem::Units(units_version));
     }
     let layout = Layout::new(serde_json::from_str::<Plan>(&plan).map_err(Problem::damaged)?);

@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 
 use nqueens_common::{Count, RunId, UnitId, WorkerId};
+use nqueens_tally::{Fault, Findings, LostKernels, Tally};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use super::error::Problem;
 use super::format::checksum;
 use super::{rows, rulings};
-use crate::tally::Tally;
-use crate::tally::findings::{Findings, LostKernels};
-use crate::tally::ruling::Fault;
 
 /// The one row of the table `merged`, as JSON. A ledger that no merge has written to has the default.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nqueens_common::{Layout, RunId};
+use nqueens_tally::{Entry, Record};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use same_file::Handle;
 use tracing::warn;
@@ -18,7 +19,6 @@ use super::provenance::{self, CpuModels, Dates, Provenance};
 use super::rows::{self, last_row};
 use super::rulings;
 use super::view::View;
-use crate::record::{Entry, Record};
 
 /// How long the owner waits for a reader before it says so, and waits again.
 const PATIENCE: Duration = Duration::from_secs(10);

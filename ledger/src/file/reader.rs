@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use nqueens_common::Layout;
+use nqueens_tally::{Effect, Record, Tally};
 
 use super::by_unit::ByUnit;
 use super::error::LedgerError;
@@ -12,9 +13,6 @@ use super::provenance::Provenance;
 use super::rows::{self, Cursor};
 use super::rulings;
 use super::view::View;
-use crate::record::Record;
-use crate::tally::Tally;
-use crate::tally::verdict::Effect;
 
 /// A pass over a ledger's results, oldest first. It takes no ownership, and never keeps the owner waiting for long.
 #[derive(Debug)]

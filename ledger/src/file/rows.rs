@@ -4,12 +4,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use nqueens_common::{Count, Report, RunId, UnitId, WorkerId};
+use nqueens_tally::Record;
 use rusqlite::{Connection, Row};
 use tracing::warn;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::Problem;
-use crate::record::Record;
 
 /// Rows read under one lock. The owner cannot commit meanwhile, so it is a few milliseconds' worth.
 pub(super) const BATCH: u16 = 4096;

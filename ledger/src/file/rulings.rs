@@ -3,11 +3,11 @@
 //! A damaged result is only counted again, but a lost ruling could let wrong results stand. So it stops every reader.
 
 use nqueens_common::RunId;
+use nqueens_tally::Ruling;
 use rusqlite::Connection;
 
 use super::error::Problem;
 use super::{format, rows};
-use crate::tally::ruling::Ruling;
 
 pub(super) const TABLE: &str = "
     CREATE TABLE rulings (

@@ -4,9 +4,7 @@ use std::iter;
 use std::num::NonZeroU32;
 
 use nqueens_common::{Layout, Shard};
-
-use crate::tally::Tally;
-use crate::tally::verdict::Verdict;
+use nqueens_tally::{Tally, Verdict};
 
 /// So many shards are listed one by one; more, as stretches.
 const ONE_BY_ONE: usize = 16;

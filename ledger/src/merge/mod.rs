@@ -8,25 +8,21 @@ use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
 use nqueens_common::{Count, Layout, Plan};
+use nqueens_tally::status::LISTED;
+use nqueens_tally::{CheckError, Effect, Notice, Outcome, Tally, Verdict};
 use tracing::{info, warn};
 
-use crate::checks::{CheckError, Outcome};
 use crate::file::error::LedgerError;
 use crate::file::merge_note::MergeNote;
 use crate::file::owner::Ledger;
 use crate::file::provenance::Provenance;
 use crate::file::reader::Reader;
-use crate::notice::Notice;
-use crate::status::summary::LISTED;
-use crate::tally::Tally;
-use crate::tally::verdict::{Effect, Verdict};
 
 /// Rows in one synced commit: a few megabytes, beside which the sync costs little.
 const COMMIT: usize = 1 << 16;
 
 /// A merge that left nothing to count.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Merged {
     /// The plan of the inputs, without their shards.
     pub plan: Plan,
@@ -40,7 +36,6 @@ pub struct Merged {
 
 /// Why a merge gives no count.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum MergeError {
     /// There is nothing to take the plan from.
     #[error("a merge needs at least one input")]
@@ -50,8 +45,8 @@ pub enum MergeError {
     OutputIsInput(PathBuf),
     /// Two inputs belong to different counts.
     #[error(
-        "cannot merge different plans: {} holds `{}`, but {} holds `{}`",
-        .0[0].0.display(), .0[0].1, .0[1].0.display(), .0[1].1
+        "cannot merge different plans: {} holds `{}`, but {} holds `{}`{}",
+        .0[0].0.display(), .0[0].1, .0[1].0.display(), .0[1].1, same_units_advice(.0)
     )]
     DifferentPlans(Box<[(PathBuf, Plan); 2]>),
     /// A file cannot be used.
@@ -73,6 +68,13 @@ pub enum MergeError {
     /// The total cannot be right.
     #[error(transparent)]
     Check(#[from] CheckError),
+}
+
+fn same_units_advice([(_, one), (_, other)]: &[(PathBuf, Plan); 2]) -> &'static str {
+    match one.with_units_version(other.units_version()) {
+        Ok(converted) if converted == *other => "; count every shard with --no-rings, or every one with --rings",
+        _ => "",
+    }
 }
 
 /// An input that has been read once, to its end.

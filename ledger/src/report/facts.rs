@@ -4,17 +4,14 @@ use std::time::{Duration, SystemTime};
 
 use nqueens_common::status::{self, Dispute};
 use nqueens_common::{Count, Method, Plan};
+use nqueens_tally::status::LISTED;
+use nqueens_tally::{Check, Conviction, Fault, Mark, Tally, split_version, unit_count};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{CHUNKS, HASHES, UNITS};
 use super::usage::{Share, Usage, hours, ranked};
-use crate::checks::{Check, Mark};
 use crate::chunks::Chunks;
 use crate::file::provenance::Dates;
-use crate::record::split_version;
-use crate::status::summary::{LISTED, unit_count};
-use crate::tally::Tally;
-use crate::tally::ruling::{Conviction, Fault};
 
 /// The first second of the year 10000, which has no RFC 3339 form.
 const END_OF_DATES: u64 = 253_402_300_800;

@@ -9,11 +9,12 @@ mod usage;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use nqueens_tally::Mark;
+
 use self::facts::{Facts, State};
 use self::folder::{CHUNKS, Folder, PAGE, UNITS};
 use self::page::Page;
 use self::usage::Usage;
-use crate::checks::Mark;
 use crate::chunks::Chunks;
 use crate::export::{ExportError, ExportFormat, write_checked_units, write_chunks};
 use crate::file::error::LedgerError;
@@ -23,7 +24,6 @@ const ADVICE: &str = "move it away, or give another --out";
 
 /// Why there is no report.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReportError {
     /// The ledger cannot be read.
     #[error(transparent)]
@@ -50,7 +50,6 @@ pub enum ReportError {
 
 /// What a report has found.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Summary {
     /// Its first line.
     pub headline: String,

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Formatter};
 
+use nqueens_tally::confirmed_share;
+
 use super::facts::{Disputes, Facts, Loser, Named, Program};
 use super::folder::{CHUNKS, FACTS, UNITS};
 use super::usage::Share;
-use crate::checks::confirmed_share;
 
 /// How many of anything the page has room for.
 const SHOWN: usize = 5;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use nqueens_common::KernelName;
+use nqueens_tally::Record;
 use serde::Serialize;
 
 use crate::file::provenance::CpuModels;
-use crate::record::Record;
 
 pub(super) struct Usage<'a> {
     models: &'a CpuModels,

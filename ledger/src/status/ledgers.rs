@@ -3,7 +3,7 @@
 use std::mem;
 use std::path::PathBuf;
 
-use nqueens_common::status::Overview;
+use nqueens_common::status::Status;
 use tracing::warn;
 
 use super::watch::LedgerWatch;
@@ -35,9 +35,9 @@ impl Ledgers {
     }
 
     /// A status for each run.
-    pub fn look(&mut self) -> Result<Vec<Overview>, LedgerError> {
+    pub fn look(&mut self) -> Result<Vec<Status>, LedgerError> {
         self.open_awaited()?;
-        self.runs.iter_mut().map(LedgerWatch::overview).collect()
+        self.runs.iter_mut().map(LedgerWatch::status).collect()
     }
 
     /// Whether every file exists, and had nothing left to count at the last look.

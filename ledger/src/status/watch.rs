@@ -1,21 +1,18 @@
 //! The status of a run as its ledgers have it, even while the run goes on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use nqueens_common::status::{Overview, Status};
+use nqueens_common::status::Status;
 use nqueens_common::{Layout, Plan, UnitId};
+use nqueens_tally::status::{
+    CostSample, LEAST_SAMPLE, Rate, WorkMap, averaging_time, forecast_time, recorded_worker, summarise,
+};
+use nqueens_tally::{Findings, Tally, Verdict};
 
-use super::cost::{CostSample, LEAST_SAMPLE};
-use super::rate::{Rate, averaging_time};
 use super::shards;
-use super::summary::{forecast_time, recorded_worker, summarise};
-use super::work_map::WorkMap;
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
-use crate::tally::Tally;
-use crate::tally::findings::Findings;
-use crate::tally::verdict::Verdict;
 
 /// Results arrive in lumps, so a speed that spans ten units is off by a factor with about this logarithm.
 const SPEED_ERROR: f64 = 0.2;
@@ -26,7 +23,7 @@ const LONGEST_GAP: usize = 64;
 
 /// Follows the ledgers of one run. Speeds and time left come from what is added between looks.
 #[derive(Debug)]
-pub struct LedgerWatch {
+pub(super) struct LedgerWatch {
     ledgers: Vec<(PathBuf, Reader)>,
     /// Where there are several ledgers, each is first judged alone, as in a merge.
     own_tallies: Vec<Tally>,
@@ -50,11 +47,6 @@ struct Speeds {
 }
 
 impl LedgerWatch {
-    /// Opens the ledger at `path`, without taking it from its owner.
-    pub fn open(path: &Path) -> Result<Self, LedgerError> {
-        Self::of(path.to_owned(), Reader::open(path)?)
-    }
-
     pub(super) fn of(path: PathBuf, mut reader: Reader) -> Result<Self, LedgerError> {
         let tally = Tally::new(reader.layout().clone(), reader.verify_percent()?);
         Ok(Self::starting(tally, vec![(path, reader)]))
@@ -98,11 +90,6 @@ impl LedgerWatch {
         self.ledgers.iter().map(|(_, reader)| reader.layout())
     }
 
-    /// Reads the results that are new since the last look.
-    pub fn look(&mut self) -> Result<Status, LedgerError> {
-        Ok(self.overview()?.status)
-    }
-
     fn read_on(&mut self) -> Result<(), LedgerError> {
         if let [(_, reader)] = &mut self.ledgers[..] {
             return reader.read_into(&mut self.tally, |_| {});
@@ -120,7 +107,8 @@ impl LedgerWatch {
         Ok(())
     }
 
-    pub(super) fn overview(&mut self) -> Result<Overview, LedgerError> {
+    /// Reads the results that are new since the last look.
+    pub(super) fn status(&mut self) -> Result<Status, LedgerError> {
         let cpu_before = self.tally.cpu();
         let results_before: Vec<_> = self.tally.workers().iter().map(|tallied| tallied.results).collect();
         self.read_on()?;
@@ -137,9 +125,8 @@ impl LedgerWatch {
             results: tally.result_count() as f64,
             unfinished: passed_over(tally),
         });
-        let mut overview = summarise(tally, self.expected_units, tally.outcome().as_ref(), cost);
-        overview.shards_not_begun = shards::without_ledger(tally.layout(), self.layouts());
-        let status = &mut overview.status;
+        let mut status = summarise(tally, self.expected_units, tally.outcome().as_ref(), cost);
+        status.shards_not_begun = shards::without_ledger(tally.layout(), self.layouts());
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
         status.map = WorkMap::new(tally.layout()).draw(tally, std::iter::empty());
@@ -150,9 +137,9 @@ impl LedgerWatch {
         }
         status.workers.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(speeds) = speeds.filter(|speeds| tally.result_count() - speeds.first_results >= LEAST_SAMPLE) {
-            forecast_time(&mut overview, speeds.cores.per_second(), SPEED_ERROR);
+            forecast_time(&mut status, speeds.cores.per_second(), SPEED_ERROR);
         }
-        Ok(overview)
+        Ok(status)
     }
 }
 

@@ -20,15 +20,10 @@ const MAX_CELLS: usize = 48 << 20;
 /// Folded tables take more memory. So many cells hold N = 30 in one tile, and keep N = 32 within 1 GiB.
 const MAX_FOLDED_CELLS: usize = 40 << 20;
 
-/// Whether the tables are folded: see `rings/fold.rs`.
-pub(super) fn folds(size: BoardSize, units: UnitsVersion) -> bool {
-    units == UnitsVersion::Rings && size.get().is_multiple_of(2) && size.get() > 0
-}
-
 /// Two bytes in each colour's table. Folding adds four to say where a copied count comes from, and up to three for the
 /// counts to copy.
 fn bytes_per_cell(size: BoardSize, units: UnitsVersion) -> usize {
-    if folds(size, units) { 11 } else { 4 }
+    if units.folds(size) { 11 } else { 4 }
 }
 
 /// How much is worked on at a time. Any sizes give the same counts.
@@ -60,7 +55,7 @@ impl Budget {
             (26, UnitsVersion::Rings) => 64 << 20,
             _ => 0,
         };
-        let max_cells = if folds(size, units) { MAX_FOLDED_CELLS } else { MAX_CELLS };
+        let max_cells = if units.folds(size) { MAX_FOLDED_CELLS } else { MAX_CELLS };
         Self { cells: (sets * sets.next_multiple_of(BAND)).min(max_cells), batch_words, cache_bytes }
     }
 

@@ -19,7 +19,7 @@ use nqueens_common::{BoardSize, Layout, Method, Plan};
 
 use self::climb::{Climb, boards_up_to};
 use self::effort::Effort;
-use self::outcome::{Estimate, EstimateError, Price};
+use self::outcome::{Estimate, EstimateError, Recount};
 use self::piece::smallest_pieces;
 use self::sampling::Sampler;
 use crate::limits::budget::Budget;
@@ -30,49 +30,31 @@ const LAST_START: Duration = Duration::from_secs(36);
 const PROBE: Duration = Duration::from_millis(1200);
 /// How long the usual kernel is timed for a comparison, unless there is time to spare.
 const COMPARISON: Duration = Duration::from_millis(500);
-/// How far the time of the same work differs from run to run.
-const MACHINE_ERROR: f64 = 0.15;
 /// How far the ratio of two kernels' speeds differs from board to board.
 const RECOUNT_ERROR: f64 = 0.25;
 /// How far the row sets of a slice differ in cost from those of the whole board.
 const SLICE_ERROR: f64 = 1.0;
 
-/// As [`estimate_board`], for plain units.
-pub fn estimate(size: BoardSize, method: Method, budget: Budget) -> Result<Estimate, EstimateError> {
-    estimate_board(&Plan::whole(size, method), budget)
-}
-
-/// Estimates the count of the whole board of `plan`. It keeps all of `budget`'s threads busy, as the count would.
-pub fn estimate_board(plan: &Plan, budget: Budget) -> Result<Estimate, EstimateError> {
-    Ok(price(&whole_board(plan, plan.size()), 0.0, budget, None, &|_, _| {})?.estimate)
-}
-
-/// Estimates a run of `plan` with `--verify`. It samples for `time`, or else until it has a rough figure.
+/// Estimates a run of `plan` with `--verify`, with all of `budget`'s threads busy. It samples for `time`, or else until it has a rough figure.
 ///
 /// `observer` is told now and then which board is being timed, and what a first count of that seems to cost.
-pub fn price(
+pub fn estimate(
     plan: &Plan,
     verify_percent: f64,
     budget: Budget,
     time: Option<Duration>,
     observer: &dyn Fn(BoardSize, Estimate),
-) -> Result<Price, EstimateError> {
+) -> Result<(Estimate, Option<Recount>), EstimateError> {
     let survey = Survey { plan, sampler: Sampler { budget, observer }, time, started: Instant::now() };
     let comparison = time.map_or(COMPARISON, |time| (time / 100).min(10 * COMPARISON));
     let recount = (verify_percent > 0.0).then(|| recount::compare_kernels(plan, budget, comparison)).transpose()?;
-    let is_like_smaller_boards = plan.method() == Method::Colour || *plan == whole_board(plan, plan.size());
+    let is_like_smaller_boards = plan.method() == Method::Colour || *plan == plan.whole_board(plan.size());
     let once = if is_like_smaller_boards { survey.by_climbing()? } else { survey.by_probing()? };
     let once = once.ok_or(EstimateError::TooSlow)?;
 
     let extra = recount.map_or(0.0, |recount| verify_percent / 100.0 * recount.cost);
     let error = once.error_factor.ln().hypot(RECOUNT_ERROR * extra / (1.0 + extra));
-    let (cpu_seconds, error_factor) = (once.cpu_seconds * (1.0 + extra), error.hypot(MACHINE_ERROR).exp());
-    Ok(Price { estimate: Estimate { cpu_seconds, error_factor, ..once }, sampling_factor: error.exp(), recount })
-}
-
-/// The board of `size`, by the method and in the units of `plan`.
-fn whole_board(plan: &Plan, size: BoardSize) -> Plan {
-    Plan::whole(size, plan.method()).with_units_version(plan.units_version()).expect("another board has these units")
+    Ok((Estimate { cpu_seconds: once.cpu_seconds * (1.0 + extra), error_factor: error.exp(), ..once }, recount))
 }
 
 /// Shares the time out among the samples of one estimate.
@@ -86,7 +68,7 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn by_climbing(&self) -> Result<Option<Estimate>, EstimateError> {
         let (size, layout) = (self.plan.size(), Layout::new(self.plan.clone()));
-        let whole = |board| Layout::new(whole_board(self.plan, board));
+        let whole = |board| Layout::new(self.plan.whole_board(board));
         let mut climb = Climb::towards(size, |board, expected_seconds| match self.on_the_way(Effort::QUICK) {
             Some(effort) => self.sampler.sample(&whole(board), expected_seconds, effort),
             None => Ok(None),
@@ -145,7 +127,7 @@ impl Survey<'_> {
 /// The error of taking the units of `part` for a fair sample of its board.
 fn unlikeness(part: &Layout) -> f64 {
     match part.plan() {
-        plan if plan.with_shard(None).is_part() => SLICE_ERROR,
+        plan if plan.is_slice() => SLICE_ERROR,
         plan if plan.is_part() => (2.0 / (part.expected_units() as f64).sqrt()).min(SLICE_ERROR),
         _ => 0.0,
     }

@@ -9,27 +9,21 @@ use crate::pool::PoolError;
 pub struct Estimate {
     /// The likeliest figure.
     pub cpu_seconds: f64,
-    /// The truth is very probably within this factor of it, either way.
+    /// The sample puts the truth within this factor of it, either way. More sampling brings it nearer to 1.
     pub error_factor: f64,
     /// What was timed.
     pub basis: Basis,
 }
 
-/// What a run will cost, and how far that is known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Price {
-    /// With the recounts, and with every error.
-    pub estimate: Estimate,
-    /// Its error factor, but for the drift of the machine's speed. More sampling brings this nearer to 1.
-    pub sampling_factor: f64,
-    /// Absent if nothing is to be verified.
-    pub recount: Option<Recount>,
+impl Estimate {
+    /// The error factor, widened by how far the time of the same work differs from run to run.
+    pub fn error_factor_with_drift(self) -> f64 {
+        self.error_factor.ln().hypot(0.15).exp()
+    }
 }
 
 /// How `--verify` counts a unit again.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Recount {
     /// The kernel that it takes on this machine.
     pub kernel: KernelName,
@@ -52,26 +46,13 @@ pub enum Basis {
 
 /// Why there is no estimate.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum EstimateError {
     /// The time ran out.
     #[error(
         "too little was counted to estimate from: give a longer --sample-for, or try when this machine is less busy"
     )]
     TooSlow,
-    /// The system allows no more threads.
-    #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
-    Spawn(#[from] std::io::Error),
-    /// A kernel failed.
+    /// The threads cannot count.
     #[error(transparent)]
-    Pool(PoolError),
-}
-
-impl From<PoolError> for EstimateError {
-    fn from(error: PoolError) -> Self {
-        match error {
-            PoolError::Spawn(error) => Self::Spawn(error),
-            error => Self::Pool(error),
-        }
-    }
+    Pool(#[from] PoolError),
 }

@@ -1,5 +1,7 @@
 //! Random pieces of a unit that is too slow to time whole.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use nqueens_common::{Layout, Task, UnitsVersion};
 
@@ -12,18 +14,18 @@ pub(super) struct Piece {
 impl Piece {
     /// Keeps a random half of `task`, `halvings` times over. A lone prefix splits into those of its next row; a lone
     /// row set or ring does not split.
-    pub(super) fn cut(task: Task, units: UnitsVersion, halvings: u32, rng: &mut Rng) -> Self {
+    pub(super) fn cut(task: Task, halvings: u32, rng: &mut Rng) -> Self {
         let mut weight = 1.0;
-        let task = match task {
-            task if halvings == 0 => task,
-            Task::RowSets(size, range) => {
-                let mut row_sets: Vec<_> = range.filter(|&rows| units.has_work(size, rows as u32)).collect();
-                for _ in 0..halvings {
-                    weight *= halve(&mut row_sets, rng);
-                }
-                let ends = row_sets.first().zip(row_sets.last());
-                Task::RowSets(size, ends.map_or(0..0, |(&first, &last)| first..last + 1))
+        let mut narrow = |units: UnitsVersion, size, range: Range<u64>| {
+            let mut row_sets: Vec<_> = range.filter(|&rows| units.has_work(size, rows as u32)).collect();
+            for _ in 0..halvings {
+                weight *= halve(&mut row_sets, rng);
             }
+            units.task(size, row_sets.first().zip(row_sets.last()).map_or(0..0, |(&first, &last)| first..last + 1))
+        };
+        let task = match task {
+            Task::RowSets(size, range) => narrow(UnitsVersion::Plain, size, range),
+            Task::Rings(size, range) => narrow(UnitsVersion::Rings, size, range),
             Task::Prefixes(size, mut prefixes) => {
                 for _ in 0..halvings {
                     if let [lone] = prefixes[..]
@@ -74,17 +76,15 @@ mod tests {
     fn weighted_pieces_average_to_the_whole() {
         const DRAWS: u32 = 2000;
         let size = BoardSize::new(10).unwrap();
-        let (mut rng, row_sets) = (Rng::with_seed(1), Task::RowSets(size, 0..1 << 10));
-        for (whole, units) in [
-            (row_sets.clone(), UnitsVersion::Plain),
-            (row_sets, UnitsVersion::Rings),
-            (Task::Prefixes(size, vec![Prefix::EMPTY]), UnitsVersion::Plain),
-        ] {
-            let mut counter = Counter::new(Kernel::best(), 0).for_units(units);
+        let mut rng = Rng::with_seed(1);
+        for whole in
+            [Task::RowSets(size, 0..1 << 10), Task::Rings(size, 0..1 << 10), Task::Prefixes(size, vec![Prefix::EMPTY])]
+        {
+            let mut counter = Counter::new(Kernel::best(), 0);
             for halvings in [3, 9] {
                 let mut mean = 0.0;
                 for _ in 0..DRAWS {
-                    let Piece { task, weight } = Piece::cut(whole.clone(), units, halvings, &mut rng);
+                    let Piece { task, weight } = Piece::cut(whole.clone(), halvings, &mut rng);
                     assert!(weight >= 8.0);
                     mean += weight * counter.count(&task, &AtomicBool::new(false)).unwrap() as f64 / f64::from(DRAWS);
                 }

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use fastrand::Rng;
-use nqueens_common::{BoardSize, Layout, Method, Plan, Task, UnitId, UnitsVersion};
+use nqueens_common::{BoardSize, Layout, Method, Plan, Task, UnitId};
 use nqueens_solver::{CountError, Counter, Kernel};
 
 use super::outcome::Recount;
 use super::piece::Piece;
+use crate::identity::other_kernels;
 use crate::limits::budget::Budget;
-use crate::pool::{PoolError, choose_kernel};
+use crate::pool::PoolError;
 
 /// Counts pieces on the usual kernel for `time`, and then the same ones on the kernel of a recount.
 pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> Result<Recount, PoolError> {
@@ -21,17 +22,14 @@ pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> Re
         (Method::Prefix, n) => (n.min(17), 0),
     };
     let layout = Layout::new(Plan::whole(BoardSize::new(n).expect("it is no larger than another size"), plan.method()));
-    let piece =
-        |unit| (unit, Piece::cut(layout.task(unit), UnitsVersion::Plain, halvings, &mut Rng::with_seed(unit.0)).task);
+    let piece = |unit| (unit, Piece::cut(layout.task(unit), halvings, &mut Rng::with_seed(unit.0)).task);
 
     let (started, mut units) = (Instant::now(), 0);
     let in_time = layout.units().take_while(|_| started.elapsed() < time).inspect(|_| units += 1);
     let first = cpu_seconds(budget.kernel, budget, in_time.map(piece))?;
-    let usual = budget.kernel.name();
-    let kernel = choose_kernel(usual, Some(usual), Kernel::available().map(Kernel::name));
-    let other = Kernel::new(kernel).expect("the choice is among this CPU's kernels");
+    let other = other_kernels(budget.kernel).next().unwrap_or(budget.kernel);
     let again = cpu_seconds(other, budget, layout.units().take(units).map(piece))?;
-    Ok(Recount { kernel, cost: if first > 0.0 && kernel != usual { again / first } else { 1.0 } })
+    Ok(Recount { kernel: other.name(), cost: if first > 0.0 && other != budget.kernel { again / first } else { 1.0 } })
 }
 
 fn cpu_seconds(kernel: Kernel, budget: Budget, tasks: impl Iterator<Item = (UnitId, Task)>) -> Result<f64, PoolError> {

@@ -52,8 +52,7 @@ impl Sampler<'_> {
         halvings: u32,
         effort: Effort,
     ) -> Result<Option<Estimate>, EstimateError> {
-        let (version, all_units) = (layout.plan().units_version(), layout.expected_units());
-        let mut pool = Pool::start(self.budget, version)?;
+        let (mut pool, all_units) = (Pool::start(self.budget)?, layout.expected_units());
         let (mut units, mut timed, mut weights) = (layout.units(), Timed::Units, Vec::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
         let (started, mut told, mut is_enough) = (Instant::now(), Instant::now(), false);
@@ -67,11 +66,11 @@ impl Sampler<'_> {
                     units = layout.units();
                     continue;
                 };
-                let Piece { task, weight } = Piece::cut(layout.task(unit), version, halvings, &mut Rng::new());
+                let Piece { task, weight } = Piece::cut(layout.task(unit), halvings, &mut Rng::new());
                 if weight > 1.0 {
                     timed = Timed::Pieces;
                 }
-                pool.submit(Lease { unit: UnitId(weights.len() as u64), task, avoid: None });
+                pool.submit(Lease { unit: UnitId(weights.len() as u64), task, kernel: self.budget.kernel.name() });
                 weights.push(weight);
             }
             if pool.held().len() == 0 {

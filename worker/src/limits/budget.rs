@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::thread;
 
 use bytesize::ByteSize;
-use nqueens_common::{BoardSize, Method, Plan};
+use nqueens_common::{BoardSize, Plan};
 use nqueens_solver::{Counter, Kernel};
 use sysinfo::{MemoryRefreshKind, System};
 use tracing::{debug, warn};
@@ -50,7 +50,7 @@ pub struct TooLittleMemory {
 impl TooLittleMemory {
     /// What one thread with the least memory needs of `ceiling`, beside `reserved` bytes.
     fn under(ceiling: &Ceiling, plan: &Plan, reserved: u64) -> Self {
-        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
+        let least = Counter::least_memory(plan) as u64;
         let needed = ceiling.per_process + reserved + ceiling.per_thread + least;
         Self { size: plan.size(), needed, resource: ceiling.resource, limit: ByteSize(ceiling.bytes) }
     }
@@ -73,14 +73,9 @@ impl Resources {
         }
     }
 
-    /// Shares the memory out among the threads, or among as many as fit.
-    pub fn fit(self, size: BoardSize, method: Method) -> Result<Budget, TooLittleMemory> {
-        self.fit_plan(&Plan::whole(size, method), 0)
-    }
-
     /// The bytes that are left beside one thread that has the least memory.
     pub fn spare_memory(self, plan: &Plan) -> u64 {
-        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
+        let least = Counter::least_memory(plan) as u64;
         let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
         Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
     }
@@ -96,13 +91,11 @@ impl Resources {
         Ok(())
     }
 
-    /// As [`Resources::fit`], for `plan`, in a process that needs `reserved` more bytes for something else.
-    pub fn fit_plan(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
+    /// Shares the memory out among the threads, or among as many as fit, less `reserved` bytes for something else.
+    pub fn fit(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
         self.check_room(plan, reserved)?;
-        let (size, method) = (plan.size(), plan.method());
-        let least = Counter::least_memory(size, method) as u64;
-        let (mut threads, mut thread_memory) =
-            (self.threads, Counter::wanted_memory_for(size, method, plan.units_version()) as u64);
+        let least = Counter::least_memory(plan) as u64;
+        let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(plan) as u64);
         let ceilings = Ceiling::all(self.memory);
         let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
         let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);
@@ -132,9 +125,13 @@ impl Resources {
 mod tests {
     use super::*;
 
+    fn whole(n: u32) -> Plan {
+        Plan::whole(BoardSize::new(n).unwrap(), nqueens_common::Method::Colour)
+    }
+
     fn fit(n: u32, threads: u16, memory: u64) -> Result<Budget, TooLittleMemory> {
         let threads = threads.try_into().unwrap();
-        Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(BoardSize::new(n).unwrap(), Method::Colour)
+        Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(&whole(n), 0)
     }
 
     #[test]
@@ -142,7 +139,7 @@ mod tests {
         for (n, threads) in [(8, 1000), (20, 16), (28, 16), (28, 1000), (32, 16)] {
             let budget = fit(n, threads, 512 << 20).unwrap();
             assert!(budget.thread_memory * usize::from(budget.threads.get()) < 512 << 20);
-            assert!(budget.thread_memory >= Counter::least_memory(BoardSize::new(n).unwrap(), Method::Colour));
+            assert!(budget.thread_memory >= Counter::least_memory(&whole(n)));
         }
     }
 

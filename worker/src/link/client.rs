@@ -6,10 +6,10 @@ use std::io;
 use std::iter::successors;
 
 use hyper_util::rt::TokioIo;
-use nqueens_common::status::{Overview, Status};
-use nqueens_common::{Beat, Identity, Orders, RunId};
+use nqueens_common::status::Status;
+use nqueens_common::{Beat, Identity, Orders, RunId, Welcome};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
-use nqueens_proto::{BOARDS_LEFT, CPU_MODEL, Purpose, Token, Welcome, v1};
+use nqueens_proto::{Purpose, Token, v1};
 use tokio::io::DuplexStream;
 use tonic::body::Body;
 use tonic::codegen::http::{Response, StatusCode};
@@ -19,8 +19,6 @@ use tonic::{Code, Request};
 use tower::service_fn;
 use tower::util::MapResult;
 use tracing::debug;
-
-use crate::limits::budget::Resources;
 
 /// A status lists every worker.
 const MAX_STATUS_BYTES: usize = 128 << 20;
@@ -67,7 +65,7 @@ enum NoAnswer {
     Http(StatusCode),
 }
 
-/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, which may soon know better.
+/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, whose errors are often temporary.
 fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, NoAnswer> {
     match answer? {
         answer if answer.status() == StatusCode::OK => Ok(answer),
@@ -94,15 +92,6 @@ impl From<tonic::Status> for CallError {
             _ => Self::Unreachable(message),
         }
     }
-}
-
-/// What a coordinator tells a worker that joins.
-#[derive(Clone, Debug)]
-pub struct Joined {
-    /// What is being counted.
-    pub welcome: Welcome,
-    /// How many boards follow, if the coordinator counts a series.
-    pub boards_left: Option<u32>,
 }
 
 /// A connection. After a failed call, make a new one: the coordinator may have moved.
@@ -138,19 +127,13 @@ impl Client {
     }
 
     /// Asks what is being counted.
-    pub async fn join(&mut self, worker: &Identity) -> Result<Joined, CallError> {
-        let response = self.grpc.join(self.request(worker.into())).await?;
-        let boards_left = response.metadata().get(BOARDS_LEFT).and_then(|value| value.to_str().ok()?.parse().ok());
-        Ok(Joined { welcome: response.into_inner().try_into()?, boards_left })
+    pub async fn join(&mut self, worker: &Identity) -> Result<Welcome, CallError> {
+        Ok(self.grpc.join(self.request(worker.into())).await?.into_inner().try_into()?)
     }
 
     /// Sends a heartbeat.
     pub async fn beat(&mut self, run: RunId, beat: &Beat) -> Result<Orders, CallError> {
-        let mut request = self.request(v1::BeatRequest::new(run, beat));
-        if let Some(model) = Resources::cpu_model().and_then(|model| model.parse().ok()) {
-            request.metadata_mut().insert(CPU_MODEL, model);
-        }
-        Ok(self.grpc.beat(request).await?.into_inner().try_into()?)
+        Ok(self.grpc.beat(self.request(v1::BeatRequest::new(run, beat))).await?.into_inner().try_into()?)
     }
 
     /// Says that `worker` has failed a check.
@@ -161,11 +144,6 @@ impl Client {
 
     /// The state of the run.
     pub async fn status(&mut self) -> Result<Status, CallError> {
-        Ok(self.overview().await?.status)
-    }
-
-    /// The same, with all that the status document has.
-    pub async fn overview(&mut self) -> Result<Overview, CallError> {
         let mut grpc = self.grpc.clone().max_decoding_message_size(MAX_STATUS_BYTES);
         let json = grpc.status(self.request(v1::StatusRequest {})).await?.into_inner().json;
         serde_json::from_str(&json).map_err(|error| CallError::Refused(format!("the status cannot be read: {error}")))

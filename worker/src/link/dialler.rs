@@ -3,19 +3,19 @@
 use std::fmt;
 use std::time::Duration;
 
-use nqueens_common::Identity;
+use nqueens_common::{Identity, Welcome};
 use nqueens_proto::Token;
 use tokio::io::DuplexStream;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{debug, info, warn};
 
 use super::address::Target;
-use super::client::{CallError, Client, Joined};
+use super::client::{CallError, Client};
 use super::connect::Credentials;
 use crate::pool::PoolError;
 
-/// The longest pause between tries. A finished coordinator stays for five seconds, and a try has to fall within them.
-const MAX_BACKOFF: Duration = Duration::from_secs(2);
+/// The longest pause between tries. A try has to fall within the short time that a finished coordinator stays.
+const MAX_BACKOFF: Duration = Duration::from_secs(1);
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 /// A call that takes longer is on a dead connection, as after a silent partition.
 const MAX_CALL: Duration = Duration::from_secs(10);
@@ -24,7 +24,6 @@ const MIN_CALL: Duration = Duration::from_secs(3);
 
 /// Why a worker gives up.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RemoteError {
     /// The coordinator, or its certificate, rules out this worker.
     #[error("cannot work for the coordinator at {0}: {1}")]
@@ -69,13 +68,13 @@ impl Dialler {
     }
 
     /// One try to connect and to join.
-    pub(super) async fn dial(&self, worker: &Identity) -> Result<(Client, Joined), CallError> {
+    pub(super) async fn dial(&self, worker: &Identity) -> Result<(Client, Welcome), CallError> {
         let mut client = match &self.tunnel {
             Some(client) => client.clone(),
             None => Client::connect(&self.target, &self.credentials, MAX_CALL).await?,
         };
-        let joined = client.join(worker).await?;
-        Ok((client, joined))
+        let welcome = client.join(worker).await?;
+        Ok((client, welcome))
     }
 
     /// Repeats `attempt` until it succeeds, is refused, or has failed for longer than the patience.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Beat, Identity, Orders, Plan};
+use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, Welcome};
 use tokio::time::sleep;
 
-use super::client::{Client, Joined};
+use super::client::Client;
 use super::dialler::{Dialler, RemoteError};
 use crate::session::Link;
 
@@ -16,7 +16,7 @@ const SUCCESSOR_POLL: Duration = Duration::from_secs(1);
 #[derive(Debug)]
 pub struct Remote {
     dialler: Dialler,
-    joined: Joined,
+    welcome: Welcome,
     /// Whether the coordinator has been seen to count another board.
     is_superseded: bool,
     client: Option<Client>,
@@ -25,34 +25,34 @@ pub struct Remote {
 impl Remote {
     /// Waits for the coordinator, and learns what it counts.
     pub async fn join(dialler: Dialler, worker: &Identity) -> Result<Self, RemoteError> {
-        let (client, joined) = dialler.persist(async || dialler.dial(worker).await).await?;
-        Ok(Self { dialler, joined, is_superseded: false, client: Some(client) })
+        let (client, welcome) = dialler.persist(async || dialler.dial(worker).await).await?;
+        Ok(Self { dialler, welcome, is_superseded: false, client: Some(client) })
     }
 
-    /// The whole of the board that the coordinator counts, in the same units. Its own plan may be a part of this.
-    pub fn board(&self) -> Plan {
-        self.joined.welcome.board.clone()
+    /// What the coordinator counts.
+    pub fn plan(&self) -> &Plan {
+        &self.welcome.plan
     }
 
     /// Whether the coordinator has more to count after this board.
     pub fn has_next_board(&self) -> bool {
-        self.is_superseded || self.joined.boards_left.is_some_and(|boards| boards > 0)
+        self.is_superseded || self.welcome.boards_left.is_some_and(|boards| boards > 0)
     }
 
     /// Once a board is done, joins the next one, if there is one to wait for.
     pub async fn next_board(mut self, worker: &Identity) -> Result<Option<Self>, RemoteError> {
-        let done = self.joined.welcome.run;
+        let done = self.welcome.plan.run_id();
         let probe =
             Beat { worker: worker.clone(), reports: Vec::new(), held: Vec::new(), appetite: Appetite::Finishing };
         while self.dialler.stays || self.has_next_board() {
             let look = async || {
-                let (mut client, joined) = self.dialler.dial(worker).await?;
+                let (mut client, welcome) = self.dialler.dial(worker).await?;
                 // Another shard, or the same count begun anew, is the same run.
-                let is_new = joined.welcome.run != done || !client.beat(done, &probe).await?.done;
-                Ok((client, joined, is_new))
+                let is_new = welcome.plan.run_id() != done || !client.beat(done, &probe).await?.done;
+                Ok((client, welcome, is_new))
             };
-            let (client, joined, is_new) = self.dialler.persist(look).await?;
-            self = Self { joined, is_superseded: false, client: Some(client), ..self };
+            let (client, welcome, is_new) = self.dialler.persist(look).await?;
+            self = Self { welcome, is_superseded: false, client: Some(client), ..self };
             if is_new {
                 return Ok(Some(self));
             }
@@ -66,18 +66,18 @@ impl Link for Remote {
     type Error = RemoteError;
 
     fn heartbeat(&self) -> Duration {
-        self.joined.welcome.heartbeat
+        self.welcome.heartbeat
     }
 
     async fn beat(&mut self, beat: &mut Beat) -> Result<Orders, RemoteError> {
-        let Self { dialler, joined, is_superseded, client: kept } = self;
+        let Self { dialler, welcome, is_superseded, client: kept } = self;
         let attempt = async || {
             let mut client = match kept.take() {
                 Some(client) => client,
                 None => {
                     let (client, found) = dialler.dial(&beat.worker).await?;
-                    if found.welcome.run == joined.welcome.run {
-                        *joined = found;
+                    if found.plan.run_id() == welcome.plan.run_id() {
+                        *welcome = found;
                     } else if dialler.stays || found.boards_left.is_some() {
                         *is_superseded = true;
                         return Ok(Orders { done: true, ..Orders::default() });
@@ -86,7 +86,7 @@ impl Link for Remote {
                     client
                 }
             };
-            let orders = client.beat(joined.welcome.run, beat).await?;
+            let orders = client.beat(welcome.plan.run_id(), beat).await?;
             *kept = Some(client);
             Ok(orders)
         };
@@ -95,11 +95,17 @@ impl Link for Remote {
         Ok(orders)
     }
 
+    async fn leave(&mut self, goodbye: &Beat) {
+        if let Some(client) = &mut self.client {
+            let _ = client.beat(self.welcome.plan.run_id(), goodbye).await;
+        }
+    }
+
     async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {
         let attempt = async || {
             let (mut client, found) = self.dialler.dial(worker).await?;
             client.resign(worker, cause).await?;
-            Ok(found.welcome.run == self.joined.welcome.run)
+            Ok(found.plan.run_id() == self.welcome.plan.run_id())
         };
         self.dialler.persist(attempt).await.unwrap_or(false)
     }

@@ -115,7 +115,7 @@ fn audit(subject: Subject, args: Args, resources: Resources, stop: oneshot::Rece
     let comparison = args.against.map(|path| audit.compare(&path)).transpose()?;
     let size = args.sample.unwrap_or(if comparison.is_some() { 0 } else { DEFAULT_SAMPLE });
     let printer = Printer { is_json: args.json };
-    // Scripts written for release 0.1.0 may read the comparison's line as all of stdout.
+    // The manual shows this comparison's line as all of stdout.
     if size > 0 || !comparison.is_some_and(|comparison| comparison.is_of_ledger_and_chunks()) {
         printer.lines([audit.totals()])?;
     }

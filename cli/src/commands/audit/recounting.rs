@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
-use nqueens_common::{KernelName, Lease, Sample};
+use nqueens_common::Sample;
 use nqueens_ledger::audit::{Audit, Recount, Recounted};
-use nqueens_ledger::status::unit_count;
 use nqueens_solver::Kernel;
-use nqueens_worker::{Pool, Resources, self_test};
+use nqueens_tally::unit_count;
+use nqueens_worker::{Pool, Resources, other_kernels, self_test};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::interval;
@@ -41,14 +41,15 @@ pub fn recount(
     printer: Printer,
     stop: oneshot::Receiver<Stop>,
 ) -> anyhow::Result<Ending> {
-    let budget = resources.fit_plan(audit.plan(), audit.bytes())?;
+    let budget = resources.fit(audit.plan(), audit.bytes())?;
     self_test(audit.plan())?;
-    let pool = Pool::start(budget, audit.plan().units_version())?;
-    let mut recount = audit.recount(sample, size);
+    let pool = Pool::start(budget)?;
+    let other = other_kernels(budget.kernel).next().unwrap_or(budget.kernel);
+    let mut recount = audit.recount(sample, size, [budget.kernel, other].map(Kernel::name));
     printer.lines([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
-    announce_cost(&recount, budget.kernel.name(), pool.threads());
+    announce_cost(&recount, pool.threads());
 
-    let counted = Handle::current().block_on(count(&mut recount, pool, budget.kernel.name(), printer, stop));
+    let counted = Handle::current().block_on(count(&mut recount, pool, printer, stop));
     stderr::show(Panel::None);
     let stopped = counted?.map(|cause| {
         anyhow!(cause).context(format!("{} of {} were recounted", recount.checked(), unit_count(recount.size() as u64)))
@@ -57,10 +58,9 @@ pub fn recount(
     Ok(Ending { recounted: recount.so_far(), stopped })
 }
 
-fn announce_cost(recount: &Recount<'_>, usual: KernelName, threads: usize) {
-    let other = Kernel::available().map(Kernel::name).find(|&kernel| kernel != usual).unwrap_or(usual);
+fn announce_cost(recount: &Recount<'_>, threads: usize) {
     let (units, threads) = (unit_count(recount.size() as u64), threads.min(recount.size()));
-    match recount.cpu_seconds(|avoid| if avoid == Some(usual) { other } else { usual }) {
+    match recount.cpu_seconds() {
         _ if threads == 0 => {}
         None => info!("no times are recorded, so the cost of recounting {units} will show only as it goes"),
         Some(seconds) => info!(
@@ -74,7 +74,6 @@ fn announce_cost(recount: &Recount<'_>, usual: KernelName, threads: usize) {
 async fn count(
     recount: &mut Recount<'_>,
     mut pool: Pool,
-    usual: KernelName,
     printer: Printer,
     mut stop: oneshot::Receiver<Stop>,
 ) -> anyhow::Result<Option<Stop>> {
@@ -84,8 +83,7 @@ async fn count(
         while pool.held().len() < 2 * pool.threads()
             && let Some(lease) = recount.next_lease()
         {
-            // Told to avoid AVX2, a pool on AVX-512 would take the portable kernel, which is far slower.
-            pool.submit(Lease { avoid: lease.avoid.filter(|&avoid| avoid == usual), ..lease });
+            pool.submit(lease);
         }
         tokio::select! {
             cause = &mut stop => return Ok(Some(cause?)),

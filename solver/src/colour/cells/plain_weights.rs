@@ -39,13 +39,17 @@ impl PlainWeights {
 /// order(S).
 fn order(size: BoardSize, units: UnitsVersion, set: u32) -> (u32, u32) {
     let is_odd_board = size.get() % 2 == 1;
-    let (u, v) = if units == UnitsVersion::Rings {
-        (class(size, (set & ODD) >> 1, size.get() / 2), class(size, set & EVEN, size.get().div_ceil(2)))
-    } else if is_odd_board {
-        (set & ODD, set & EVEN).min((size.mirror(set) & ODD, size.mirror(set) & EVEN))
-    } else {
-        let h = |half: u32| half.min(half ^ (ODD & size.mask()));
-        (h(set & ODD), h(size.mirror(set & EVEN)))
+    let (u, v) = match units {
+        UnitsVersion::Rings => {
+            (class(size, (set & ODD) >> 1, size.get() / 2), class(size, set & EVEN, size.get().div_ceil(2)))
+        }
+        UnitsVersion::Plain if is_odd_board => {
+            (set & ODD, set & EVEN).min((size.mirror(set) & ODD, size.mirror(set) & EVEN))
+        }
+        UnitsVersion::Plain => {
+            let h = |half: u32| half.min(half ^ (ODD & size.mask()));
+            (h(set & ODD), h(size.mirror(set & EVEN)))
+        }
     };
     if is_odd_board { (u, v) } else { (u.min(v), u.max(v)) }
 }

@@ -12,7 +12,7 @@ use super::spreads::Spreads;
 use super::tables::Tables;
 use super::window::Window;
 use crate::cancel::check_cancel;
-use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE, folds};
+use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE};
 use crate::colour::cells::column_sets::{Reuse, sliced_parity};
 use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;
@@ -115,7 +115,7 @@ impl RingCounter {
         if windows.is_empty() {
             return Ok(0);
         }
-        let tables = if folds(size, UnitsVersion::Rings) {
+        let tables = if UnitsVersion::Rings.folds(size) {
             Tables::folded(size, teams, weights, stretches, cancel)?
         } else {
             Tables::whole(sets, weights)

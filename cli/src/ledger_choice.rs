@@ -1,0 +1,60 @@
+//! Picks a board's ledger and units, so that a run that has begun is resumed.
+
+use std::path::{Path, PathBuf};
+
+use nqueens_common::Plan;
+use nqueens_ledger::{Ledgers, Reader, Storage};
+
+use crate::options::plan::Choices;
+
+/// What `--state` and `--no-state` ask for.
+pub enum Wanted {
+    None,
+    Named(PathBuf),
+    Unnamed,
+}
+
+impl Wanted {
+    /// It reads files. `unnamed` says what to do with a plan's own file when the user names none.
+    pub fn choose(&self, choices: Choices, is_series: bool, unnamed: fn(PathBuf) -> Storage) -> (Plan, Storage) {
+        let Choices { new, other } = choices;
+        match self {
+            Self::None => (new, Storage::None),
+            Self::Named(path) => {
+                // A file that cannot be read is left for its owner to refuse, with the cause.
+                let begun = |path: &Path| {
+                    let stored = Reader::open(path).ok()?.layout().plan().clone();
+                    (stored == new || Some(&stored) == other.as_ref()).then_some(stored)
+                };
+                let own = if is_series { numbered(path, &new) } else { path.clone() };
+                // A board of a series may have been begun by itself.
+                let path = if !own.exists() && begun(path).is_some() { path.clone() } else { own };
+                (begun(&path).unwrap_or(new), Storage::File(path))
+            }
+            Self::Unnamed => {
+                let is_ahead = |other: &Plan| {
+                    file_of(other).exists() && (!file_of(&new).exists() || progress(other) > progress(&new))
+                };
+                let plan = other.filter(is_ahead).unwrap_or(new);
+                let path = file_of(&plan);
+                (plan, unnamed(path))
+            }
+        }
+    }
+}
+
+fn file_of(plan: &Plan) -> PathBuf {
+    format!("nqueens-{}.db", plan.name()).into()
+}
+
+fn progress(plan: &Plan) -> Option<f64> {
+    Some(Ledgers::open(vec![file_of(plan)]).ok()?.look().ok()?.first()?.progress)
+}
+
+/// `run.db` becomes `run-18.db`. A folder stays as it is, to be refused as for one board.
+fn numbered(path: &Path, plan: &Plan) -> PathBuf {
+    let Some(stem) = path.file_stem().filter(|_| !path.is_dir()) else { return path.to_owned() };
+    let mut name = stem.to_owned();
+    name.push(format!("-{}", plan.size()));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}

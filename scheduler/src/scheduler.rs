@@ -1,0 +1,427 @@
+//! The state machine of a run.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::time::{Duration, Instant};
+
+use nqueens_common::status::Status;
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, Task, UnitId, WorkerId};
+use nqueens_tally::status::averaging_time;
+use nqueens_tally::{
+    CheckError, Conviction, Effect, Entry, Fault, Notice, Outcome, Record, Ruling, Tally, Verdict, unit_count,
+};
+
+use crate::backlog::{Backlog, Queue};
+use crate::gauges::{Gauges, stall_limit};
+use crate::leasing::Leasing;
+use crate::policy::{Origin, Policy};
+use crate::refusal::Refusal;
+use crate::roster::{LiveWorker, Presence, Roster};
+use crate::timesheet::Timesheet;
+
+/// Keeps an answer far below the 4 MiB that a worker accepts.
+const MAX_PREFIXES: usize = 100_000;
+
+/// The state machine of a run.
+#[derive(Debug)]
+pub struct Scheduler {
+    policy: Policy,
+    tally: Tally,
+    /// The first unit that has no result and was never offered.
+    fresh: Option<UnitId>,
+    backlog: Backlog,
+    roster: Roster,
+    /// How many of the tally's cases have been acted on.
+    enforced_cases: usize,
+    announced_of_kernels: Vec<Notice>,
+    /// Set while every unit is settled.
+    outcome: Option<Result<Outcome, CheckError>>,
+    last_tick: Instant,
+    last_beat: Instant,
+    gauges: Gauges,
+    entries: Vec<Entry>,
+    notices: Vec<Notice>,
+}
+
+impl Scheduler {
+    /// How often to call [`Scheduler::tick`].
+    pub const TICK: Duration = Duration::from_millis(250);
+
+    /// Carries on from the results in `tally`.
+    pub fn new(tally: Tally, policy: Policy, now: Instant) -> Self {
+        let mut scheduler = Self {
+            policy,
+            fresh: Some(UnitId(0)),
+            backlog: Backlog::default(),
+            roster: Roster::default(),
+            enforced_cases: 0,
+            announced_of_kernels: Vec::new(),
+            outcome: None,
+            last_tick: now,
+            last_beat: now,
+            gauges: Gauges::new(&tally, now),
+            entries: Vec::new(),
+            notices: Vec::new(),
+            tally,
+        };
+        let disputes = scheduler.tally.disputed().iter().map(|&unit| scheduler.tally.dispute(unit));
+        scheduler.notices.extend(disputes.map(Notice::Disputed));
+        scheduler.review_all();
+        scheduler.conclude();
+        scheduler
+    }
+
+    /// Takes a worker's results, renews its leases and gives it more.
+    pub fn beat(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<Orders, Refusal> {
+        let worker = beat.worker.id;
+        self.ensure_sound(&beat.worker, origin)?;
+        if !beat.reports.iter().all(Report::is_intact) {
+            let cause = "a result changed between the thread that counted it and the ledger";
+            let conviction = Conviction::caught(beat.worker.name.clone(), Some(worker), cause);
+            self.rule(Ruling::Convict(conviction.clone()));
+            return Err(Refusal::Faulty(conviction.into()));
+        }
+        if let Some(report) = beat.reports.iter().find(|report| !self.tally.layout().is_unit(report.unit)) {
+            return Err(Refusal::UnknownUnit(report.unit));
+        }
+        self.hear(beat, origin, now)?;
+        // A late worker does not take back a count that a coordinator has printed.
+        if (origin == Origin::Local || self.outcome.is_none()) && beat.worker.kernel != KernelName::Portable {
+            self.rule(Ruling::VectorKernel);
+        }
+        for &report in &beat.reports {
+            self.accept(report, &beat.worker, origin, now);
+        }
+        let orders = self.ensure_sound(&beat.worker, origin).map(|()| Orders {
+            cancel: self.renew(beat, now),
+            leases: self.lease_more(beat, now),
+            done: false,
+        });
+        let live = self.roster.get_mut(worker);
+        live.timesheet.assign(&live.units, live.identity.threads.get().into(), now);
+        self.conclude();
+        // No other worker is coming, so the only one would wait for ever.
+        if origin == Origin::Local
+            && beat.appetite == Appetite::Hungry
+            && orders.as_ref().is_ok_and(|orders| orders.leases.is_empty() && beat.held.is_empty())
+            && let Some(unit) = self.backlog.candidates().chain(self.backlog.back()).next()
+        {
+            return Err(Refusal::TooFewKernels(unit));
+        }
+        orders.map(|orders| self.amend(orders))
+    }
+
+    /// Takes in what results do not show, such as a worker's failed check.
+    pub fn rule(&mut self, ruling: Ruling) {
+        match self.tally.rule(&ruling) {
+            Effect::Repeat => return,
+            Effect::Added => self.dismiss_the_faulty(),
+            Effect::Rejudged => self.review_all(),
+        }
+        self.entries.push(Entry::Ruling(ruling));
+        self.conclude();
+    }
+
+    /// Brings an answer up to date before it is sent. A later heartbeat may have opened a finished run again, and a
+    /// worker that is told of the end does not come back.
+    pub fn amend(&self, orders: Orders) -> Orders {
+        Orders { done: self.outcome.is_some(), ..orders }
+    }
+
+    /// Lets time pass.
+    pub fn tick(&mut self, now: Instant) {
+        // If the coordinator itself was stalled, it could hear nobody, so no lease may expire for that.
+        if now - self.last_tick > (self.policy.lease / 4).max(2 * Self::TICK) {
+            self.roster.renew_all(now);
+        }
+        self.last_tick = now;
+        let expired: Vec<_> = self
+            .roster
+            .iter()
+            .filter(|live| live.presence == Presence::Here && live.origin == Origin::Remote)
+            .filter(|live| now - live.heard > self.policy.lease)
+            .map(|live| (live.identity.id, live.heard))
+            .collect();
+        for (worker, heard) in expired {
+            self.notices.push(Notice::Silent(self.roster.get_mut(worker).identity.name.clone()));
+            // If nobody has been heard since, our own network is down, and the units are not to blame.
+            let network_is_healthy = self.last_beat - heard > self.policy.lease / 2;
+            for unit in self.dismiss(worker, Presence::Silent) {
+                if network_is_healthy {
+                    self.note_loss(unit);
+                }
+            }
+        }
+        self.notices
+            .extend(self.roster.mark_stalled(stall_limit(&self.tally, self.policy)).into_iter().map(Notice::Stalled));
+        self.roster.forget_the_departed(now);
+        self.gauges.update(&self.tally, &self.roster, self.policy, now);
+    }
+
+    /// The sum of the units, while all of them are settled.
+    pub fn total(&self) -> Option<Count> {
+        self.outcome.as_ref().map(|outcome| outcome.as_ref().map_or_else(CheckError::total, |outcome| outcome.count))
+    }
+
+    /// The run as it stands.
+    pub fn status(&mut self) -> Status {
+        let mut status = self.gauges.status(&self.tally, self.outcome.as_ref(), &self.backlog, &self.roster);
+        if self.outcome.is_none() && status.waiting_for.is_none() && status.units.leased == 0 {
+            status.waiting_for = match status.units.unverified {
+                _ if self.roster.threads() == 0 => Some("a worker".to_owned()),
+                units @ 1.. if self.fresh.is_none() => {
+                    Some(format!("a second worker, to verify {} on another kernel", unit_count(units)))
+                }
+                _ => None,
+            };
+        }
+        status
+    }
+
+    /// How the run has ended, while all its units are settled.
+    pub fn outcome(&self) -> Option<&Result<Outcome, CheckError>> {
+        self.outcome.as_ref()
+    }
+
+    /// How many results the run will have at its end, if all goes well.
+    pub fn expected_results(&self) -> u64 {
+        (self.gauges.expected_units as f64 * (1.0 + self.tally.verify_percent() / 100.0)) as u64
+    }
+
+    /// The results so far.
+    pub fn tally(&self) -> &Tally {
+        &self.tally
+    }
+
+    /// What the ledger has to add since the last call.
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        mem::take(&mut self.entries)
+    }
+
+    /// The events since the last call.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        mem::take(&mut self.notices)
+    }
+
+    fn ensure_sound(&self, worker: &Identity, origin: Origin) -> Result<(), Refusal> {
+        match self.tally.bar(Some(worker.id), &worker.name) {
+            // `count` has no other machine, and its user has chosen this one.
+            Some(conviction) if origin == Origin::Local && conviction.fault == Fault::Distrusted => Ok(()),
+            Some(conviction) => Err(Refusal::Faulty(conviction.clone().into())),
+            None => Ok(()),
+        }
+    }
+
+    /// Notes that the worker is alive, or is leaving.
+    fn hear(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<(), Refusal> {
+        let time_constant = averaging_time(&self.tally);
+        let live = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
+        live.heard = now;
+        if !beat.reports.is_empty() || live.units.is_empty() {
+            live.delivered = now;
+        }
+        live.results.update(beat.reports.len() as f64, time_constant, now);
+        self.last_beat = now;
+        if origin == Origin::Remote && self.outcome.is_none() {
+            match (live.presence, beat.appetite) {
+                (Presence::Here, Appetite::Leaving) => self.notices.push(Notice::Left(beat.worker.name.clone())),
+                (Presence::Silent, Appetite::Hungry) => self.notices.push(Notice::Joined(beat.worker.clone())),
+                _ => {}
+            }
+        }
+        let presence = if beat.appetite == Appetite::Leaving { Presence::Left } else { Presence::Here };
+        self.roster.set_presence(beat.worker.id, presence);
+        Ok(())
+    }
+
+    /// Takes in a result, whether or not its worker still has the lease.
+    fn accept(&mut self, report: Report, worker: &Identity, origin: Origin, now: Instant) {
+        let unit = report.unit;
+        let attempt = self.leasing().next_attempt(unit, worker.id, origin);
+        let record =
+            Record { report, worker: worker.id, name: worker.name.clone(), version: worker.build.clone(), attempt };
+        let was_settled = matches!(self.tally.verdict(unit), Verdict::Settled(_));
+        // The result may move the unit to another queue.
+        self.backlog.withdraw(unit, queue_of(&self.tally, unit));
+        let effect = self.tally.apply(&record);
+        let live = self.roster.get_mut(worker.id);
+        live.units.remove(&unit);
+        self.gauges.finished_thread_time += live.timesheet.finish(unit, now);
+        self.release(unit, worker.id);
+        if effect == Effect::Repeat {
+            return;
+        }
+        self.entries.push(Entry::Result(record));
+        if effect == Effect::Rejudged {
+            self.review_all();
+        }
+        if self.tally.disputed().contains(&unit) {
+            self.notices.push(Notice::Disputed(self.tally.dispute(unit)));
+            if was_settled {
+                self.gauges.map.reset();
+            }
+        }
+    }
+
+    /// Makes the worker's leases what it says that it holds, and returns the units that it should drop.
+    fn renew(&mut self, beat: &Beat, now: Instant) -> Vec<UnitId> {
+        let worker = beat.worker.id;
+        let (held, cancel): (BTreeSet<_>, BTreeSet<_>) =
+            beat.held.iter().partition(|&&unit| self.still_needs(unit, worker));
+        for &unit in &held {
+            // Its lease had expired, or the coordinator has been restarted. Most leases name the usual kernel.
+            if !self.backlog.holds(unit, worker) {
+                self.hand_out(unit, worker, beat.worker.kernel, now);
+            }
+        }
+        let before = mem::replace(&mut self.roster.get_mut(worker).units, held.clone());
+        for &unit in before.difference(&held) {
+            self.release(unit, worker);
+            if beat.appetite == Appetite::Hungry && !cancel.contains(&unit) {
+                self.note_loss(unit);
+            }
+        }
+        cancel.into_iter().collect()
+    }
+
+    fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease> {
+        let worker = beat.worker.id;
+        let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+        if beat.appetite != Appetite::Hungry || live.presence != Presence::Here {
+            return Vec::new();
+        }
+        let wanted = self.leasing().allowance(live, self.gauges.expected_units).saturating_sub(live.units.len());
+        let (mut leases, mut prefixes) = (Vec::new(), 0);
+        while leases.len() < wanted && prefixes < MAX_PREFIXES {
+            let fresh = self.peek_fresh();
+            let live = self.roster.get(worker).expect("a heartbeat admits its worker");
+            let Some((unit, kernel)) = self.leasing().next_lease(live, fresh, now) else { break };
+            self.hand_out(unit, worker, kernel, now);
+            self.roster.get_mut(worker).units.insert(unit);
+            let task = self.tally.layout().task(unit);
+            prefixes += match &task {
+                Task::RowSets(..) | Task::Rings(..) => 0,
+                Task::Prefixes(_, list) => list.len(),
+            };
+            leases.push(Lease { unit, task, kernel });
+        }
+        leases
+    }
+
+    fn leasing(&self) -> Leasing<'_> {
+        Leasing { tally: &self.tally, backlog: &self.backlog, roster: &self.roster }
+    }
+
+    fn still_needs(&self, unit: UnitId, worker: WorkerId) -> bool {
+        let layout = self.tally.layout();
+        let is_useful =
+            |live: &LiveWorker| live.presence == Presence::Here && self.leasing().choose_kernel(live, unit).is_some();
+        self.backlog.holds(unit, worker)
+            || (layout.positions().contains(&unit.0)
+                && self.roster.get(worker).is_some_and(is_useful)
+                && layout.is_unit(unit))
+    }
+
+    fn hand_out(&mut self, unit: UnitId, worker: WorkerId, kernel: KernelName, now: Instant) {
+        self.backlog.withdraw(unit, queue_of(&self.tally, unit));
+        self.backlog.lease(unit, worker, kernel, now);
+    }
+
+    /// Takes all a worker's units away, and returns them.
+    fn dismiss(&mut self, worker: WorkerId, presence: Presence) -> BTreeSet<UnitId> {
+        self.roster.set_presence(worker, presence);
+        let live = self.roster.get_mut(worker);
+        live.timesheet = Timesheet::default();
+        let units = mem::take(&mut live.units);
+        for &unit in &units {
+            self.release(unit, worker);
+        }
+        units
+    }
+
+    fn release(&mut self, unit: UnitId, worker: WorkerId) {
+        self.backlog.release(unit, worker);
+        self.review(unit);
+    }
+
+    fn note_loss(&mut self, unit: UnitId) {
+        if !matches!(self.tally.verdict(unit), Verdict::Settled(_)) && self.backlog.lose(unit) {
+            self.notices.push(Notice::Troubled(unit));
+            self.backlog.withdraw(unit, queue_of(&self.tally, unit));
+            self.review(unit);
+        }
+    }
+
+    /// Brings the backlog in line with the tally's verdict on `unit`.
+    fn review(&mut self, unit: UnitId) {
+        if matches!(self.tally.verdict(unit), Verdict::Settled(_)) {
+            self.backlog.close(unit);
+        } else if self.tally.layout().positions().contains(&unit.0) {
+            self.backlog.offer(unit, queue_of(&self.tally, unit));
+        }
+    }
+
+    /// Names the new convictions, and takes their workers' units away.
+    fn dismiss_the_faulty(&mut self) {
+        let cases = self.tally.cases();
+        let new = &cases[mem::replace(&mut self.enforced_cases, cases.len())..];
+        if new.is_empty() {
+            return;
+        }
+        self.notices
+            .extend(new.iter().filter(|case| !case.is_pardoned).map(|case| Notice::Faulty(case.conviction.clone())));
+        let is_barred = |live: &&LiveWorker| !live.is_faulty && self.ensure_sound(&live.identity, live.origin).is_err();
+        for worker in self.roster.iter().filter(is_barred).map(|live| live.identity.id).collect::<Vec<_>>() {
+            self.roster.get_mut(worker).is_faulty = true;
+            self.dismiss(worker, Presence::Left);
+        }
+    }
+
+    /// At the start, and when the tally has judged every unit anew.
+    fn review_all(&mut self) {
+        self.dismiss_the_faulty();
+        for notice in Notice::of_kernels(&self.tally) {
+            if !self.announced_of_kernels.contains(&notice) {
+                self.announced_of_kernels.push(notice.clone());
+                self.notices.push(notice);
+            }
+        }
+        for unit in self.backlog.withdraw_all() {
+            self.review(unit);
+        }
+        for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| !matches!(verdict, Verdict::Settled(_))) {
+            self.backlog.offer(unit, queue_of(&self.tally, unit));
+        }
+        self.gauges.map.reset();
+        self.outcome = None;
+    }
+
+    /// Moves past the units that need no first offer.
+    fn peek_fresh(&mut self) -> Option<UnitId> {
+        let is_fresh = |&unit: &UnitId| !self.tally.has_result(unit) && !self.backlog.contains(unit);
+        self.fresh = self.tally.layout().units_from(self.fresh?.0).find(is_fresh);
+        self.fresh
+    }
+
+    /// Decides whether the run is done.
+    fn conclude(&mut self) {
+        if self.peek_fresh().is_some() || !self.backlog.is_empty() {
+            self.outcome = None;
+        } else if self.outcome.is_none() {
+            // The tally walks every unit again, so that a bug in the backlog cannot make a partial sum the total.
+            self.outcome = self.tally.outcome();
+            if self.tally.has_one_kernel() && self.tally.verify_percent() > 0.0 && self.tally.result_count() > 0 {
+                self.notices.push(Notice::OneKernel);
+            }
+        }
+    }
+}
+
+/// Where `unit` waits, as long as it gets no new result and the tally judges nothing anew.
+fn queue_of(tally: &Tally, unit: UnitId) -> Queue {
+    let mut sources = tally.sources(unit);
+    match (sources.next(), sources.next()) {
+        (Some((worker, kernel)), None) => Queue::Unconfirmed(worker, kernel),
+        _ => Queue::Mixed,
+    }
+}

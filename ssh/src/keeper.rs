@@ -1,0 +1,102 @@
+//! Keeps one host at work, through reboots and outages.
+
+use std::mem;
+use std::sync::Arc;
+use std::time::Duration;
+
+use nqueens_common::WorkerName;
+use nqueens_coordinator::Series;
+use nqueens_tally::{Conviction, Ruling};
+use tokio::time::{Instant, sleep};
+use tracing::{debug, info, warn};
+
+use crate::login::{Ending, Login};
+use crate::turnstile::{SECOND_TRY, Turnstile};
+
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// Each login that hangs may leave a process behind on the host.
+const LONGEST_PAUSE_WHEN_STUCK: Duration = Duration::from_secs(15 * 60);
+
+/// Returns when the host is given up, or is withdrawn and has finished.
+pub async fn keep_at_work(login: Login, turnstile: Arc<Turnstile>, series: Series) {
+    let name = &login.host.name;
+    rule(&series, Ruling::Host(name.clone())).await;
+    match log_in_again_and_again(&login, &turnstile, &series).await {
+        Some(cause) => warn!("going on without {name}: {cause}"),
+        None => info!("{name} is withdrawn"),
+    }
+}
+
+/// Names the host once for each outage. Returns why it is given up, or `None` if it is withdrawn.
+async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &Series) -> Option<String> {
+    let name = &login.host.name;
+    let (mut pause, mut is_named, mut has_second_try) = (FIRST_PAUSE, false, false);
+    loop {
+        let turn = login.unless_withdrawn(turnstile.wait(&login.host)).await?;
+        if let Some(cause) = bar(series, name).await {
+            return Some(cause);
+        }
+        let began = Instant::now();
+        let ending = match turn {
+            Ok(turn) => login.run(turn).await,
+            Err(cause) => return Some(format!("its jump host refuses the login ({cause})")),
+        };
+        let mut longest_pause = LONGEST_PAUSE;
+        match ending {
+            Ending::Faulty(cause) => {
+                rule(series, Ruling::Convict(Conviction::caught(name.clone(), None, &cause))).await;
+                return bar(series, name).await.or(Some(cause));
+            }
+            _ if *login.is_withdrawn.borrow() => return None,
+            Ending::Unusable(cause) => return bar(series, name).await.or(Some(cause)),
+            // A host that has worked may be starting up, and not have its home folders yet.
+            Ending::Refused(cause) if mem::take(&mut has_second_try) => {
+                warn!("{name} refuses the login ({cause}); trying once more in {SECOND_TRY:?}");
+                login.unless_withdrawn(sleep(SECOND_TRY)).await?;
+                continue;
+            }
+            Ending::Refused(cause) => return Some(format!("the login is refused ({cause})")),
+            Ending::RefusedByJumpHost => continue,
+            Ending::Unreachable(cause) if is_named => debug!("still no login to {name}: {cause}"),
+            Ending::Unreachable(cause) => warn!("cannot log in to {name} ({cause}); trying again until it works"),
+            Ending::Stuck(cause) => {
+                warn!("{name} hangs ({cause}); trying again later");
+                (pause, longest_pause) = (pause.max(LONGEST_PAUSE), LONGEST_PAUSE_WHEN_STUCK);
+            }
+            Ending::Lost(cause) => {
+                warn!("lost the worker on {name} ({cause}); trying again until it is back");
+                has_second_try = true;
+                if began.elapsed() > LONGEST_PAUSE {
+                    pause = FIRST_PAUSE;
+                }
+            }
+        }
+        is_named = true;
+        pause = pause.min(longest_pause);
+        // The jitter keeps the hosts of one outage from coming back in step.
+        login.unless_withdrawn(sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0))).await?;
+        pause *= 2;
+    }
+}
+
+/// Where a board ends before its hub answers, the next one is told.
+async fn rule(series: &Series, ruling: Ruling) {
+    while series.hub().await.rule(ruling.clone()).await.is_err() {
+        sleep(FIRST_PAUSE).await;
+    }
+}
+
+/// The conviction that keeps a host from working, and how to lift it.
+async fn bar(series: &Series, host: &WorkerName) -> Option<String> {
+    let advice = |conviction: &Conviction| {
+        format!("{}; once it is repaired, give --pardon {}", conviction.cause(), conviction.name)
+    };
+    loop {
+        let host = host.clone();
+        match series.hub().await.inspect(move |tally| tally.bar(None, &host).map(advice)).await {
+            Ok(cause) => return cause,
+            Err(_) => sleep(FIRST_PAUSE).await,
+        }
+    }
+}

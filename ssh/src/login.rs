@@ -1,0 +1,203 @@
+//! One SSH connection to a host: it starts a worker there, and then carries its gRPC.
+
+use std::future::pending;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::{self, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tracing::debug;
+
+use crate::binary::Binary;
+use crate::complaints::Complaints;
+use crate::host::Host;
+use crate::lines::{FINISH, MARK, decode, encode, read_line, say};
+use crate::startup::{SILENCE, Start, advice, start};
+use crate::turnstile::Turn;
+
+/// How long to wait for the cause of an end. A shared master connection may keep stderr open for ever.
+const LAST_WORDS: Duration = Duration::from_secs(1);
+/// Any other status is that of the host's shell.
+const SSH_FAILED: i32 = 255;
+
+/// What it takes to put one host to work.
+pub struct Login {
+    pub host: Host,
+    pub binary: Arc<Binary>,
+    pub server: Server,
+    pub is_withdrawn: watch::Receiver<bool>,
+}
+
+/// What the hosts' workers are connected to.
+#[derive(Clone)]
+pub struct Server {
+    pub address: SocketAddr,
+    pub token: Arc<str>,
+}
+
+/// Why a host's work has ended.
+pub enum Ending {
+    /// No worker was started. Another try may succeed.
+    Unreachable(String),
+    /// The same, where the host has stopped making progress.
+    Stuck(String),
+    /// The host does not let the user in, and may ban one who keeps trying.
+    Refused(String),
+    /// The turnstile has the cause, and decides on another try.
+    RefusedByJumpHost,
+    /// There was a worker. Another try may succeed.
+    Lost(String),
+    /// Another try would end the same way.
+    Unusable(String),
+    /// The worker crashed, so its results are in doubt.
+    Faulty(String),
+}
+
+impl Login {
+    /// Lasts for as long as the host works.
+    pub async fn run(&self, turn: Turn) -> Ending {
+        let mut ssh = match turn.route.command().spawn() {
+            Ok(ssh) => ssh,
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ending::Unusable("there is no `ssh` on PATH; install OpenSSH's client".to_owned());
+            }
+            Err(error) => return Ending::Unreachable(format!("cannot start ssh: {error}")),
+        };
+        let (Some(mut stdin), Some(stdout), Some(stderr)) = (ssh.stdin.take(), ssh.stdout.take(), ssh.stderr.take())
+        else {
+            unreachable!("all three are pipes")
+        };
+        let (mut stdout, mut stderr) = (BufReader::new(stdout), BufReader::new(stderr));
+        let (name, mut complaints) = (&self.host.name, Complaints::default());
+        let (child, turn) = (&mut ssh, &turn);
+        let working = async move {
+            let started = self.unless_withdrawn(start(&self.host, &self.binary, turn, &mut stdin, &mut stdout)).await;
+            let Some(Start::Ready) = started else { return started.unwrap_or(Start::Cut) };
+            tokio::select! {
+                relayed = self.relay(stdin, stdout) => match relayed {
+                    Err(error) if error.kind() == ErrorKind::TimedOut => return Start::Stuck("starting the worker"),
+                    relayed => debug!("{name}: the relay has ended: {relayed:?}"),
+                },
+                // Its pipes may outlive it, in a shared master connection.
+                status = child.wait() => debug!("{name}: ssh has ended: {status:?}"),
+            }
+            Start::Ready
+        };
+        let listening = async {
+            complaints.listen(name, turn, &mut stderr).await;
+            pending().await
+        };
+        let start = tokio::select! {
+            biased;
+            start = listening => start,
+            start = working => start,
+        };
+        let _ =
+            timeout(LAST_WORDS, async { tokio::join!(complaints.listen(name, turn, &mut stderr), ssh.wait()) }).await;
+        explain(start, ssh.try_wait().ok().flatten().and_then(|status| status.code()), &complaints, turn)
+    }
+
+    /// Runs `work`, and drops it if the host is withdrawn.
+    pub async fn unless_withdrawn<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let mut is_withdrawn = self.is_withdrawn.clone();
+        tokio::select! {
+            biased;
+            _ = is_withdrawn.wait_for(|&is_withdrawn| is_withdrawn) => None,
+            done = work => Some(done),
+        }
+    }
+
+    /// Times out if the worker does not begin to speak.
+    async fn relay(&self, mut stdin: ChildStdin, mut stdout: BufReader<ChildStdout>) -> io::Result<()> {
+        stdin.write_all(format!("{}\n", self.server.token).as_bytes()).await?;
+        let Some(greeting) = timeout(SILENCE, self.receive(&mut stdout)).await? else {
+            return Ok(());
+        };
+        let mut server = TcpStream::connect(self.server.address).await?;
+        server.set_nodelay(true)?;
+        server.write_all(&greeting).await?;
+        let (mut responses, mut requests) = server.split();
+        let receiving = async {
+            while let Some(data) = self.receive(&mut stdout).await {
+                requests.write_all(&data).await?;
+            }
+            Ok(())
+        };
+        let sending = async {
+            while let Some(message) = self.unless_withdrawn(encode(&mut responses)).await {
+                let Some(message) = message else { return Ok(()) };
+                say(&mut stdin, &message).await?;
+            }
+            say(&mut stdin, FINISH).await?;
+            while let Some(message) = encode(&mut responses).await {
+                say(&mut stdin, &message).await?;
+            }
+            Ok(())
+        };
+        tokio::select! {
+            received = receiving => received,
+            sent = sending => sent,
+        }
+    }
+
+    /// The worker's next bytes, or `None` at its end.
+    async fn receive(&self, stdout: &mut BufReader<ChildStdout>) -> Option<Vec<u8>> {
+        loop {
+            let line = read_line(stdout).await.filter(|line| line.strip_prefix(MARK) != Some("ended"))?;
+            match decode(&line) {
+                Some(data) => return Some(data),
+                None if line.is_empty() => {}
+                None => debug!("{}: {line}", self.host.name),
+            }
+        }
+    }
+}
+
+/// `status` is that of `ssh`. The turn learns what the end says of the jump host.
+fn explain(start: Start, status: Option<i32>, complaints: &Complaints, turn: &Turn) -> Ending {
+    if let Some(fault) = complaints.fault() {
+        return Ending::Faulty(fault);
+    }
+    if let Some(failure) = &complaints.failure {
+        return Ending::Unusable(failure.clone());
+    }
+    let printed = match &start {
+        Start::Absent(lines) => lines.iter().collect(),
+        _ => Vec::new(),
+    };
+    let cause = complaints.cause(printed);
+    match start {
+        Start::Ready => {
+            turn.doubt_jump_host();
+            Ending::Lost(cause)
+        }
+        Start::Cut => Ending::Unreachable(cause),
+        Start::Failed(message) => Ending::Unusable(advice(&message, &cause)),
+        Start::Stuck(step) if complaints.is_before_login() => {
+            Ending::Unreachable(format!("no answer for {SILENCE:?} while {step}"))
+        }
+        Start::Stuck(step) => {
+            Ending::Stuck(format!("no progress for {SILENCE:?} while {step}; check its home folder and login scripts"))
+        }
+        Start::Absent(_) if complaints.is_refusal() && complaints.is_at_jump_host(&turn.route) => {
+            turn.note_refusal_by_jump_host(cause);
+            Ending::RefusedByJumpHost
+        }
+        // A shell such as `nologin` refuses by exiting.
+        Start::Absent(_) if complaints.is_refusal() || status.is_some_and(|status| status != SSH_FAILED) => {
+            turn.pass();
+            Ending::Refused(cause)
+        }
+        Start::Absent(_) => {
+            if complaints.has_authenticated {
+                turn.pass();
+            }
+            Ending::Unreachable(cause)
+        }
+    }
+}

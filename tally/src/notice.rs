@@ -1,0 +1,93 @@
+//! The events of a run that its user has to hear of.
+
+use std::fmt;
+
+use nqueens_common::status::Dispute;
+use nqueens_common::{Identity, KernelName, UnitId, WorkerName};
+
+use crate::tally::Tally;
+use crate::tally::ruling::Conviction;
+
+/// An event for the log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// A worker is here, for the first time or again.
+    Joined(Identity),
+    /// A worker said goodbye.
+    Left(WorkerName),
+    /// A worker's leases expired.
+    Silent(WorkerName),
+    /// A unit has been lost three times.
+    Troubled(UnitId),
+    /// The results of a unit disagree.
+    Disputed(Dispute),
+    /// A worker or a machine has been convicted.
+    Faulty(Conviction),
+    /// A worker sends heartbeats, but no results.
+    Stalled(WorkerName),
+    /// A verified run has ended without any kernel but the portable one.
+    OneKernel,
+    /// A kernel gave the same wrong count of this unit on several workers.
+    BuggyKernel(KernelName, UnitId),
+    /// A worker got this unit wrong on this kernel, and right on another.
+    VoidKernel(WorkerName, KernelName, UnitId),
+}
+
+impl Notice {
+    /// What the disputes of `tally` have shown of kernels.
+    pub fn of_kernels(tally: &Tally) -> impl Iterator<Item = Self> {
+        let void = tally.workers().iter().filter(|worker| worker.conviction.is_none()).filter_map(|worker| {
+            tally.unexplained_loss(worker).map(|(kernel, unit)| Self::VoidKernel(worker.name.clone(), kernel, unit))
+        });
+        tally.buggy_kernels().iter().map(|(&kernel, &unit)| Self::BuggyKernel(kernel, unit)).chain(void)
+    }
+
+    /// Whether something has gone wrong.
+    pub fn is_warning(&self) -> bool {
+        !matches!(self, Self::Joined(_) | Self::Left(_))
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Joined(worker) => {
+                write!(f, "worker {} joined (kernel {}, threads {})", worker.name, worker.kernel, worker.threads)
+            }
+            Self::Left(name) => write!(f, "worker {name} left"),
+            Self::Silent(name) => write!(f, "worker {name} is silent; its units go to others"),
+            Self::Stalled(name) => write!(
+                f,
+                "worker {name} holds units but has long sent no result; other workers will count them at the end"
+            ),
+            Self::BuggyKernel(kernel, unit) => write!(
+                f,
+                "the {kernel} kernel has a bug: it gave the same wrong count of unit {unit} on several workers; \
+                 all its results will be confirmed on another kernel"
+            ),
+            Self::VoidKernel(worker, kernel, unit) => write!(
+                f,
+                "worker {worker} counted unit {unit} wrong on the {kernel} kernel, and right on another, so that \
+                 kernel or its machine is at fault; its results on {kernel} are void, and its others will be confirmed"
+            ),
+            Self::OneKernel => write!(
+                f,
+                "the portable kernel had to confirm itself, as no worker had another: \
+                 --verify has checked the machines, but not the kernel"
+            ),
+            Self::Troubled(unit) => write!(
+                f,
+                "unit {unit} has been lost three times, and may be what kills its workers; it is offered last"
+            ),
+            Self::Disputed(dispute) => {
+                write!(f, "unit {} is in dispute, and will be counted again", dispute.unit)?;
+                dispute.claims.iter().try_for_each(|claim| write!(f, "; {} counted {}", claim.worker, claim.count))
+            }
+            Self::Faulty(conviction) => write!(
+                f,
+                "{conviction}; it gets no more work, and its {}results are void, so their units are counted again",
+                if conviction.voids_confirmed_results() { "" } else { "unconfirmed " }
+            ),
+        }
+    }
+}
