@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use nqueens_common::{BoardSize, Count, Plan, published};
+use nqueens_common::{Count, Plan, published};
 use serde::Serialize;
+
+const PUBLISHED: &str = "published";
+const FIRST_MULTIPLE_OF_FOUR: u32 = 6;
 
 /// A finished run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,50 +52,64 @@ pub fn confirmed_share(confirmed: u64, units: u64) -> String {
 /// One check, and how it went.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {
+    /// Its name in JSON.
     pub name: &'static str,
+    /// How it went.
     pub outcome: Mark,
+    /// What it found, in words.
     pub detail: String,
+    /// Why the total cannot be right, if the check shows that.
+    #[serde(skip)]
+    pub error: Option<CheckError>,
 }
 
+/// How a check went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
+    /// It found nothing wrong.
     Passed,
+    /// It found something wrong.
     Failed,
+    /// It does not apply, or not yet.
     NotMade,
 }
 
-const PUBLISHED: &str = "published";
-
 impl Check {
+    /// A check with no [`Check::error`].
     pub fn new(name: &'static str, outcome: Mark, detail: impl Into<String>) -> Self {
-        Self { name, outcome, detail: detail.into() }
+        Self { name, outcome, detail: detail.into(), error: None }
     }
 
-    /// What [`check_total`] makes of the `total` of so many settled `units`, and last whether they tile the plan.
+    /// Checks the `total` of so many settled `units`: against the published one, by symmetry, and for gaps.
     pub fn of_total(plan: &Plan, units: u64, total: Option<Count>) -> [Self; 3] {
         use Mark::{Failed, NotMade, Passed};
         let size = plan.size();
-        let (outcome, detail) = match (total, published::total(size)) {
-            _ if plan.is_part() => (NotMade, "a part has no published total to compare with".to_owned()),
-            (_, None) => (NotMade, format!("no published Q({size}) is known to compare with")),
-            (None, _) => (NotMade, format!("there is no total yet to compare with the published Q({size})")),
-            (ours, theirs) if ours == theirs => (Passed, format!("the total equals the published Q({size})")),
-            (_, Some(theirs)) => (Failed, format!("the total differs from the published Q({size}), which is {theirs}")),
+        let check = |outcome, detail| Self::new(PUBLISHED, outcome, detail);
+        let published = match (total, published::total(size)) {
+            _ if plan.is_part() => check(NotMade, "a part has no published total to compare with".to_owned()),
+            (_, None) => check(NotMade, format!("no published Q({size}) is known to compare with")),
+            (None, _) => check(NotMade, format!("there is no total yet to compare with the published Q({size})")),
+            (ours, theirs) if ours == theirs => check(Passed, format!("the total equals the published Q({size})")),
+            (Some(ours), Some(theirs)) => Self {
+                error: Some(CheckError::wrong(ours, format_args!("but the published Q({size}) is {theirs}"))),
+                ..check(Failed, format!("the total differs from the published Q({size}), which is {theirs}"))
+            },
         };
-        let published = Self::new(PUBLISHED, outcome, detail);
-        let (outcome, detail) = match total.filter(|_| !plan.is_part() && size.get() >= FIRST_MULTIPLE_OF_FOUR) {
-            None => (NotMade, "only the total of a whole board from N = 6 on has to be a multiple of 4"),
-            Some(total) if total.is_multiple_of(4) => (Passed, "the total is a multiple of 4"),
-            Some(_) => (Failed, "the total is no multiple of 4, as symmetry demands"),
+        let check = |outcome, detail| Self::new("multiple_of_4", outcome, detail);
+        let symmetry = match total.filter(|_| !plan.is_part() && size.get() >= FIRST_MULTIPLE_OF_FOUR) {
+            None => check(NotMade, "only the total of a whole board from N = 6 on has to be a multiple of 4"),
+            Some(total) if total.is_multiple_of(4) => check(Passed, "the total is a multiple of 4"),
+            Some(sum) => Self {
+                error: Some(CheckError::wrong(sum, format_args!("which leaves {} when divided by 4, not 0", sum % 4))),
+                ..check(Failed, "the total is not a multiple of 4, which symmetry requires")
+            },
         };
-        let tiling = match total {
-            Some(_) => {
-                Self::new("tiling", Passed, format!("the plan is covered exactly once, by {}", unit_count(units)))
-            }
-            None => Self::new("tiling", NotMade, "some units of the plan are not settled"),
+        let (outcome, detail) = match total {
+            Some(_) => (Passed, format!("the plan is covered exactly once, by {}", unit_count(units))),
+            None => (NotMade, "some units of the plan are not settled".to_owned()),
         };
-        [published, Self::new("multiple_of_4", outcome, detail), tiling]
+        [published, symmetry, Self::new("tiling", outcome, detail)]
     }
 }
 
@@ -106,86 +123,49 @@ impl fmt::Display for Mark {
     }
 }
 
-impl fmt::Display for Check {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.outcome, self.detail)
-    }
-}
-
 /// A total that cannot be right.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum CheckError {
-    /// Others got another number.
-    #[error("the results add up to {total}, but the published Q({size}) is {published}; {ADVICE}")]
-    Unpublished {
-        /// The side of the board.
-        size: BoardSize,
-        /// Our sum.
-        total: Count,
-        /// Theirs.
-        published: Count,
-    },
-    /// From N = 6 on, symmetry makes every total a multiple of 4.
-    #[error("the results add up to {0}, which leaves {rest} when divided by 4, not 0; {ADVICE}", rest = .0 % 4)]
-    NotAMultipleOfFour(Count),
-    /// The sum is not that of the results as they came in.
-    #[error("a result has changed in this machine's memory, but not in the ledger; resume it on a sound machine")]
-    ChangedInMemory(Count),
+#[error("{fact}; {advice}")]
+pub struct CheckError {
+    total: Count,
+    /// What is wrong, without the advice, which only the owner of the ledger can follow.
+    pub fact: String,
+    advice: &'static str,
 }
 
 impl CheckError {
+    fn wrong(total: Count, why: fmt::Arguments<'_>) -> Self {
+        let advice = "run again with --verify 100 to find the wrong result";
+        Self { total, fact: format!("the results add up to {total}, {why}"), advice }
+    }
+
+    pub(crate) fn changed_in_memory(total: Count) -> Self {
+        let fact = "a result has changed in this machine's memory, but not in the ledger".to_owned();
+        Self { total, fact, advice: "resume it on a sound machine" }
+    }
+
     /// What the results add up to.
     pub fn total(&self) -> Count {
-        let (Self::Unpublished { total, .. } | Self::NotAMultipleOfFour(total) | Self::ChangedInMemory(total)) = self;
-        *total
-    }
-
-    /// The message without its advice, which is for the owner of a ledger.
-    pub fn fact(&self) -> String {
-        self.to_string().trim_end_matches(ADVICE).trim_end_matches("; ").to_owned()
-    }
-}
-
-const FIRST_MULTIPLE_OF_FOUR: u32 = 6;
-const ADVICE: &str = "run again with --verify 100 to find the wrong result";
-
-/// Passes `total` on if it can be the count of `plan`.
-pub fn check_total(plan: &Plan, total: Count) -> Result<Count, CheckError> {
-    let size = plan.size();
-    match published::total(size) {
-        _ if plan.is_part() => Ok(total),
-        Some(published) if published != total => Err(CheckError::Unpublished { size, total, published }),
-        _ if size.get() >= FIRST_MULTIPLE_OF_FOUR && !total.is_multiple_of(4) => {
-            Err(CheckError::NotAMultipleOfFour(total))
-        }
-        _ => Ok(total),
+        self.total
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use nqueens_common::Method;
+    use nqueens_common::{BoardSize, Method};
 
     use super::*;
 
-    fn whole(n: u32) -> Plan {
-        Plan::whole(BoardSize::new(n).unwrap(), Method::Colour)
+    /// What the first failed check says of `total`.
+    fn failure(n: u32, shard: &str, total: Count) -> Option<String> {
+        let plan = Plan::whole(BoardSize::new(n).unwrap(), Method::Colour).with_shard(shard.parse().ok());
+        Check::of_total(&plan, 1, Some(total)).into_iter().find_map(|check| Some(check.error?.fact))
     }
 
     #[test]
-    fn a_total_that_differs_from_the_published_one_shows_both() {
-        let message = check_total(&whole(8), 100).unwrap_err().to_string();
-        assert!(message.contains("100") && message.contains("92"), "{message}");
-    }
-
-    #[test]
-    fn an_unpublished_total_has_to_be_a_multiple_of_four() {
-        assert_eq!(check_total(&whole(30), 6), Err(CheckError::NotAMultipleOfFour(6)));
-        assert_eq!(check_total(&whole(30), 12), Ok(12));
-    }
-
-    #[test]
-    fn a_part_is_not_compared_with_the_whole() {
-        assert_eq!(check_total(&whole(8).with_shard("0/2".parse().ok()), 7), Ok(7));
+    fn a_whole_total_has_to_be_the_published_one_or_else_a_multiple_of_four() {
+        assert_eq!(failure(8, "", 100).unwrap(), "the results add up to 100, but the published Q(8) is 92");
+        assert_eq!(failure(30, "", 6).unwrap(), "the results add up to 6, which leaves 2 when divided by 4, not 0");
+        assert_eq!([failure(8, "", 92), failure(30, "", 12), failure(8, "0/2", 7)], [None, None, None]);
     }
 }

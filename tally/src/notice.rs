@@ -1,12 +1,12 @@
-//! The events of a run that its user has to hear of.
+//! The events of a run that its user is told about.
 
 use std::fmt;
 
 use nqueens_common::status::Dispute;
 use nqueens_common::{Identity, KernelName, UnitId, WorkerName};
 
+use crate::ruling::Conviction;
 use crate::tally::Tally;
-use crate::tally::ruling::Conviction;
 
 /// An event for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
-//! What the ledger keeps.
+//! What a ledger stores and a tally takes in.
 
 use nqueens_common::{Report, WorkerId, WorkerName};
 
-use crate::tally::ruling::Ruling;
+use crate::ruling::Ruling;
 
 /// One addition to a ledger. Their order matters: a conviction voids only the results before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,23 @@ impl Entry {
             Self::Ruling(_) => None,
         }
     }
+}
+
+impl From<Record> for Entry {
+    fn from(record: Record) -> Self {
+        Self::Result(record)
+    }
+}
+
+/// What an entry did to a tally.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing: it was there already.
+    Repeat,
+    /// It affects no unit but its own.
+    Added,
+    /// Any unit may be open again: it voided results, or it is the first sign of a vector kernel.
+    Rejudged,
 }
 
 /// One worker's result for one unit. Results are only ever added.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use nqueens_common::Plan;
-use nqueens_tally::{Check, Mark, Notice, Tally, check_total};
+use nqueens_tally::{Check, Mark, Notice, Tally};
 use serde::Serialize;
 use tracing::info;
 
@@ -111,9 +111,9 @@ impl Audit {
 
     fn new(path: &Path, subject: Subject, tally: Tally, mut findings: Vec<Finding>) -> Self {
         let (plan, total) = (tally.layout().plan(), tally.total());
-        findings.extend(total.and_then(|total| check_total(plan, total).err()).map(|failure| match subject {
+        findings.extend(tally.outcome().and_then(Result::err).map(|failure| match subject {
             Subject::Ledger => Finding::Total(failure),
-            Subject::Table { .. } => Finding::Table(failure.fact()),
+            Subject::Table { .. } => Finding::Table(failure.fact),
         }));
         let totals = Totals {
             n: plan.size().get(),
@@ -207,6 +207,9 @@ impl fmt::Display for Totals {
             Some(total) if self.part => write!(f, "{total} (a part, not the total for N = {})", self.n)?,
             Some(total) => write!(f, "{total}")?,
         }
-        self.checks.iter().filter(|check| check.outcome == Mark::Passed).try_for_each(|check| write!(f, "\n{check}"))
+        self.checks
+            .iter()
+            .filter(|check| check.outcome == Mark::Passed)
+            .try_for_each(|check| write!(f, "\npassed: {}", check.detail))
     }
 }

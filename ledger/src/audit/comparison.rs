@@ -82,7 +82,7 @@ impl Audit {
             return Err(AuditError::OtherUnits(plans.into()));
         }
         if let Some(Err(failure)) = theirs.outcome() {
-            self.findings.push(Finding::Table(format!("{}: {}", path.display(), failure.fact())));
+            self.findings.push(Finding::Table(format!("{}: {}", path.display(), failure.fact)));
         }
         // Each slice numbers its units in its own order, so they are matched by their ranges.
         let mut by_start: Vec<_> = counts(ours).map(|(unit, _)| (ours.layout().range(unit).start, unit)).collect();

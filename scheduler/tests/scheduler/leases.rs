@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use nqueens_common::status::WorkerState;
 use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Report, UnitId};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{Entry, Fault, Notice, Record, Tally, Verdict};
+use nqueens_tally::{Effect, Entry, Fault, Notice, Record, Tally, Verdict};
 
 const LEASE: Duration = Duration::from_secs(30);
 const SECOND: Duration = Duration::from_secs(1);
@@ -94,7 +94,7 @@ impl Run {
 
     fn restart(&mut self) {
         let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.scheduler.tally().verify_percent());
-        assert!(self.ledger.iter().all(|record| tally.add(record)), "the ledger holds a repeat");
+        assert!(self.ledger.iter().all(|record| tally.apply(record) != Effect::Repeat), "the ledger holds a repeat");
         self.scheduler = Scheduler::new(tally, Policy { lease: LEASE }, self.now);
     }
 }

@@ -1,11 +1,10 @@
 //! The parts of a run's status that follow from its results.
 
-mod cost;
 mod rate;
 mod summary;
 mod work_map;
 
-pub use self::cost::{CostSample, LEAST_SAMPLE};
 pub use self::rate::{Rate, Ratio, averaging_time};
 pub use self::summary::{LISTED, forecast_time, recorded_worker, summarise};
 pub use self::work_map::WorkMap;
+pub use crate::statistics::{CostSample, LEAST_SAMPLE};

@@ -3,10 +3,10 @@
 use nqueens_common::KernelName;
 use nqueens_common::status::{Interval, Projection, Status, Units, Worker, WorkerState};
 
-use super::cost::{CostSample, LEAST_SAMPLE};
+use crate::blame::TalliedWorker;
 use crate::checks::{CheckError, Outcome, unit_count};
+use crate::statistics::{CostSample, LEAST_SAMPLE};
 use crate::tally::Tally;
-use crate::tally::worker::TalliedWorker;
 
 /// How many disputed or troubled units a status lists.
 pub const LISTED: usize = 100;
@@ -15,7 +15,7 @@ const MAX_PROJECTION_ERROR: f64 = 0.5;
 /// Two standard errors of an estimated number of units.
 const CENSUS_ERROR: f64 = 0.02;
 
-/// A worker as far as its stored results tell.
+/// A worker's status, from its stored results alone.
 pub fn recorded_worker(tallied: &TalliedWorker) -> Worker {
     Worker {
         id: tallied.id.to_string(),
@@ -51,7 +51,7 @@ pub fn summarise(
     let results_left =
         (units.total - touched) as f64 * (1.0 + tally.verify_percent() / 100.0) + (units.unverified + disputed) as f64;
     let forecast = cost.filter(|_| outcome.is_none()).and_then(|cost| {
-        let factor = cost.error_factor(tally, results_left)?;
+        let factor = tally.statistics.error_factor(cost, results_left)?;
         Some((cost.mean * results_left, factor))
     });
     let unfinished = cost.map_or(0, |cost| cost.unfinished).min(units.total - touched);
@@ -101,8 +101,8 @@ fn tie_breakers(tally: &Tally) -> String {
     if unused.is_empty() { String::new() } else { format!(", best with --kernel {}", unused.join(" or ")) }
 }
 
-/// Projects the total from the counted units, which are a fair sample, drawn without replacement, but for
-/// the `unfinished` ones among them.
+/// Projects the total from the counted units. They are a fair sample, drawn without replacement, except that the
+/// `unfinished` ones are missing from it.
 fn project(tally: &Tally, units: u64, unfinished: u64) -> Option<Projection> {
     let sums = tally.sums();
     let counted = sums.settled + sums.unverified;
@@ -114,7 +114,7 @@ fn project(tally: &Tally, units: u64, unfinished: u64) -> Option<Projection> {
     let variance = (sums.squares - mean * sums.counts).max(0.0) / (counted - 1.0);
     let sampling_error = 2.0 * (variance * units * (units - counted) / counted).sqrt();
     let census_error = if tally.layout().is_census_exact() { 0.0 } else { CENSUS_ERROR * mean * units };
-    // Slow units have large counts. At the end of a run, those in hand are all that is unknown.
+    // Slow units have large counts. At the end of a run, only the units being counted are unknown.
     let unfinished_error = unfinished as f64 / counted * mean * (units - counted);
     let (total, error) = (mean * units, sampling_error.hypot(census_error).hypot(unfinished_error));
     (error <= MAX_PROJECTION_ERROR * total).then_some(Projection { total, error })

@@ -78,7 +78,7 @@ impl<'a> Cluster<'a> {
     pub fn restart(&mut self) {
         let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.scheduler.tally().verify_percent());
         for record in &self.ledger {
-            tally.add(record);
+            tally.apply(record);
         }
         self.scheduler = Scheduler::new(tally, Policy::default(), self.now);
         self.workers.clear();

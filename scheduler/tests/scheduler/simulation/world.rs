@@ -212,7 +212,7 @@ impl World {
                         seen.insert((*worker, report.unit, report.kernel, report.count)),
                         "the ledger holds a repeat"
                     );
-                    assert!(tally.add(record), "a stored result is passed over");
+                    assert_ne!(tally.apply(record), Effect::Repeat, "a stored result is passed over");
                 }
                 Entry::Ruling(ruling) => assert_ne!(tally.rule(ruling), Effect::Repeat),
             }

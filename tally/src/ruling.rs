@@ -5,16 +5,16 @@ use std::fmt;
 use nqueens_common::{Count, UnitId, WorkerId, WorkerName};
 use serde::{Deserialize, Serialize};
 
-/// A cause comes from a worker, and goes into every status.
+/// A cause is cut to this length, because a worker writes it and every status repeats it.
 const MAX_CAUSE_CHARACTERS: usize = 300;
 
-/// A fact that bears on how results are judged. A ledger stores it as JSON, so its form never changes.
+/// A fact that changes how results are judged. A ledger stores it as JSON, so its form never changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ruling {
     /// A worker or a machine is not to be believed.
     Convict(Conviction),
-    /// As the conviction of a distrusted machine, but a repeat voids what `count` has counted there since.
+    /// Convicts a machine for `--distrust`. Unlike `Convict`, a repeat also voids what was counted there since.
     Distrust(WorkerName),
     /// This machine may work again. Its void results stay void.
     Pardon(WorkerName),
@@ -57,29 +57,29 @@ pub enum Fault {
 }
 
 impl Conviction {
-    /// Of a worker that failed a check or crashed. `cause` is outside text.
+    /// Convicts a worker that failed a check or crashed. `cause` is untrusted text.
     pub fn caught(name: WorkerName, worker: Option<WorkerId>, cause: &str) -> Self {
         let cause: String = cause.chars().take(MAX_CAUSE_CHARACTERS).collect();
         Self { name, worker, fault: Fault::Caught(cause.replace(char::is_control, " ")), board: None }
     }
 
-    /// Of every worker on `machine`.
+    /// Convicts every worker on `machine`.
     pub fn distrusted(machine: WorkerName) -> Self {
         Self { name: machine, worker: None, fault: Fault::Distrusted, board: None }
     }
 
-    /// The same, for the boards of a series that follow that of size `n`.
+    /// This conviction, as it applies to the boards of a series after the one of size `n`.
     pub fn carried_from(self, n: u32) -> Self {
         let board = self.board.or((self.fault != Fault::Distrusted).then_some(n));
         Self { board, ..self }
     }
 
-    pub fn voids_confirmed_results(&self) -> bool {
+    pub(crate) fn voids_confirmed_results(&self) -> bool {
         !matches!(self.fault, Fault::Caught(_))
     }
 
-    /// Why, in words that follow the name.
-    pub fn cause(&self) -> String {
+    /// The reason, worded to follow the worker's name.
+    pub(crate) fn cause(&self) -> String {
         let board = self.board.map_or(String::new(), |n| format!("at N = {n}, "));
         match &self.fault {
             Fault::Outvoted { unit, claimed, agreed } => {

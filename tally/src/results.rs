@@ -9,36 +9,36 @@ const PAGE_BITS: u32 = 10;
 
 /// What a tally keeps of one result.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct PackedResult {
+pub(crate) struct PackedResult {
     /// In halves, because a `u128` would pad the struct to 32 bytes.
     count: [u64; 2],
     /// An index into the tally's workers.
-    pub(super) worker: u32,
+    pub(crate) worker: u32,
     /// The unit's place in its page.
     offset: u16,
-    pub(super) attempt: u8,
-    pub(super) kernel: KernelName,
+    pub(crate) attempt: u8,
+    pub(crate) kernel: KernelName,
 }
 
 impl PackedResult {
-    pub(super) fn new(count: Count, worker: u32, attempt: u8, kernel: KernelName) -> Self {
+    pub(crate) fn new(count: Count, worker: u32, attempt: u8, kernel: KernelName) -> Self {
         Self { count: [count as u64, (count >> 64) as u64], worker, offset: 0, attempt, kernel }
     }
 
-    pub(super) fn count(&self) -> Count {
+    pub(crate) fn count(&self) -> Count {
         Count::from(self.count[1]) << 64 | Count::from(self.count[0])
     }
 
-    pub(super) fn is_copy_of(&self, other: &Self) -> bool {
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
         (self.worker, self.attempt, self.kernel, self.count) == (other.worker, other.attempt, other.kernel, other.count)
     }
 }
 
 /// Results by unit, and then by arrival.
 #[derive(Debug, Default)]
-pub(super) struct Results {
+pub(crate) struct Results {
     pages: BTreeMap<u64, Vec<PackedResult>>,
-    /// Of the counts as they came in. They stay in memory for days.
+    /// The sum of the counts as they came in, which shows if a bit flips during their days in memory.
     sum: Count,
 }
 
@@ -47,14 +47,14 @@ fn locate(unit: UnitId) -> (u64, u16) {
 }
 
 impl Results {
-    pub(super) fn of(&self, unit: UnitId) -> &[PackedResult] {
+    pub(crate) fn of(&self, unit: UnitId) -> &[PackedResult] {
         let (page, offset) = locate(unit);
         let page = self.pages.get(&page).map_or(&[][..], Vec::as_slice);
         let rest = &page[page.partition_point(|result| result.offset < offset)..];
         &rest[..rest.iter().take_while(|result| result.offset == offset).count()]
     }
 
-    pub(super) fn add(&mut self, unit: UnitId, result: PackedResult) {
+    pub(crate) fn add(&mut self, unit: UnitId, result: PackedResult) {
         let (page, offset) = locate(unit);
         self.sum = self.sum.wrapping_add(result.count());
         let page = self.pages.entry(page).or_default();
@@ -66,17 +66,17 @@ impl Results {
     }
 
     /// Whether no count has changed in memory.
-    pub(super) fn are_intact(&self) -> bool {
+    pub(crate) fn are_intact(&self) -> bool {
         self.pages.values().flatten().map(PackedResult::count).fold(0, Count::wrapping_add) == self.sum
     }
 
     #[cfg(test)]
-    pub(super) fn flip_a_bit(&mut self) {
+    pub(crate) fn flip_a_bit(&mut self) {
         self.pages.values_mut().flatten().take(1).for_each(|result| result.count[0] ^= 8);
     }
 
     /// Each unit that has results, in order.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (UnitId, &[PackedResult])> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (UnitId, &[PackedResult])> {
         self.pages.iter().flat_map(|(page, results)| {
             results
                 .chunk_by(|a, b| a.offset == b.offset)

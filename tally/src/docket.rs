@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nqueens_common::{WorkerId, WorkerName};
 use serde::{Deserialize, Serialize};
 
-use super::ruling::{Conviction, Fault};
+use crate::ruling::{Conviction, Fault};
 
 /// A conviction, and whether it still keeps a machine from working.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,14 +20,14 @@ pub struct Case {
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Docket {
     /// Oldest first.
-    pub(super) cases: Vec<Case>,
+    pub(crate) cases: Vec<Case>,
     /// The names of the `--ssh` hosts, in lower case.
     hosts: BTreeSet<String>,
 }
 
 impl Docket {
     /// Says whether the conviction is new.
-    pub(super) fn open(&mut self, conviction: &Conviction) -> bool {
+    pub(crate) fn open(&mut self, conviction: &Conviction) -> bool {
         self.add(&Case { conviction: conviction.clone(), is_pardoned: false })
     }
 
@@ -38,7 +38,7 @@ impl Docket {
     }
 
     /// Says whether there was anything to pardon.
-    pub(super) fn pardon(&mut self, machine: &WorkerName) -> bool {
+    pub(crate) fn pardon(&mut self, machine: &WorkerName) -> bool {
         let is_due = |case: &Case| !case.is_pardoned && self.is_on(&case.conviction.name, machine);
         let due: Vec<_> = (0..self.cases.len()).filter(|&index| is_due(&self.cases[index])).collect();
         due.iter().for_each(|&index| self.cases[index].is_pardoned = true);
@@ -46,23 +46,24 @@ impl Docket {
     }
 
     /// Says whether the host is new.
-    pub(super) fn add_host(&mut self, name: &WorkerName) -> bool {
+    pub(crate) fn add_host(&mut self, name: &WorkerName) -> bool {
         self.hosts.insert(name.as_str().to_ascii_lowercase())
     }
 
-    pub(super) fn absorb(&mut self, other: &Self) {
+    pub(crate) fn absorb(&mut self, other: &Self) {
         self.hosts.extend(other.hosts.iter().cloned());
         for case in &other.cases {
             self.add(case);
         }
     }
 
-    pub(super) fn in_force(&self) -> impl Iterator<Item = &Conviction> {
+    pub(crate) fn in_force(&self) -> impl Iterator<Item = &Conviction> {
         self.cases.iter().filter(|case| !case.is_pardoned).map(|case| &case.conviction)
     }
 
-    /// Other names need not be unique, so only a host's, or one that the user gave, stands for a machine.
-    pub(super) fn covers(&self, conviction: &Conviction, worker: Option<WorkerId>, name: &WorkerName) -> bool {
+    /// Whether `conviction` applies to a worker. Names need not be unique, so it goes by name only for an `--ssh` host
+    /// and for `--distrust`.
+    pub(crate) fn covers(&self, conviction: &Conviction, worker: Option<WorkerId>, name: &WorkerName) -> bool {
         match conviction.fault {
             _ if worker.is_some() && conviction.worker == worker => true,
             Fault::Distrusted => self.is_on(name, &conviction.name),
@@ -72,14 +73,14 @@ impl Docket {
         }
     }
 
-    /// Whether a host or a case has a name that `machine` stands for.
-    pub(super) fn names(&self, machine: &WorkerName) -> bool {
+    /// Whether any host or case is on `machine`.
+    pub(crate) fn names(&self, machine: &WorkerName) -> bool {
         self.hosts.iter().filter_map(|host| host.parse().ok()).any(|host| self.is_on(&host, machine))
             || self.cases.iter().any(|case| self.is_on(&case.conviction.name, machine))
     }
 
-    /// Whether `name` is `machine`, a login such as `me@machine:22`, or a default name, which ends in a process id.
-    pub(super) fn is_on(&self, name: &WorkerName, machine: &WorkerName) -> bool {
+    /// Whether `name` is `machine`, a login such as `me@machine:22`, or a default name such as `machine-4711`.
+    pub(crate) fn is_on(&self, name: &WorkerName, machine: &WorkerName) -> bool {
         let text = name.as_str();
         let address = text.strip_prefix("ssh://").unwrap_or(text);
         let address = address.rsplit_once('@').map_or(address, |(_, address)| address);
@@ -97,10 +98,10 @@ impl Docket {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::name;
 
     #[test]
     fn a_machines_name_stands_for_its_processes_and_logins_and_for_no_neighbour() {
-        let name = |text: &str| text.parse::<WorkerName>().unwrap();
         let mut docket = Docket::default();
         for host in ["me@Lab:2222", "ssh://lab", "lab-2", "me@[fd00::1]:22"] {
             docket.add_host(&name(host));

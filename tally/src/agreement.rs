@@ -5,26 +5,26 @@
 
 use nqueens_common::{Count, KernelName};
 
-use super::results::PackedResult;
+use crate::results::PackedResult;
 
 /// The support that confirms a count, and the least that wins a dispute.
-pub(super) const CONFIRMED: usize = 2;
-/// Once this many workers agree on a kernel, that is what the kernel counts, and asking it again would tell nothing.
-/// One worker gets as many attempts.
+pub(crate) const CONFIRMED: usize = 2;
+/// Once this many workers get the same count on one kernel, or one worker has tried it this often, another result
+/// from that kernel would show nothing new.
 const ENOUGH_ON_ONE_KERNEL: usize = 3;
 
 /// Which kernels a run has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kernels {
+pub(crate) enum Kernels {
     /// No worker has shown another, so a second worker is the best check that there is.
     OnlyPortable,
-    /// Any CPU with a vector kernel has the portable one too.
+    /// Some worker has a vector kernel, and so the portable one too.
     Several,
 }
 
 impl Kernels {
     /// How many independent results there are among `results`.
-    pub(super) fn support(self, results: impl Iterator<Item = PackedResult> + Clone) -> usize {
+    pub(crate) fn support(self, results: impl Iterator<Item = PackedResult> + Clone) -> usize {
         // `count` has no other worker, so each of its attempts stands in for one.
         let workers = distinct(results.clone().map(|result| (result.worker, result.attempt)));
         match self {
@@ -34,7 +34,7 @@ impl Kernels {
     }
 
     /// The count that is confirmed and has more support than any other, if there is one.
-    pub(super) fn winner(self, results: impl Iterator<Item = PackedResult> + Clone) -> Option<Count> {
+    pub(crate) fn winner(self, results: impl Iterator<Item = PackedResult> + Clone) -> Option<Count> {
         let support = |count| self.support(results.clone().filter(move |result| result.count() == count));
         let mut counts = results.clone().map(|result| result.count());
         let best = counts.clone().max_by_key(|&count| support(count))?;
@@ -44,7 +44,7 @@ impl Kernels {
 }
 
 /// Whether `kernel` has been asked so often that `worker` need not try it.
-pub(super) fn is_exhausted(
+pub(crate) fn is_exhausted(
     kernel: KernelName,
     worker: u32,
     results: impl Iterator<Item = PackedResult> + Clone,
@@ -57,13 +57,13 @@ pub(super) fn is_exhausted(
 }
 
 /// Whether several workers made the mistake of `wrong` on its kernel, and none got anything else there.
-pub(super) fn shows_a_buggy_kernel(wrong: &PackedResult, results: &[PackedResult]) -> bool {
+pub(crate) fn shows_a_buggy_kernel(wrong: &PackedResult, results: &[PackedResult]) -> bool {
     is_all_its_kernel_gave(wrong, results)
         && results.iter().any(|result| result.kernel == wrong.kernel && result.worker != wrong.worker)
 }
 
-/// Whether the worker of `wrong` got the `agreed` count on another kernel, and nothing speaks for this one.
-pub(super) fn points_to_its_kernel(wrong: &PackedResult, agreed: Count, results: &[PackedResult]) -> bool {
+/// Whether the worker of `wrong` got the `agreed` count on another kernel, and this kernel gave only the wrong one.
+pub(crate) fn points_to_its_kernel(wrong: &PackedResult, agreed: Count, results: &[PackedResult]) -> bool {
     is_all_its_kernel_gave(wrong, results)
         && results.iter().any(|result| result.worker == wrong.worker && result.count() == agreed)
 }
