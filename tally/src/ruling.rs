@@ -79,7 +79,7 @@ impl Conviction {
     }
 
     /// The reason, worded to follow the worker's name.
-    pub(crate) fn cause(&self) -> String {
+    pub fn cause(&self) -> String {
         let board = self.board.map_or(String::new(), |n| format!("at N = {n}, "));
         match &self.fault {
             Fault::Outvoted { unit, claimed, agreed } => {
