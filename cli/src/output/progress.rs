@@ -22,17 +22,17 @@ const FIRST_LINE: Duration = Duration::from_secs(2);
 const MAX_PAUSE: Duration = Duration::from_secs(60);
 
 /// The bar, or the lines that stand in for it. Dropping it takes the bar off the screen.
-struct Meter {
+pub struct Meter {
     next_line: Instant,
     pause: Duration,
 }
 
 impl Meter {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { next_line: Instant::now() + FIRST_LINE, pause: FIRST_LINE }
     }
 
-    fn show(&mut self, progress: f64, text: String) {
+    pub fn show(&mut self, progress: f64, text: String) {
         if log::is_watched() && tracing::enabled!(Level::INFO) {
             stderr::show(Panel::Bar(progress, text));
         } else if Instant::now() >= self.next_line {

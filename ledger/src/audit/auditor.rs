@@ -3,42 +3,17 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, anyhow, bail};
 use nqueens_common::Plan;
 use nqueens_tally::{Check, Mark, Notice, Tally};
 use serde::Serialize;
 use tracing::info;
 
-use super::finding::Finding;
-use super::flaw::{Flaw, SumsError};
+use super::findings::{Findings, Kind};
+use super::run::Run;
 use super::sheet::Content;
 use super::units_file::UnitsFile;
-use super::workers::FurtherWorkers;
-use crate::chunks::NoChunks;
-use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
-
-/// Why an audit does not pass.
-#[derive(Debug, thiserror::Error)]
-pub enum AuditError {
-    /// The ledger cannot be read.
-    #[error(transparent)]
-    Ledger(#[from] LedgerError),
-    /// Its results do not add up to chunks.
-    #[error(transparent)]
-    NoChunks(#[from] NoChunks),
-    /// A table, or the other side's sums, cannot be read.
-    #[error(transparent)]
-    Sums(#[from] SumsError),
-    /// A check that compares nothing shows nothing.
-    #[error("nothing was compared: {0}")]
-    NothingCompared(&'static str),
-    /// There are findings. The text says how many, and what to do.
-    #[error("the audit failed: {0}")]
-    Failed(String),
-    /// The two runs are cut into units in different ways.
-    #[error("`{}` and `{}` have no units in common: that takes the same board, method and options", .0[0], .0[1])]
-    OtherUnits(Box<[Plan; 2]>),
-}
 
 /// What is under audit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,18 +30,17 @@ pub(super) enum Subject {
 pub struct Audit {
     path: PathBuf,
     pub(super) subject: Subject,
-    pub(super) tally: Tally,
-    pub(super) further_workers: FurtherWorkers,
+    pub(super) run: Run,
     totals: Totals,
-    pub(super) findings: Vec<Finding>,
-    /// How many of them the caller has had.
+    pub(super) findings: Findings,
+    /// How many of them [`Audit::new_findings`] has returned.
     reported: usize,
     /// Why one of the checks had nothing to compare.
     pub(super) nothing_compared: Option<&'static str>,
 }
 
-/// What was counted, its total, and the checks of that which cost nothing.
-#[derive(Clone, Debug, Serialize)]
+/// What was counted, its total, and the checks of the total.
+#[derive(Debug, Serialize)]
 pub struct Totals {
     n: u32,
     plan: String,
@@ -77,12 +51,11 @@ pub struct Totals {
 }
 
 impl Audit {
-    /// Reads the ledger at `path`, and makes the checks that cost nothing.
-    pub fn open(path: &Path) -> Result<Self, AuditError> {
-        let mut reader = Reader::open(path)?;
-        let tally = reader.judge()?;
-        let findings = faults_of_ledger(&reader, &tally).collect();
-        let audit = Self::new(path, Subject::Ledger, tally, findings);
+    /// Reads the ledger at `path`, and makes the checks that need no recount.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut findings = Findings::default();
+        let run = read_ledger(path, |kind, fault| findings.add(kind, fault))?;
+        let audit = Self::new(path, Subject::Ledger, run, findings);
         if audit.totals.total.is_none() {
             info!("the ledger of `{}` is unfinished; the audit checks what it has", audit.plan());
         }
@@ -90,106 +63,99 @@ impl Audit {
     }
 
     /// Reads the table of units at `path`, checks that its rows tile its plan, and adds them up.
-    pub fn open_table(path: &Path) -> Result<Self, AuditError> {
-        let read = || match Content::open(path)? {
-            Content::Units(sheet) => UnitsFile::read(path, sheet),
-            Content::Ledger => Err(Flaw::Ledger),
-            Content::Other(_) => Err(Flaw::NoUnits),
-        };
-        let mut table = read().map_err(|flaw| flaw.in_audit_of(path))?;
-        table.find_gaps();
-        let (subject, findings) = (Subject::Table { names_kernels: table.names_kernels }, table.findings.into_list());
-        let is_sound = findings.is_empty();
-        let mut audit = Self::new(path, subject, table.tally, findings);
-        audit.further_workers = table.further_workers;
-        if !is_sound {
-            let [.., tiling] = &mut audit.totals.checks;
-            *tiling = Check::new(tiling.name, Mark::Failed, "rows are missing, repeated or altered");
-        }
-        Ok(audit)
+    pub fn open_table(path: &Path) -> Result<Self> {
+        let mut findings = Findings::default();
+        let table = Content::open(path).and_then(|content| match content {
+            Content::Units(text, split) => UnitsFile::read(path, text, split, &mut findings),
+            Content::Ledger => bail!("it is a ledger, not a table; give it as --state"),
+            Content::Other(_) => bail!(
+                "it has no header with the columns `plan`, `unit` and `count`, as a report's units.csv has; \
+                 save a spreadsheet as CSV"
+            ),
+        });
+        let table = table.with_context(|| format!("cannot audit {}", path.display()))?;
+        table.find_gaps(&mut findings);
+        findings.end_series();
+        Ok(Self::new(path, Subject::Table { names_kernels: table.names_kernels }, table.run, findings))
     }
 
-    fn new(path: &Path, subject: Subject, tally: Tally, mut findings: Vec<Finding>) -> Self {
-        let (plan, total) = (tally.layout().plan(), tally.total());
-        findings.extend(tally.outcome().and_then(Result::err).map(|failure| match subject {
-            Subject::Ledger => Finding::Total(failure),
-            Subject::Table { .. } => Finding::Table(failure.fact),
-        }));
-        let totals = Totals {
-            n: plan.size().get(),
-            plan: plan.to_string(),
-            part: plan.is_part(),
-            total: total.map(|total| total.to_string()),
-            checks: Check::of_total(plan, tally.sums().settled, total),
-        };
-        Self {
-            path: path.to_owned(),
-            subject,
-            tally,
-            further_workers: FurtherWorkers::default(),
-            totals,
-            findings,
-            reported: 0,
-            nothing_compared: None,
+    fn new(path: &Path, subject: Subject, run: Run, mut findings: Findings) -> Self {
+        let (plan, total) = (run.tally.layout().plan(), run.tally.total());
+        let mut checks = Check::of_total(plan, run.tally.sums().settled, total);
+        if findings.kinds.contains(&Kind::File) {
+            let [.., tiling] = &mut checks;
+            *tiling = Check::new(tiling.name, Mark::Failed, "rows are missing, repeated or altered");
         }
+        match checks.iter().find_map(|check| check.error.as_ref()) {
+            Some(error) if subject == Subject::Ledger => findings.add(Kind::WrongResult, error),
+            Some(error) => findings.add(Kind::WrongResult, &error.fact),
+            None => {}
+        }
+        let total = total.map(|total| total.to_string());
+        let totals = Totals { n: plan.size().get(), plan: plan.to_string(), part: plan.is_part(), total, checks };
+        Self { path: path.to_owned(), subject, run, totals, findings, reported: 0, nothing_compared: None }
     }
 
     /// The plan under audit.
     pub fn plan(&self) -> &Plan {
-        self.tally.layout().plan()
+        self.run.tally.layout().plan()
     }
 
-    /// Its total, and the checks of that.
+    /// Its total, and the checks of the total.
     pub fn totals(&self) -> &Totals {
         &self.totals
     }
 
     /// About how much memory the audit holds.
     pub fn bytes(&self) -> u64 {
-        self.tally.result_count() * Tally::BYTES_PER_RESULT
+        self.run.tally.result_count() * Tally::BYTES_PER_RESULT
     }
 
     /// All the findings so far.
-    pub fn findings(&self) -> &[Finding] {
-        &self.findings
+    pub fn findings(&self) -> &[String] {
+        &self.findings.lines
     }
 
     /// The findings since the last call.
-    pub fn new_findings(&mut self) -> &[Finding] {
-        &self.findings[std::mem::replace(&mut self.reported, self.findings.len())..]
+    pub fn new_findings(&mut self) -> &[String] {
+        &self.findings.lines[std::mem::replace(&mut self.reported, self.findings.lines.len())..]
     }
 
     /// Passes if every check compared something, and none found anything.
-    pub fn conclude(self) -> Result<(), AuditError> {
-        if self.findings.is_empty() {
-            return self.nothing_compared.map_or(Ok(()), |cause| Err(AuditError::NothingCompared(cause)));
+    pub fn conclude(&self) -> Result<()> {
+        let Findings { problems, kinds, .. } = &self.findings;
+        if *problems == 0 {
+            return self.nothing_compared.map_or(Ok(()), |cause| Err(anyhow!("nothing was compared: {cause}")));
         }
-        let problems: u64 = self.findings.iter().map(Finding::problems).sum();
-        let mut advice = format!("{problems} {} found", if problems == 1 { "problem" } else { "problems" });
-        let has = |kind: fn(&Finding) -> bool| self.findings.iter().any(kind);
-        // What is wrong with the other side's table is no reason to count again.
-        if self.subject == Subject::Ledger && has(|finding| !matches!(finding, Finding::Table(_) | Finding::More(_))) {
+        let mut advice = format!("{problems} {} found", if *problems == 1 { "problem" } else { "problems" });
+        // A fault in the other side's file is no reason to count again.
+        if self.subject == Subject::Ledger && kinds.iter().any(|&kind| kind != Kind::File) {
             let (plan, path) = (self.plan(), self.path.display());
             advice += &format!(". To repair the ledger, run `nqueens count {plan} --state {path} --verify 100`");
         }
-        if has(|finding| matches!(finding, Finding::DamagedRows(_))) {
-            advice += "; damaged rows stay in it, ignored, and `nqueens merge` into a new file leaves them out";
-        }
-        if has(|finding| matches!(finding, Finding::Chunk { .. })) {
-            advice += "; the file may be the one that is wrong, and `nqueens count` with --chunk shows which";
-        }
-        if has(|finding| matches!(finding, Finding::Runs(_))) {
-            advice += "; either run may be the one that is wrong";
-        }
-        Err(AuditError::Failed(advice))
+        advice.extend(kinds.iter().map(|kind| match kind {
+            Kind::DamagedRows => {
+                "; damaged rows stay in it, ignored, and `nqueens merge` into a new file leaves them out"
+            }
+            Kind::Chunk => "; the file may be the one that is wrong, and `nqueens count` with --chunk shows which",
+            Kind::Runs => "; either run may be the one that is wrong",
+            Kind::WrongResult | Kind::File => "",
+        }));
+        bail!("the audit failed: {advice}")
     }
 }
 
-/// The damaged rows and the open disputes of a ledger that has been read.
-pub(super) fn faults_of_ledger(reader: &Reader, tally: &Tally) -> impl Iterator<Item = Finding> {
-    let damage = (reader.damaged_rows() > 0).then(|| Finding::DamagedRows(reader.damaged_rows()));
-    let disputes = tally.disputed().iter().map(|&unit| Finding::Dispute(Notice::Disputed(tally.dispute(unit))));
-    damage.into_iter().chain(disputes)
+/// Judges the ledger at `path`, and tells `found` of its damaged rows and open disputes.
+pub(super) fn read_ledger(path: &Path, mut found: impl FnMut(Kind, String)) -> Result<Run> {
+    let mut reader = Reader::open(path)?;
+    let tally = reader.judge()?;
+    if let rows @ 1.. = reader.damaged_rows() {
+        found(Kind::DamagedRows, format!("damaged rows, which fail their checksums: {rows}"));
+    }
+    for &unit in tally.disputed() {
+        found(Kind::WrongResult, Notice::Disputed(tally.dispute(unit)).to_string());
+    }
+    Ok(Run::new(tally))
 }
 
 impl fmt::Display for Subject {

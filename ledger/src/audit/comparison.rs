@@ -1,22 +1,21 @@
 //! Compares a run with another one: with its units, or with its chunk sums.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::io::Read;
 use std::path::Path;
 
-use nqueens_common::{Count, Plan, PlanOptions, UnitId};
-use nqueens_tally::Tally;
+use anyhow::{Context, Result, bail};
+use nqueens_common::{Count, Plan, PlanOptions};
 use serde::Serialize;
 use tracing::warn;
 
-use super::auditor::{Audit, AuditError, Subject, faults_of_ledger};
-use super::finding::{Finding, Findings};
+use super::auditor::{Audit, Subject, read_ledger};
+use super::findings::Kind;
+use super::run::Run;
 use super::sheet::Content;
-use super::sums_file::SumsFile;
+use super::sums_file;
 use super::units_file::UnitsFile;
-use super::workers::FurtherWorkers;
 use crate::chunks::Chunks;
-use crate::file::reader::Reader;
 
 /// How many chunks or units both sides have, and how many only one has.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -28,7 +27,7 @@ pub struct Comparison {
     #[serde(skip)]
     empty: u64,
     different: u64,
-    /// Those of the compared ones for which a side names no worker, so that both may have the same result.
+    /// How many of the compared ones lack a worker on either side, and so could be copies of one result.
     unattributed: u64,
     /// Equal units that are not compared, because both sides have them from the same worker.
     shared: u64,
@@ -46,64 +45,58 @@ enum By {
 
 impl Audit {
     /// Compares what both the audited run and the file at `path` have: units, or else the chunks that they have in full.
-    pub fn compare(&mut self, path: &Path) -> Result<Comparison, AuditError> {
-        let comparison = match Content::open(path).map_err(|flaw| flaw.at(path))? {
+    pub fn compare(&mut self, path: &Path) -> Result<Comparison> {
+        let (file, findings) = (path.display(), &mut self.findings);
+        let unreadable = || format!("cannot compare with {file}");
+        let comparison = match Content::open(path).with_context(unreadable)? {
             Content::Ledger => {
-                let (mut reader, mut faults) = (Reader::open(path)?, Findings::default());
-                let theirs = reader.judge()?;
-                for fault in faults_of_ledger(&reader, &theirs) {
-                    faults.add(|| format!("{}: {fault}", path.display()));
-                }
-                self.findings.extend(faults.into_list());
-                self.compare_units(path, &theirs, &FurtherWorkers::default())
+                let theirs =
+                    read_ledger(path, |_, fault| findings.add_to_series(Kind::File, format!("{file}: {fault}")))?;
+                self.compare_units(path, &theirs)?
             }
-            Content::Units(sheet) => {
-                let table = UnitsFile::read(path, sheet).map_err(|flaw| flaw.at(path))?;
-                self.findings.extend(table.findings.into_list());
-                self.compare_units(path, &table.tally, &table.further_workers)
+            Content::Units(text, split) => {
+                let theirs = UnitsFile::read(path, text, split, findings).with_context(unreadable)?.run;
+                self.compare_units(path, &theirs)?
             }
-            Content::Other(text) => self.compare_chunks(path, text),
-        }?;
+            Content::Other(text) => {
+                let ours = Chunks::of(&self.run.tally)?;
+                self.compare_chunks(&ours, &sums_file::read(path, text, &ours).with_context(unreadable)?)
+            }
+        };
         if comparison.unattributed > 0 && self.nothing_compared.is_none() {
-            warn!("without worker ids on both sides, it cannot be checked that {} is of another run", path.display());
+            warn!("without worker ids on both sides, it cannot be checked that {file} is of another run");
         }
         Ok(comparison)
     }
 
-    fn compare_units(
-        &mut self,
-        path: &Path,
-        theirs: &Tally,
-        further: &FurtherWorkers,
-    ) -> Result<Comparison, AuditError> {
-        let (ours, subject) = (&self.tally, self.subject);
-        let plans = [ours, theirs].map(|tally| tally.layout().plan().clone());
-        if unsliced(&plans[0]) != unsliced(&plans[1]) {
-            return Err(AuditError::OtherUnits(plans.into()));
+    fn compare_units(&mut self, path: &Path, theirs: &Run) -> Result<Comparison> {
+        self.findings.end_series();
+        let (ours, subject) = (&self.run, self.subject);
+        let [our_layout, their_layout] = [ours, theirs].map(|run| run.tally.layout());
+        let (one, other) = (our_layout.plan(), their_layout.plan());
+        if unsliced(one) != unsliced(other) {
+            bail!("`{one}` and `{other}` have no units in common: the board, method and options have to be the same");
         }
-        if let Some(Err(failure)) = theirs.outcome() {
-            self.findings.push(Finding::Table(format!("{}: {}", path.display(), failure.fact)));
+        if let Some(Err(failure)) = theirs.tally.outcome() {
+            self.findings.add(Kind::File, format!("{}: {}", path.display(), failure.fact));
         }
         // Each slice numbers its units in its own order, so they are matched by their ranges.
-        let mut by_start: Vec<_> = counts(ours).map(|(unit, _)| (ours.layout().range(unit).start, unit)).collect();
+        let mut by_start: Vec<_> = ours.counts().map(|(unit, _)| (our_layout.range(unit).start, unit)).collect();
         by_start.sort_unstable();
         let mut comparison = Comparison { subject, by: By::Unit, ..Comparison::default() };
-        let mut differences = Findings::default();
-        for (their_unit, their_count) in counts(theirs) {
-            let range = theirs.layout().range(their_unit);
+        for (their_unit, their_count) in theirs.counts() {
+            let range = their_layout.range(their_unit);
             let place = by_start.binary_search_by_key(&range.start, |&(start, _)| start).ok();
-            let Some(unit) = place.map(|place| by_start[place].1).filter(|&unit| ours.layout().range(unit) == range)
+            let Some(unit) = place.map(|place| by_start[place].1).filter(|&unit| our_layout.range(unit) == range)
             else {
                 comparison.only_theirs += 1;
                 continue;
             };
-            let our_workers = self.further_workers.with(ours, unit);
-            let their_workers = further.with(theirs, their_unit);
-            if let Some(count) = ours.verdict(unit).count().filter(|&count| count != their_count) {
+            let (our_workers, their_workers) = (ours.workers(unit), theirs.workers(their_unit));
+            if let Some(count) = ours.tally.verdict(unit).count().filter(|&count| count != their_count) {
                 comparison.different += 1;
-                differences.add_as(Finding::Runs, || {
-                    format!("unit {unit} ({range:?}) differs: {subject} has {count}, the file has {their_count}")
-                });
+                let sides = format_args!("{subject} has {count}, the file has {their_count}");
+                self.findings.add_to_series(Kind::Runs, format_args!("unit {unit} ({range:?}) differs: {sides}"));
             } else if our_workers.iter().any(|worker| their_workers.contains(worker)) {
                 comparison.shared += 1;
                 continue;
@@ -118,45 +111,34 @@ impl Audit {
         } else if comparison.compared == 0 {
             self.nothing_compared = Some("no unit has a count in both runs");
         }
-        self.findings.extend(differences.into_list());
+        self.findings.end_series();
         Ok(comparison)
     }
 
-    fn compare_chunks(&mut self, path: &Path, text: impl Read) -> Result<Comparison, AuditError> {
-        let ours = Chunks::of(&self.tally)?;
-        let file = SumsFile::read(path, text)?;
-        let mut comparison = Comparison { subject: self.subject, ..Comparison::default() };
-        for (&chunk, sum) in &ours.complete {
-            let Some(theirs) = file.count(chunk) else { continue };
+    fn compare_chunks(&mut self, ours: &Chunks, file: &BTreeMap<u32, Count>) -> Comparison {
+        let (subject, kind) = (self.subject, if self.subject == Subject::Ledger { Kind::Chunk } else { Kind::Runs });
+        let mut comparison = Comparison { subject, ..Comparison::default() };
+        for (chunk, sum) in &ours.complete {
+            let Some(&theirs) = file.get(chunk) else { continue };
             comparison.compared += 1;
             comparison.empty += u64::from(sum.row_sets == 0);
             if theirs != sum.count {
-                file.refuse_if_rounded(chunk, sum.count)?;
                 comparison.different += 1;
-                self.findings.push(match self.subject {
-                    Subject::Ledger => Finding::Chunk { chunk, ours: sum.count, theirs },
-                    table => Finding::Runs(format!(
-                        "chunk {chunk} differs: {table} has {}, the file has {theirs}",
-                        sum.count
-                    )),
-                });
+                let difference = format!("chunk {chunk} differs: {subject} has {}, the file has {theirs}", sum.count);
+                self.findings.add(kind, difference);
             }
         }
         comparison.unattributed = comparison.compared;
         comparison.only_ours = ours.complete.len() as u64 - comparison.compared;
-        comparison.only_theirs = file.chunks() as u64 - comparison.compared;
+        comparison.only_theirs = file.len() as u64 - comparison.compared;
         if comparison.compared == 0 {
             self.nothing_compared = Some("the file has none of the chunks that the run covers completely");
         } else if comparison.compared == comparison.empty && ours.incomplete > 0 {
-            // Even a ledger with no results has these.
+            // Even a ledger with no results covers the empty chunks.
             self.nothing_compared = Some("the file and the unfinished run share only empty chunks");
         }
-        Ok(comparison)
+        comparison
     }
-}
-
-fn counts(tally: &Tally) -> impl Iterator<Item = (UnitId, Count)> {
-    tally.verdicts().filter_map(|(unit, verdict)| Some((unit, verdict.count()?)))
 }
 
 /// What has to be the same for equal ranges to have equal counts.

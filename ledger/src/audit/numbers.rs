@@ -1,71 +1,77 @@
 //! Whole numbers as spreadsheets save them.
 
+use anyhow::{Result, bail};
 use nqueens_common::Count;
 
-use super::flaw::{Flaw, quote};
-
+/// The end of each message about a rounded number.
+pub(super) const KEEP_DIGITS: &str = "as spreadsheets do; use the original file, or import the column as text";
 /// The significant digits that a spreadsheet keeps of a number.
 const KEPT_DIGITS: u32 = 15;
 /// What may stand between groups of digits, whichever the decimal mark is.
 const SPACERS: [char; 7] = [' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '\u{2019}', '_'];
 
-/// Which of the point and the comma is the decimal mark. The other one groups digits.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Notation {
-    decimal: char,
-    grouping: char,
-}
+/// Whether a file's numbers have shown that its decimal mark is the point, and whether that it is the comma. The other
+/// mark groups digits. `1.000` alone has two readings, but not in a file that also has `1.234`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Notation([bool; 2]);
 
 impl Notation {
-    pub(super) const BOTH: [Self; 2] = [Self { decimal: '.', grouping: ',' }, Self { decimal: ',', grouping: '.' }];
-
-    /// The notation of `cell`, if only one of the two can read it.
-    pub(super) fn shown_by(cell: &str) -> Option<Self> {
-        let mut readers =
-            Self::BOTH.into_iter().filter(|notation| cell.contains(['.', ',']) && notation.read(cell).is_some());
-        readers.next().filter(|_| readers.next().is_none())
-    }
-
-    /// The whole number that `cell` spells in this notation, if it does.
-    pub(super) fn read(self, cell: &str) -> Option<Count> {
-        // `'12` and `="12"` are how people keep long numbers from being rounded.
-        let cell = cell.trim_start_matches(['\'', '=', '+']).trim_matches('"');
-        let (whole, fraction) = cell.split_once(self.decimal).unwrap_or((cell, ""));
-        let groups: Vec<_> = whole.split(|mark| mark == self.grouping || SPACERS.contains(&mark)).collect();
-        let well_grouped = match groups[..] {
-            // Groups of two are India's.
-            [first, ref middle @ .., last] => {
-                (1..=3).contains(&first.len())
-                    && !first.starts_with('0')
-                    && middle.iter().all(|group| (2..=3).contains(&group.len()))
-                    && last.len() == 3
+    /// Takes in the `cells` of a line, each with the name of its column. Fails if one is not a whole number.
+    pub(super) fn learn<'a>(&mut self, line: usize, cells: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
+        for (column, cell) in cells {
+            match readings(cell) {
+                [Some(_), Some(_)] => {}
+                [Some(_), None] => self.0[0] = true,
+                [None, Some(_)] => self.0[1] = true,
+                _ if cell.contains(['e', 'E']) && cell.replace(',', ".").parse::<f64>().is_ok() => {
+                    bail!("line {line}: {} has been rounded to scientific notation, {KEEP_DIGITS}", quote(cell))
+                }
+                _ => bail!("line {line}: the {column} {:?} is not a whole number", quote(cell)),
             }
-            _ => true,
-        };
-        let digits = groups.concat();
-        let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit()) && fraction.bytes().all(|byte| byte == b'0');
-        (well_grouped && is_whole).then(|| digits.parse().ok())?
-    }
-}
-
-/// The number in a `column` of a table that is read only once. If it has two readings, the one `shown` so far decides.
-pub(super) fn read(cell: &str, shown: Option<Notation>, line: usize, column: &'static str) -> Result<Count, Flaw> {
-    if let Some(number) = cell.parse().ok().or_else(|| shown?.read(cell)) {
-        return Ok(number);
-    }
-    match Notation::BOTH.map(|notation| notation.read(cell)) {
-        [Some(one), Some(other)] if one != other => {
-            Err(Flaw::Ambiguous { line, cell: quote(cell), either: [one, other] })
         }
-        [Some(number), _] | [_, Some(number)] => Ok(number),
-        _ if is_scientific(cell) => Err(Flaw::Scientific { line, cell: quote(cell) }),
-        _ => Err(Flaw::Number { line, column, cell: quote(cell) }),
+        Ok(())
+    }
+
+    /// The number in a `cell` that [`Notation::learn`] has taken in. Fails if it is ambiguous.
+    pub(super) fn read(self, line: usize, cell: &str) -> Result<Count> {
+        match (readings(cell), self.0) {
+            ([Some(one), Some(other)], [point, comma]) if one != other && point == comma => {
+                bail!("line {line}: {:?} could be {one} or {other}; save the numbers without separators", quote(cell))
+            }
+            ([_, Some(number)], [_, true]) | ([Some(number), _] | [_, Some(number)], _) => Ok(number),
+            ([None, None], _) => bail!("line {line}: {:?} is not a whole number", quote(cell)),
+        }
     }
 }
 
-/// Whether `cell` is like `2.56E+18`, which has lost its last digits.
-pub(super) fn is_scientific(cell: &str) -> bool {
-    cell.contains(['e', 'E']) && cell.replace(',', ".").parse::<f64>().is_ok()
+/// The whole number in `cell`, if any: with the point as its decimal mark, and with the comma.
+fn readings(cell: &str) -> [Option<Count>; 2] {
+    cell.parse().map_or_else(|_| [reading(cell, '.', ','), reading(cell, ',', '.')], |plain| [Some(plain); 2])
+}
+
+fn reading(cell: &str, decimal: char, grouping: char) -> Option<Count> {
+    // `'12` and `="12"` are how people keep long numbers from being rounded.
+    let cell = cell.trim_start_matches(['\'', '=', '+']).trim_matches('"');
+    let (whole, fraction) = cell.split_once(decimal).unwrap_or((cell, ""));
+    let groups: Vec<_> = whole.split(|mark| mark == grouping || SPACERS.contains(&mark)).collect();
+    let well_grouped = match groups[..] {
+        // Indian notation has groups of two.
+        [first, ref middle @ .., last] => {
+            (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && middle.iter().all(|group| (2..=3).contains(&group.len()))
+                && last.len() == 3
+        }
+        _ => true,
+    };
+    let digits = groups.concat();
+    let is_whole = digits.bytes().all(|byte| byte.is_ascii_digit()) && fraction.bytes().all(|byte| byte == b'0');
+    (well_grouped && is_whole).then(|| digits.parse().ok())?
+}
+
+/// As much of a cell as a message has room for.
+pub(super) fn quote(cell: &str) -> String {
+    cell.chars().take(60).collect()
 }
 
 /// The place value of the last digit of `count` that a spreadsheet keeps.
@@ -83,18 +89,14 @@ pub(super) fn fits_a_spreadsheet(count: Count) -> bool {
     count.is_multiple_of(precision(count))
 }
 
-/// Whether a spreadsheet, by rounding or by cutting off, could have made `saved` of `exact`.
+/// Whether a spreadsheet, by rounding or by cutting off, could have changed `exact` into `saved`.
 pub(super) fn is_rounded(saved: Count, exact: Count) -> bool {
-    fits_a_spreadsheet(saved) && saved.abs_diff(exact) < precision(exact)
+    saved != exact && fits_a_spreadsheet(saved) && saved.abs_diff(exact) < precision(exact)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn readings(cell: &str) -> [Option<Count>; 2] {
-        Notation::BOTH.map(|notation| notation.read(cell))
-    }
 
     #[test]
     fn digits_may_be_grouped_padded_or_marked_as_text() {
@@ -109,6 +111,19 @@ mod tests {
         assert_eq!(readings("1.234"), [None, Some(1234)]);
         assert_eq!(readings("1.000"), [Some(1), Some(1000)]);
         assert_eq!(readings("0.000"), [Some(0), None]);
+    }
+
+    #[test]
+    fn an_ambiguous_number_is_read_only_if_the_others_agree_on_the_notation() {
+        let read = |others: &[&str]| {
+            let mut notation = Notation::default();
+            notation.learn(1, others.iter().map(|&cell| ("count", cell))).unwrap();
+            notation.read(2, "1.000").ok()
+        };
+        assert_eq!(
+            [&["7"][..], &["1,234"], &["1.234"], &["1,234", "1.234"]].map(read),
+            [None, Some(1), Some(1000), None]
+        );
     }
 
     #[test]

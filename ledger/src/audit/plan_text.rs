@@ -1,4 +1,4 @@
-//! Reads a plan back from the arguments that ask for it, as tables have them.
+//! Parses a table's column `plan`, which holds the arguments of `count`.
 
 use nqueens_common::{Method, Plan, PlanOptions, UnitsVersion};
 

@@ -8,39 +8,40 @@ use nqueens_common::{KernelName, Lease, Method, Report, Sample, UnitId};
 use serde::Serialize;
 
 use super::auditor::{Audit, Subject};
-use super::finding::Finding;
-use crate::export::digits;
+use super::findings::Kind;
 
 /// A recount under way. The caller counts its leases, and brings the results back.
 #[derive(Debug)]
 pub struct Recount<'a> {
     audit: &'a mut Audit,
     waiting: vec::IntoIter<(u64, UnitId)>,
-    /// The usual kernel, and the one for the units that it has counted.
+    /// The usual kernel, and the one for the units that the usual one counted in the run.
     kernels: [KernelName; 2],
-    so_far: Recounted,
+    /// How far it has got.
+    pub so_far: Recounted,
 }
 
 /// How far a recount has got.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Recounted {
     /// A string, because JSON readers round numbers above 2^53.
-    #[serde(serialize_with = "digits")]
-    seed: u64,
+    seed: String,
     /// How many units the sample was drawn from.
     units: usize,
-    sample: usize,
-    recounted: usize,
+    /// How many units the sample has.
+    pub sample: usize,
+    /// How many of them have been counted again.
+    pub recounted: usize,
     on_another_kernel: usize,
     different: usize,
 }
 
 impl Audit {
     /// Draws the `size` counted units that `sample` ranks lowest, or all of them if there are fewer. Each is
-    /// counted on the first of `kernels`, unless that would only confirm itself.
+    /// counted on the first of `kernels`, or on the second if its stored result is from the first.
     pub fn recount(&mut self, sample: Sample, size: usize, kernels: [KernelName; 2]) -> Recount<'_> {
         let (mut lowest, mut counted) = (BinaryHeap::new(), 0);
-        for (unit, _) in self.tally.verdicts().filter(|(_, verdict)| verdict.count().is_some()) {
+        for (unit, _) in self.run.counts() {
             counted += 1;
             lowest.push((sample.rank(unit), unit));
             if lowest.len() > size {
@@ -48,33 +49,19 @@ impl Audit {
             }
         }
         // A plan with no units at all, such as an empty chunk, has nothing that could be wrong.
-        if lowest.is_empty() && self.tally.layout().units().next().is_some() {
+        if lowest.is_empty() && self.run.tally.layout().units().next().is_some() {
             self.nothing_compared = Some("there is no settled result to count again");
         }
-        let so_far = Recounted { seed: sample.seed, units: counted, sample: lowest.len(), ..Recounted::default() };
+        let so_far =
+            Recounted { seed: sample.seed.to_string(), units: counted, sample: lowest.len(), ..Recounted::default() };
         Recount { audit: self, waiting: lowest.into_sorted_vec().into_iter(), kernels, so_far }
     }
 }
 
 impl Recount<'_> {
-    /// How many units the sample has.
-    pub fn size(&self) -> usize {
-        self.so_far.sample
-    }
-
-    /// How many of them have been counted again.
-    pub fn checked(&self) -> usize {
-        self.so_far.recounted
-    }
-
-    /// How far it has got.
-    pub fn so_far(&self) -> Recounted {
-        self.so_far
-    }
-
     /// About what the units that have no lease yet will cost, if the run has recorded its times.
     pub fn cpu_seconds(&self) -> Option<f64> {
-        let tally = &self.audit.tally;
+        let tally = &self.audit.run.tally;
         // The vector kernels are about as fast as each other. `docs/performance.md` has the figures.
         let portable_slowdown = if tally.layout().plan().method() == Method::Colour { 3.0 } else { 8.0 };
         let (all, portable) = (tally.cpu().as_secs_f64(), tally.portable_cpu().as_secs_f64());
@@ -86,19 +73,19 @@ impl Recount<'_> {
 
     /// The next unit to count, on another kernel than last time where there is one.
     pub fn next_lease(&mut self) -> Option<Lease> {
-        let (tally, (_, unit)) = (&self.audit.tally, self.waiting.next()?);
+        let (tally, (_, unit)) = (&self.audit.run.tally, self.waiting.next()?);
         Some(Lease { unit, task: tally.layout().task(unit), kernel: self.kernel_for(unit) })
     }
 
     fn kernel_for(&self, unit: UnitId) -> KernelName {
         let [usual, other] = self.kernels;
-        if self.audit.tally.suspect_kernel(unit) == Some(usual) { other } else { usual }
+        if self.audit.run.tally.suspect_kernel(unit) == Some(usual) { other } else { usual }
     }
 
     /// Compares the result of a lease with the stored one, and returns the audit's new findings.
-    pub fn check(&mut self, report: Report) -> &[Finding] {
+    pub fn check(&mut self, report: Report) -> &[String] {
         let Report { unit, count: recounted, kernel, .. } = report;
-        let (tally, subject) = (&self.audit.tally, self.audit.subject);
+        let (tally, subject) = (&self.audit.run.tally, self.audit.subject);
         let knows_kernels = subject != Subject::Table { names_kernels: false };
         self.so_far.recounted += 1;
         self.so_far.on_another_kernel +=
@@ -108,21 +95,19 @@ impl Recount<'_> {
         {
             let names: Vec<_> = tally.dispute(unit).claims.into_iter().map(|claim| claim.worker).collect();
             self.so_far.different += 1;
-            self.audit.findings.push(match subject {
-                Subject::Ledger => Finding::Unit { unit, stored, workers: names.join(" and "), recounted, kernel },
-                table => Finding::Table(format!(
-                    "unit {unit} differs: {table} has {stored}, the recount on {kernel} has {recounted}"
-                )),
-            });
+            let from =
+                if subject == Subject::Ledger { format!(" from {}", names.join(" and ")) } else { String::new() };
+            let sides = format!("{subject} has {stored}{from}, the recount on {kernel} has {recounted}");
+            self.audit.findings.add(Kind::WrongResult, format!("unit {unit} differs: {sides}"));
         }
         self.audit.new_findings()
     }
 }
 
 /// The outcome so far, in one line.
-impl fmt::Display for Recount<'_> {
+impl fmt::Display for Recounted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Recounted { units, recounted, on_another_kernel, different, .. } = self.so_far;
+        let Self { units, recounted, on_another_kernel, different, .. } = self;
         write!(f, "units recounted: {recounted} of {units} ({on_another_kernel} on another kernel); ")?;
         write!(f, "equal: {}; different: {different}", recounted - different)
     }

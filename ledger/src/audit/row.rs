@@ -1,89 +1,109 @@
-//! Cuts a text into lines and cells as it is read. Rows are never collected: a table may have many millions.
+//! Cuts a text into rows and cells as it is read. Rows are never collected: a table may have many millions.
 
-use std::io::{BufRead, BufReader, Read};
-use std::iter;
+use std::io::{self, BufRead, BufReader, Read};
+use std::{iter, mem};
 
-use super::flaw::{Flaw, MAX_ROW_BYTES};
+/// Without a limit, one stray quote would make a single cell of a table of gigabytes.
+const MAX_ROW_BYTES: usize = 8 << 20;
+/// A delimiter that never occurs.
+const NOT_IN_UTF_8: u8 = 0xff;
 
-pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
+/// Where a row is cut into cells.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Split {
+    At(u8),
+    AtSpaces,
+    /// Each line is one cell, as JSON lines need.
+    Nowhere,
+}
 
-pub(super) type Rows<'a> = Box<dyn Iterator<Item = Result<Row, Flaw>> + 'a>;
-
-/// A line that is neither blank nor a remark.
+/// A row that is neither blank nor a comment.
 pub(super) struct Row {
+    /// The line on which it begins.
     pub(super) line: usize,
     pub(super) cells: csv::StringRecord,
-    /// Whether the text stops in its last cell, with no line end. Only rows that are cut at a delimiter tell.
+    /// Whether the text stops in its last cell, with no line end.
     pub(super) is_unended: bool,
 }
 
-/// The rows of `text`, cut at a delimiter, or else at white space.
-pub(super) fn rows<'a>(text: impl Read + 'a, delimiter: Option<u8>) -> Rows<'a> {
-    let Some(delimiter) = delimiter else {
-        // A spreadsheet keeps such a line in one cell, and may save it with quotes and with empty cells after it.
-        let split =
-            |(line, text): (usize, String)| Row::new(line, text.trim_matches(['"', ',', ';']).split_whitespace());
-        return Box::new(lines(text).filter_map(move |line| line.map(split).transpose()));
-    };
-    // Only a last row that has no line end of its own reads this one.
-    let text = text.chain(&b"\n"[..]);
+pub(super) fn rows(text: impl Read, split: Split) -> impl Iterator<Item = csv::Result<Row>> {
     let mut reader = csv::ReaderBuilder::new();
-    let mut reader = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.take(0));
-    let mut record = csv::StringRecord::new();
-    let mut next = move || loop {
-        let earliest = reader.position().line() as usize;
-        reader.get_mut().set_limit(MAX_ROW_BYTES);
-        let read = reader.read_record(&mut record);
-        if reader.get_ref().limit() == 0 {
-            return Err(Flaw::LongRow { line: earliest });
-        }
-        if !read.map_err(std::io::Error::from)? {
-            return Ok(None);
-        }
-        // Counted back from its end, because blank lines may stand before it.
-        let line = reader.position().line() as usize - 1 - record.as_slice().matches('\n').count();
-        if let Some(row) = Row::new(line.max(earliest), record.iter()) {
-            let (_, spare_line_end) = reader.get_ref().get_ref().get_ref();
-            return Ok(Some(Row { is_unended: spare_line_end.is_empty(), ..row }));
-        }
+    match split {
+        Split::At(delimiter) => reader.delimiter(delimiter),
+        Split::AtSpaces | Split::Nowhere => reader.delimiter(NOT_IN_UTF_8).quoting(false),
     };
-    Box::new(iter::from_fn(move || next().transpose()))
-}
-
-/// The lines that are neither blank nor remarks, with their numbers.
-pub(super) fn content(text: impl Read) -> impl Iterator<Item = Result<(usize, String), Flaw>> {
-    lines(text).filter(|line| !matches!(line, Ok((_, text)) if text.is_empty() || is_remark(text)))
-}
-
-fn lines(text: impl Read) -> impl Iterator<Item = Result<(usize, String), Flaw>> {
-    let mut text = BufReader::new(text);
-    (1..).map_while(move |line| {
-        let mut read = String::new();
-        match text.by_ref().take(MAX_ROW_BYTES).read_line(&mut read) {
-            Ok(0) => None,
-            Ok(bytes) if bytes as u64 == MAX_ROW_BYTES => Some(Err(Flaw::LongRow { line })),
-            Ok(_) => Some(Ok((line, read.trim().to_owned()))),
-            Err(error) => Some(Err(error.into())),
+    let text = Numbered { text: BufReader::new(text), line: 0, last_byte: b'\n', row: Extent::default() };
+    let (mut reader, mut record) =
+        (reader.has_headers(false).flexible(true).from_reader(text), csv::StringRecord::new());
+    let mut next = move || {
+        while reader.read_record(&mut record)? {
+            let Extent { first_line, is_unended, .. } = mem::take(&mut reader.get_mut().row);
+            // Room for a row of units, which would otherwise grow a dozen times.
+            let mut cells = csv::StringRecord::with_capacity(256, 16);
+            if split == Split::AtSpaces {
+                // A spreadsheet keeps such a line in one cell, and may save it with quotes and empty cells after it.
+                cells.extend(record.as_slice().trim().trim_matches(['"', ',', ';']).split_whitespace());
+            } else {
+                cells.extend(record.iter().map(str::trim));
+            }
+            let row = Row { line: first_line.unwrap_or_default(), cells, is_unended };
+            let is_content = |first| !is_comment(first) || row.is_header("chunk") || row.is_header("unit");
+            if row.filled().next().is_some_and(is_content) {
+                return Ok(Some(row));
+            }
         }
-    })
+        Ok(None)
+    };
+    iter::from_fn(move || next().transpose())
 }
 
-/// A comment, or the fence of pasted text. `#REF!` is neither, but a value that a spreadsheet has lost.
-fn is_remark(text: &str) -> bool {
-    let is_comment =
+/// Passes a text on unchanged, a line at a time, to see which lines `csv` takes for a row. The positions that `csv`
+/// reports are too low after a blank line or a `\r`.
+struct Numbered<R> {
+    text: BufReader<R>,
+    line: usize,
+    last_byte: u8,
+    row: Extent,
+}
+
+/// What has been read of one row.
+#[derive(Default)]
+struct Extent {
+    first_line: Option<usize>,
+    bytes: usize,
+    is_unended: bool,
+}
+
+impl<R: Read> Read for Numbered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let is_line_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
+        let length = self.text.fill_buf()?.split_inclusive(is_line_end).next().unwrap_or_default().read(buffer)?;
+        self.text.consume(length);
+        self.row.bytes += length;
+        self.row.is_unended = length == 0;
+        if let Some((first, &last)) = buffer[..length].first().zip(buffer[..length].last()) {
+            self.line += usize::from(is_line_end(&self.last_byte) && [self.last_byte, *first] != *b"\r\n");
+            self.last_byte = last;
+            self.row.first_line = self.row.first_line.or((!is_line_end(first)).then_some(self.line));
+        }
+        if self.row.bytes > MAX_ROW_BYTES {
+            let (line, limit) = (self.row.first_line.unwrap_or(self.line), MAX_ROW_BYTES >> 20);
+            return Err(io::Error::other(format!(
+                "line {line} begins a row of over {limit} MiB; is a quote left open?"
+            )));
+        }
+        Ok(length)
+    }
+}
+
+/// A `#` comment or a Markdown fence. `#REF!` is neither, but a value that a spreadsheet has lost.
+fn is_comment(text: &str) -> bool {
+    let is_prose =
         |rest: &str| rest.is_empty() || rest.starts_with(|next: char| next.is_whitespace() || next.is_lowercase());
-    text.starts_with("```") || text.strip_prefix('#').is_some_and(is_comment)
+    text.starts_with("```") || text.strip_prefix('#').is_some_and(is_prose)
 }
 
 impl Row {
-    fn new<'a>(line: usize, cells: impl Iterator<Item = &'a str>) -> Option<Self> {
-        // Room for a row of units, which would otherwise grow a dozen times.
-        let mut row = Self { line, cells: csv::StringRecord::with_capacity(256, 16), is_unended: false };
-        row.cells.extend(cells.map(str::trim));
-        let is_content = !is_remark(row.filled().next()?) || row.is_header("chunk") || row.is_header("unit");
-        is_content.then_some(row)
-    }
-
     pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().filter(|cell| !cell.is_empty())
     }
@@ -96,8 +116,22 @@ impl Row {
         if columns.is_empty() && name == "count" { self.columns("sum") } else { columns }
     }
 
-    /// Whether it heads a table of counts by `key`.
+    /// Whether it is the header of a table of counts by `key`.
     pub(super) fn is_header(&self, key: &str) -> bool {
         !self.columns(key).is_empty() && !self.columns("count").is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_have_the_same_line_numbers_with_any_line_end() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = "\na\n\n\n\"b\nb\",b\n,\n# c\nd".replace('\n', end);
+            let rows = rows(text.as_bytes(), Split::At(b',')).map(|row| row.map(|row| (row.line, row.is_unended)));
+            assert_eq!(rows.collect::<Result<Vec<_>, _>>().unwrap(), [(2, false), (5, false), (9, true)], "{end:?}");
+        }
     }
 }

@@ -1,209 +1,193 @@
 //! Finds the counts in a file: JSON lines or a table with a header, by unit or by chunk, or a ColorSplit checkpoint.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use nqueens_common::CHUNKS;
 use serde_json::value::RawValue;
+use tracing::warn;
 
-use super::flaw::{Flaw, MAX_BYTES, MAX_ENTRIES};
-use super::row::{DELIMITERS, Row, Rows, content, rows};
-use super::text;
+use super::row::{Row, Split, rows};
 
-/// The header of a table of units has to stand within so many bytes.
+/// The header of a table of units has to be within so many bytes of the start.
 const HEAD_BYTES: u64 = 64 << 10;
-const CHUNK_COLUMNS: [&str; 2] = ["chunk", "count"];
+/// The limits of a file of chunk sums, which is kept in memory: a kilobyte and 64 rows for each chunk.
+const MAX_BYTES: u64 = 4 << 20;
+const MAX_ENTRIES: usize = 1 << 18;
+/// In the order in which they are tried. Only chunk sums may be split at spaces.
+const SPLITS: [Split; 5] = [Split::At(b','), Split::At(b';'), Split::At(b'\t'), Split::At(b'|'), Split::AtSpaces];
 
-/// The text that a line gives for each of the wanted columns. That of a column which the file lacks is empty.
-#[derive(Debug)]
+/// The text that a row has in each of the wanted columns, or `None` for a column that the file lacks.
 pub(super) struct Entry<const WIDTH: usize> {
     pub(super) line: usize,
-    pub(super) cells: [String; WIDTH],
-    /// Which of the columns the file has.
-    pub(super) has_column: [bool; WIDTH],
+    pub(super) cells: [Option<String>; WIDTH],
     /// Whether the file stops in the count, which may then have lost digits.
     pub(super) ends_in_count: bool,
 }
 
 impl<const WIDTH: usize> Entry<WIDTH> {
-    fn new(line: usize, cells: [Option<String>; WIDTH]) -> Self {
-        let has_column = cells.each_ref().map(Option::is_some);
-        Self { line, cells: cells.map(Option::unwrap_or_default), has_column, ends_in_count: false }
+    pub(super) fn texts(&self) -> [&str; WIDTH] {
+        self.cells.each_ref().map(|cell| cell.as_deref().unwrap_or_default())
     }
 }
 
-/// A file, told by its beginning. It is opened only once, so it may be a pipe.
+/// A file, recognised by its beginning. It is opened only once, so it may be a pipe.
 pub(super) enum Content {
     Ledger,
-    Units(UnitSheet),
+    Units(Box<dyn Read>, Split),
     /// Chunk sums, if anything.
     Other(Box<dyn Read>),
 }
 
 impl Content {
-    pub(super) fn open(path: &Path) -> Result<Self, Flaw> {
-        let (mut text, mut head) = (text::open(path)?, Vec::new());
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let (mut decoder, mut head) = (DecodeReaderBytesBuilder::new(), Vec::new());
+        let mut text = decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(File::open(path)?);
         text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if head.starts_with(b"SQLite format 3\0") {
             return Ok(Self::Ledger);
         }
         let is_of_units = |has: &dyn Fn(&str) -> bool| has("plan") && has("unit") && has("count") && !has("chunk");
         let is_header = |row: Row| is_of_units(&|name| !row.columns(name).is_empty());
-        let form = match first_object(&head) {
-            Some(line) => {
-                is_of_units(&|name| json_cells(&line, [name]).is_some_and(|[cell]| cell.is_some())).then_some(None)
+        let split = match first_object(&head) {
+            Some(row) => {
+                is_of_units(&|name| matches!(json_cells(&row, [name]), Some([Some(_)]))).then_some(Split::Nowhere)
             }
-            None => DELIMITERS.into_iter().map(Some).find(|&delimiter| peek(&head, delimiter).any(is_header)),
+            None => SPLITS.into_iter().find(|&split| split != Split::AtSpaces && peek(&head, split).any(is_header)),
         };
         let text = Box::new(Cursor::new(head).chain(text));
-        Ok(match form {
-            Some(delimiter) => Self::Units(UnitSheet { text, delimiter }),
+        Ok(match split {
+            Some(split) => Self::Units(text, split),
             None => Self::Other(text),
         })
     }
 }
 
-/// A table of units that is yet to be read.
-pub(super) struct UnitSheet {
-    text: Box<dyn Read>,
-    /// `None` for JSON lines.
-    delimiter: Option<u8>,
-}
-
-impl UnitSheet {
-    /// Shows `take` one row at a time. The first two `columns` are the unit and its count.
-    pub(super) fn read<const WIDTH: usize>(
-        self,
-        columns: [&'static str; WIDTH],
-        take: impl FnMut(Entry<WIDTH>) -> Result<(), Flaw>,
-    ) -> Result<(), Flaw> {
-        match self.delimiter {
-            None => json_lines(self.text, columns, take),
-            delimiter => table(rows(self.text, delimiter), columns, take),
+/// The rows of a table or of JSON lines. The first two `names` are the columns of the unit or chunk, and of its count.
+pub(super) fn entries<const WIDTH: usize>(
+    text: impl Read,
+    split: Split,
+    names: [&'static str; WIDTH],
+) -> impl Iterator<Item = Result<Entry<WIDTH>>> {
+    let mut header = None;
+    let mut entry = move |row: csv::Result<Row>| {
+        let row = row?;
+        let (line, key) = (row.line, names[0]);
+        if split == Split::Nowhere {
+            let cells = json_cells(&row, names).filter(|cells| cells[..2].iter().all(Option::is_some));
+            let cells =
+                cells.with_context(|| format!("line {line} is not a JSON object with the keys `{key}` and `count`"))?;
+            return Ok(Some(Entry { line, cells, ends_in_count: false }));
         }
-    }
-}
-
-/// All the lines of a file of chunk sums.
-#[derive(Debug, Default)]
-pub(super) struct ChunkSheet {
-    pub(super) entries: Vec<Entry<2>>,
-    /// The lines of a checkpoint that do not end in `ok`, as a crash leaves them.
-    pub(super) unfinished_lines: Vec<usize>,
-}
-
-impl ChunkSheet {
-    pub(super) fn read(file: impl Read) -> Result<Self, Flaw> {
-        let (mut sheet, mut text) = (Self::default(), Vec::new());
-        if file.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 > MAX_BYTES {
-            return Err(Flaw::TooLarge);
+        if !row.is_header(key) {
+            return header.map_or(Ok(None), |(columns, width)| table_entry(&row, columns, width));
         }
-        let mut splits = DELIMITERS.into_iter().map(Some).chain([None]);
-        if first_object(&text).is_some() {
-            json_lines(&text[..], CHUNK_COLUMNS, |entry| sheet.add(entry))?;
-        // A checkpoint's lines say what they are, while a title could pass for a header.
-        } else if let Some(delimiter) = splits.clone().find(|&delimiter| is_checkpoint(&text, delimiter)) {
-            let is_title = |row: &Row| !begins_with_number(row) && checkpoint_entry(row).is_none();
-            for row in peek(&text, delimiter).skip_while(is_title) {
-                match checkpoint_entry(&row) {
-                    Some(entry) => sheet.add(entry)?,
-                    None => sheet.unfinished_lines.push(row.line),
-                }
-            }
-        } else {
-            let delimiter = splits.find(|&delimiter| peek(&text, delimiter).any(|row| row.is_header("chunk")));
-            table(rows(&text[..], delimiter.ok_or(Flaw::UnknownForm)?), CHUNK_COLUMNS, |entry| sheet.add(entry))?;
+        if let Some(column) = names.into_iter().find(|name| row.columns(name).len() > 1) {
+            bail!("line {line} names the column `{column}` twice");
         }
-        Ok(sheet)
-    }
-
-    fn add(&mut self, entry: Entry<2>) -> Result<(), Flaw> {
-        self.entries.push(entry);
-        if self.entries.len() > MAX_ENTRIES { Err(Flaw::TooManyRows) } else { Ok(()) }
-    }
+        header = Some((names.map(|name| row.columns(name).pop()), row.cells.len()));
+        Ok(None)
+    };
+    rows(text, split).filter_map(move |row| entry(row).transpose())
 }
 
-/// The rows of a text in memory, of which only a last character that was cut in two can fail.
-fn peek(text: &[u8], delimiter: Option<u8>) -> impl Iterator<Item = Row> {
-    rows(text, delimiter).map_while(Result::ok)
+/// The wanted `columns` of a row below a header of `width` cells, unless it is a total row or has neither key nor count.
+fn table_entry<const WIDTH: usize>(
+    row: &Row,
+    columns: [Option<usize>; WIDTH],
+    width: usize,
+) -> Result<Option<Entry<WIDTH>>> {
+    // As in `7,1,234`, whose count is not 1.
+    if row.cells.iter().skip(width).any(|cell| cell.parse::<u32>().is_ok()) {
+        bail!("line {} has more numbers than the header has columns; put a count with separators in quotes", row.line);
+    }
+    let cells = columns.map(|column| Some(row.cells.get(column?).unwrap_or_default().to_owned()));
+    let entry =
+        Entry { line: row.line, cells, ends_in_count: row.is_unended && columns[1] == Some(row.cells.len() - 1) };
+    let cells = entry.texts();
+    let label = if cells[0].is_empty() { row.filled().next().unwrap_or_default() } else { cells[0] };
+    // A total row may also add up the numbers of the units, and have its label in place of their plan.
+    let is_total = label.to_lowercase().contains("total")
+        || label.eq_ignore_ascii_case("sum")
+        || cells[2..].iter().any(|cell| cell.eq_ignore_ascii_case("total"));
+    let is_blank = cells[0].is_empty() && cells[1].is_empty();
+    Ok((!is_total && !is_blank).then_some(entry))
 }
 
-/// The first line, if it begins a JSON object.
-fn first_object(text: &[u8]) -> Option<String> {
-    content(text).next()?.ok().map(|(_, line)| line).filter(|line| line.starts_with('{'))
+/// All the chunks and counts in the file at `path`, whose text is `file`.
+pub(super) fn chunk_entries(path: &Path, file: impl Read) -> Result<Vec<Entry<2>>> {
+    let mut text = Vec::new();
+    ensure!(
+        file.take(MAX_BYTES + 1).read_to_end(&mut text)? as u64 <= MAX_BYTES,
+        "it is over {} MiB, which is too large for the sums of {CHUNKS} chunks, and it has no header of units",
+        MAX_BYTES >> 20
+    );
+    let table = |split| entries(&text[..], split, ["chunk", "count"]).take(MAX_ENTRIES + 1).collect::<Result<_>>();
+    let entries = if first_object(&text).is_some() {
+        table(Split::Nowhere)?
+    // A checkpoint is tried first, because its title could be mistaken for a header.
+    } else if let Some(split) = SPLITS.into_iter().find(|&split| is_checkpoint(&text, split)) {
+        checkpoint(path, peek(&text, split))
+    } else {
+        table(SPLITS.into_iter().find(|&split| peek(&text, split).any(|row| row.is_header("chunk"))).context(
+            "it has neither a header with the columns `chunk` and `count`, or `plan`, `unit` and `count`, as from \
+             `nqueens export`, nor lines of `<chunk> <sum> <milliseconds> ok`; save a spreadsheet as CSV",
+        )?)?
+    };
+    ensure!(
+        entries.len() <= MAX_ENTRIES,
+        "it has over {MAX_ENTRIES} rows, which is too many for the sums of {CHUNKS} chunks"
+    );
+    Ok(entries)
+}
+
+/// Leaves out the lines that do not end in `ok`, as a crash leaves them, and warns of those.
+fn checkpoint(path: &Path, rows: impl Iterator<Item = Row>) -> Vec<Entry<2>> {
+    let mut unfinished = Vec::new();
+    let rows = rows.skip_while(|row| !begins_with_number(row) && checkpoint_entry(row).is_none());
+    let entries = rows.filter_map(|row| checkpoint_entry(&row).ok_or_else(|| unfinished.push(row.line)).ok());
+    let entries = entries.take(MAX_ENTRIES + 1).collect();
+    if let Some(first) = unfinished.first() {
+        let (path, lines) = (path.display(), unfinished.len());
+        warn!("{path}: line {first} is not `<chunk> <sum> <milliseconds> ok`; such lines left out: {lines}");
+    }
+    entries
+}
+
+/// Reads `<chunk> <sum> <milliseconds> ok`.
+fn checkpoint_entry(row: &Row) -> Option<Entry<2>> {
+    let [chunk, count, _, status] = row.filled().take(5).collect::<Vec<_>>()[..] else { return None };
+    let cells = [chunk, count].map(|cell| Some(cell.to_owned()));
+    status.eq_ignore_ascii_case("ok").then_some(Entry { line: row.line, cells, ends_in_count: false })
+}
+
+/// A table may have four columns and a status of `ok` too, but its header decides what they mean.
+fn is_checkpoint(text: &[u8], split: Split) -> bool {
+    peek(text, split).any(|row| begins_with_number(&row) && checkpoint_entry(&row).is_some())
+        && !peek(text, split).any(|row| row.is_header("chunk") && row.filled().count() == 4)
 }
 
 fn begins_with_number(row: &Row) -> bool {
     row.filled().next().is_some_and(|cell| cell.parse::<u32>().is_ok())
 }
 
-/// Of `<chunk> <sum> <milliseconds> ok`.
-fn checkpoint_entry(row: &Row) -> Option<Entry<2>> {
-    let [chunk, count, _, status] = row.filled().take(5).collect::<Vec<_>>()[..] else { return None };
-    status.eq_ignore_ascii_case("ok").then(|| Entry::new(row.line, [Some(chunk.into()), Some(count.into())]))
+/// The rows of a text in memory. The only possible error is a last character that was cut in two.
+fn peek(text: &[u8], split: Split) -> impl Iterator<Item = Row> {
+    rows(text, split).map_while(Result::ok)
 }
 
-/// A table may have four columns and a status of `ok` too, but its header decides what they mean.
-fn is_checkpoint(text: &[u8], delimiter: Option<u8>) -> bool {
-    peek(text, delimiter).any(|row| begins_with_number(&row) && checkpoint_entry(&row).is_some())
-        && !peek(text, delimiter).any(|row| row.is_header("chunk") && row.filled().count() == 4)
+/// The first line, if it begins a JSON object.
+fn first_object(text: &[u8]) -> Option<Row> {
+    peek(text, Split::Nowhere).next().filter(|row| row.cells.as_slice().starts_with('{'))
 }
 
-fn table<const WIDTH: usize>(
-    rows: Rows<'_>,
-    names: [&'static str; WIDTH],
-    mut take: impl FnMut(Entry<WIDTH>) -> Result<(), Flaw>,
-) -> Result<(), Flaw> {
-    let mut header = None;
-    for row in rows {
-        let row = row?;
-        let line = row.line;
-        if row.is_header(names[0]) {
-            if let Some(column) = names.into_iter().find(|name| row.columns(name).len() > 1) {
-                return Err(Flaw::RepeatedColumn { line, column });
-            }
-            header = Some((names.map(|name| row.columns(name).pop()), row.cells.len()));
-        } else if let Some((columns, width)) = header {
-            // As in `7,1,234`, whose count is not 1.
-            if row.cells.iter().skip(width).any(|cell| cell.parse::<u32>().is_ok()) {
-                return Err(Flaw::SplitNumber { line });
-            }
-            let cells = columns.map(|column| column.and_then(|column| row.cells.get(column)).unwrap_or_default());
-            let label = if cells[0].is_empty() { row.filled().next().unwrap_or_default() } else { cells[0] };
-            // A total row may also add up the numbers of the units, and have its label in place of their plan.
-            let is_total = label.to_lowercase().contains("total")
-                || label.eq_ignore_ascii_case("sum")
-                || cells[2..].iter().any(|cell| cell.eq_ignore_ascii_case("total"));
-            let is_blank = cells[0].is_empty() && cells[1].is_empty();
-            if !is_total && !is_blank {
-                take(Entry {
-                    line,
-                    cells: cells.map(str::to_owned),
-                    has_column: columns.map(|column| column.is_some()),
-                    ends_in_count: row.is_unended && columns[1] == Some(row.cells.len() - 1),
-                })?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn json_lines<const WIDTH: usize>(
-    text: impl Read,
-    names: [&'static str; WIDTH],
-    mut take: impl FnMut(Entry<WIDTH>) -> Result<(), Flaw>,
-) -> Result<(), Flaw> {
-    for line in content(text) {
-        let (line, text) = line?;
-        let cells = json_cells(&text, names).filter(|cells| cells[..2].iter().all(Option::is_some));
-        take(Entry::new(line, cells.ok_or(Flaw::Json { line, key: names[0] })?))?;
-    }
-    Ok(())
-}
-
-fn json_cells<const WIDTH: usize>(line: &str, names: [&str; WIDTH]) -> Option<[Option<String>; WIDTH]> {
+fn json_cells<const WIDTH: usize>(row: &Row, names: [&str; WIDTH]) -> Option<[Option<String>; WIDTH]> {
     // Raw, because a bare number above 2^64 would be read as a float.
-    let object: BTreeMap<String, &RawValue> = serde_json::from_str(line).ok()?;
+    let object: BTreeMap<String, &RawValue> = serde_json::from_str(row.cells.as_slice()).ok()?;
     Some(names.map(|name| {
         let value = object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.get();
         let text = serde_json::from_str::<Option<String>>(value).map_or(value.into(), Option::unwrap_or_default);

@@ -12,7 +12,6 @@ use nqueens_tally::{Record, Tally};
 use tracing::{info, warn};
 
 pub use self::table::ExportFormat;
-pub(crate) use self::table::digits;
 use self::table::{Cell, Table};
 use crate::chunks::{Chunks, NoChunks};
 use crate::file::error::LedgerError;

@@ -25,7 +25,7 @@ use crate::options::environment::Environment;
 
 const DEFAULT_SAMPLE: usize = 100;
 /// How long a stopped audit has to say what it has found.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +74,7 @@ enum Subject {
 }
 
 impl Args {
-    /// A typed option overrides the other one's variable.
+    /// If one of the two is on the command line and the other in the environment, the command line wins.
     fn subject(&self, environment: &Environment) -> anyhow::Result<Subject> {
         match (self.state.clone(), self.units.clone(), environment.gave("state"), environment.gave("units")) {
             (Some(path), None, ..) | (Some(path), _, false, true) => Ok(Subject::Ledger(path)),
@@ -102,7 +102,9 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         Ok(verdict) => verdict?,
         Err(cause) => {
             let _ = announce.send(cause);
-            timeout(LAST_WORDS, auditing).await.map_err(|_| anyhow!(cause).context("the audit has no verdict"))??
+            timeout(TIME_TO_REPORT, auditing)
+                .await
+                .map_err(|_| anyhow!(cause).context("the audit has no verdict"))??
         }
     }
 }
@@ -115,7 +117,7 @@ fn audit(subject: Subject, args: Args, resources: Resources, stop: oneshot::Rece
     let comparison = args.against.map(|path| audit.compare(&path)).transpose()?;
     let size = args.sample.unwrap_or(if comparison.is_some() { 0 } else { DEFAULT_SAMPLE });
     let printer = Printer { is_json: args.json };
-    // The manual shows this comparison's line as all of stdout.
+    // As documented, comparing a ledger with chunk sums prints only the comparison.
     if size > 0 || !comparison.is_some_and(|comparison| comparison.is_of_ledger_and_chunks()) {
         printer.lines([audit.totals()])?;
     }
@@ -124,12 +126,10 @@ fn audit(subject: Subject, args: Args, resources: Resources, stop: oneshot::Rece
 
     let sample = Sample { seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()) };
     let ending = (size > 0).then(|| recount(&mut audit, sample, size, resources, printer, stop)).transpose()?;
-    let (recounted, stopped) =
-        (ending.as_ref().map(|ending| ending.recounted), ending.and_then(|ending| ending.stopped));
-    let (totals, findings) = (audit.totals().clone(), audit.findings().to_vec());
-    // A difference is a verdict, however early the audit stopped.
-    let verdict = audit.conclude().map_err(anyhow::Error::from).and(stopped.map_or(Ok(()), Err));
-    printer.object(&verdict, totals, comparison, recounted, &findings)?;
+    let (recounted, stopped) = ending.unzip();
+    // A difference fails the audit, even if it was stopped early.
+    let verdict = audit.conclude().and(stopped.flatten().map_or(Ok(()), Err));
+    printer.object(&verdict, &audit, comparison, recounted)?;
     verdict
 }
 

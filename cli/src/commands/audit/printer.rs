@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
 use anyhow::Context;
-use nqueens_ledger::audit::{Comparison, Finding, Recounted, Totals};
+use nqueens_ledger::audit::{Audit, Comparison, Recounted, Totals};
 use serde::Serialize;
 
 use crate::interrupt::Stop;
@@ -20,13 +20,13 @@ pub struct Printer {
 }
 
 #[derive(Serialize)]
-struct Json {
+struct Json<'a> {
     verdict: &'static str,
     #[serde(flatten)]
-    totals: Totals,
+    totals: &'a Totals,
     comparison: Option<Comparison>,
     recount: Option<Recounted>,
-    problems: Vec<String>,
+    problems: &'a [String],
 }
 
 impl Printer {
@@ -38,10 +38,9 @@ impl Printer {
     pub fn object(
         self,
         verdict: &anyhow::Result<()>,
-        totals: Totals,
+        audit: &Audit,
         comparison: Option<Comparison>,
         recount: Option<Recounted>,
-        findings: &[Finding],
     ) -> anyhow::Result<()> {
         if !self.is_json {
             return Ok(());
@@ -51,7 +50,7 @@ impl Printer {
             Err(error) if error.is::<Stop>() => "stopped",
             Err(_) => "failed",
         };
-        let problems = findings.iter().map(Finding::to_string).collect();
+        let (totals, problems) = (audit.totals(), audit.findings());
         print(&(serde_json::to_string(&Json { verdict, totals, comparison, recount, problems })? + "\n"))
     }
 }

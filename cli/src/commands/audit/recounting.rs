@@ -11,28 +11,18 @@ use nqueens_worker::{Pool, Resources, other_kernels, self_test};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::interval;
-use tracing::{Level, info};
+use tracing::info;
 
 use super::printer::Printer;
 use crate::interrupt::Stop;
 use crate::output::figures::{cpu_time, forecast_duration, rough_duration};
-use crate::output::log;
-use crate::output::stderr::{self, Panel};
+use crate::output::progress::Meter;
 
 const REDRAW: Duration = Duration::from_millis(250);
-const FIRST_LINE: Duration = Duration::from_secs(10);
-/// The pause between lines of the log doubles up to this.
-const MAX_PAUSE: Duration = Duration::from_secs(60);
 /// The times of fewer units vary too much to tell the time left from.
 const LEAST_TIMED: usize = 10;
 
-pub struct Ending {
-    pub recounted: Recounted,
-    /// Why it ended early, if it did.
-    pub stopped: Option<anyhow::Error>,
-}
-
-/// Call it on a thread that may block.
+/// Returns how far it got, and why it stopped early if it did. Call it on a thread that may block.
 pub fn recount(
     audit: &mut Audit,
     sample: Sample,
@@ -40,7 +30,7 @@ pub fn recount(
     resources: Resources,
     printer: Printer,
     stop: oneshot::Receiver<Stop>,
-) -> anyhow::Result<Ending> {
+) -> anyhow::Result<(Recounted, Option<anyhow::Error>)> {
     let budget = resources.fit(audit.plan(), audit.bytes())?;
     self_test(audit.plan())?;
     let pool = Pool::start(budget)?;
@@ -49,17 +39,15 @@ pub fn recount(
     printer.lines([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
     announce_cost(&recount, pool.threads());
 
-    let counted = Handle::current().block_on(count(&mut recount, pool, printer, stop));
-    stderr::show(Panel::None);
-    let stopped = counted?.map(|cause| {
-        anyhow!(cause).context(format!("{} of {} were recounted", recount.checked(), unit_count(recount.size() as u64)))
-    });
-    printer.lines([&recount])?;
-    Ok(Ending { recounted: recount.so_far(), stopped })
+    let stopped = Handle::current().block_on(count(&mut recount, pool, printer, stop))?;
+    let Recounted { recounted, sample, .. } = recount.so_far;
+    let extent = format!("{recounted} of {} were recounted", unit_count(sample as u64));
+    printer.lines([&recount.so_far])?;
+    Ok((recount.so_far, stopped.map(|cause| anyhow!(cause).context(extent))))
 }
 
 fn announce_cost(recount: &Recount<'_>, threads: usize) {
-    let (units, threads) = (unit_count(recount.size() as u64), threads.min(recount.size()));
+    let (units, threads) = (unit_count(recount.so_far.sample as u64), threads.min(recount.so_far.sample));
     match recount.cpu_seconds() {
         _ if threads == 0 => {}
         None => info!("no times are recorded, so the cost of recounting {units} will show only as it goes"),
@@ -77,9 +65,8 @@ async fn count(
     printer: Printer,
     mut stop: oneshot::Receiver<Stop>,
 ) -> anyhow::Result<Option<Stop>> {
-    let (began, mut redraw) = (Instant::now(), interval(REDRAW));
-    let (mut last_line, mut pause) = (began, FIRST_LINE);
-    while recount.checked() < recount.size() {
+    let (began, mut redraw, mut meter) = (Instant::now(), interval(REDRAW), Meter::new());
+    while recount.so_far.recounted < recount.so_far.sample {
         while pool.held().len() < 2 * pool.threads()
             && let Some(lease) = recount.next_lease()
         {
@@ -88,26 +75,18 @@ async fn count(
         tokio::select! {
             cause = &mut stop => return Ok(Some(cause?)),
             report = pool.next() => printer.lines(recount.check(report?))?,
-            _ = redraw.tick() => {
-                let line = progress(recount, began.elapsed(), pool.threads());
-                if log::is_watched() && tracing::enabled!(Level::INFO) {
-                    stderr::show(Panel::Bar(recount.checked() as f64 / recount.size() as f64, line));
-                } else if last_line.elapsed() >= pause {
-                    info!("{line}");
-                    (last_line, pause) = (Instant::now(), (2 * pause).min(MAX_PAUSE));
-                }
-            }
+            _ = redraw.tick() => show_progress(&mut meter, &recount.so_far, began.elapsed(), pool.threads()),
         }
     }
     Ok(None)
 }
 
-fn progress(recount: &Recount<'_>, elapsed: Duration, threads: usize) -> String {
-    let (done, size, seconds) = (recount.checked(), recount.size(), elapsed.as_secs_f64());
-    let line = format!("recounted {done} of {} in {}", unit_count(size as u64), rough_duration(seconds));
-    // The first unit of each thread to end is among the quickest.
-    if done < LEAST_TIMED.max(2 * threads) {
-        return line;
+fn show_progress(meter: &mut Meter, so_far: &Recounted, elapsed: Duration, threads: usize) {
+    let (done, size, seconds) = (so_far.recounted, so_far.sample, elapsed.as_secs_f64());
+    let mut line = format!("recounted {done} of {} in {}", unit_count(size as u64), rough_duration(seconds));
+    // Quick units finish first, so a forecast waits for two from each thread.
+    if done >= LEAST_TIMED.max(2 * threads) {
+        line += &format!(", about {} left", forecast_duration(seconds * (size - done) as f64 / done as f64));
     }
-    format!("{line}, about {} left", forecast_duration(seconds * (size - done) as f64 / done as f64))
+    meter.show(done as f64 / size as f64, line);
 }
