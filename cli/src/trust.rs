@@ -9,7 +9,7 @@ use tracing::warn;
 
 use crate::exit::usage;
 
-// Neither has a variable: one that stayed set would act on runs that it was never meant for.
+// Neither has an environment variable, because one that was left set would affect unrelated runs.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Run")]
 pub struct TrustArgs {
@@ -33,7 +33,7 @@ pub enum Machines {
 pub struct Trust(Vec<Ruling>);
 
 impl Trust {
-    /// For the boards of `runs`.
+    /// Checks the flags against the ledgers of `runs`, and stores them in those after the first.
     pub async fn new(args: &TrustArgs, machines: Machines, runs: Vec<(Plan, Storage)>) -> anyhow::Result<Self> {
         if let Some(name) = args.distrust.iter().find(|name| args.pardon.iter().any(|other| is(other, name.as_str()))) {
             return Err(usage(format_args!("--distrust {name} and --pardon {name} contradict each other")));
@@ -64,13 +64,13 @@ impl Trust {
         &self.0
     }
 
-    /// Has the boards that follow know all of `hosts`, since a list may grow during a run.
+    /// Replaces the hosts for the boards that follow, since a host list may grow during a run.
     pub fn set_hosts(&mut self, hosts: Vec<WorkerName>) {
         self.0.retain(|ruling| !matches!(ruling, Ruling::Host(_)));
         self.0.splice(..0, hosts.into_iter().map(Ruling::Host));
     }
 
-    /// Has the convictions of a board hold for those that follow it.
+    /// Applies the convictions of a board to those that follow it.
     pub async fn carry_over(&mut self, hub: &Hub) -> anyhow::Result<()> {
         for case in hub.inspect(|tally| tally.cases().to_vec()).await? {
             let ruling = Ruling::Convict(case.conviction.carried_from(hub.plan().size().get()));
@@ -109,6 +109,9 @@ fn check(mut names: Vec<WorkerName>, hosts: &[Ruling], runs: &[(Plan, Storage)])
             tally.rule(host);
         }
         names.retain(|name| !tally.knows(name));
+        if names.is_empty() {
+            break;
+        }
     }
     for name in names {
         let cause = format!("this run has no host or worker called {name}; `nqueens status --state` lists them");
@@ -121,7 +124,7 @@ fn check(mut names: Vec<WorkerName>, hosts: &[Ruling], runs: &[(Plan, Storage)])
     Ok(())
 }
 
-/// Tells the later ledgers of a series at once, since the command may be stopped before it comes to them.
+/// Stores `rulings` in the later ledgers of a series now, since the command may be stopped before it reaches them.
 fn store_ahead(rulings: &[Ruling], runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
     for (_, storage) in runs.iter().skip(1) {
         if let Some(reader) = ledger_of(storage)? {

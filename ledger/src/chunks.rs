@@ -3,35 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use nqueens_common::{BoardSize, CHUNKS, Count, Layout, Method, Plan, RowSet, UnitsVersion};
+use anyhow::{Result, bail};
+use nqueens_common::{BoardSize, CHUNKS, Count, Layout, Method, RowSet, UnitsVersion};
 use nqueens_tally::{Tally, Verdict};
-
-/// Why the results of a plan do not add up to chunks.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NoChunks {
-    /// Prefixes are not row sets.
-    #[error("chunks belong to the colour method, but the run is of `{0}`")]
-    PrefixMethod(Plan),
-    /// There are fewer row sets than chunks.
-    #[error("chunks begin at N = 12, but the run is of `{0}`")]
-    SmallBoard(Plan),
-    /// A result cannot be split.
-    #[error(
-        "the units of `{0}` do not lie within chunks, as all do from N = 20 on; \
-         on a smaller board, count each chunk by itself with --chunk"
-    )]
-    WideUnits(Plan),
-    /// A ring runs through many chunks.
-    #[error(
-        "rings do not add up to chunks, and the run is of `{0}`; export or audit it by unit, or count with --no-rings"
-    )]
-    Rings(Plan),
-}
 
 /// The chunks that a plan touches.
 #[derive(Debug)]
 pub(crate) struct Chunks {
-    /// Those with a settled result for every row set that counts.
+    /// Those with a settled result for each of their admissible row sets.
     pub(crate) complete: BTreeMap<u32, Sum>,
     /// How many others there are.
     pub(crate) incomplete: usize,
@@ -40,18 +19,18 @@ pub(crate) struct Chunks {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sum {
     pub(crate) count: Count,
-    /// How many row sets that count went into it. An empty chunk has none.
+    /// How many admissible row sets went into it. An empty chunk has none.
     pub(crate) row_sets: usize,
 }
 
 impl Chunks {
-    pub(crate) fn of(tally: &Tally) -> Result<Self, NoChunks> {
+    pub(crate) fn of(tally: &Tally) -> Result<Self> {
         let layout = tally.layout();
         let size = layout.plan().size();
         let chunk_bits = chunk_bits(layout)?;
         let mut sums = vec![Sum::default(); CHUNKS as usize];
         for (unit, verdict) in tally.verdicts() {
-            let mut row_sets = counting(size, layout.range(unit));
+            let mut row_sets = admissible(size, layout.range(unit));
             if let (Verdict::Settled(count), Some(first)) = (verdict, row_sets.next()) {
                 let sum = &mut sums[(first >> chunk_bits) as usize];
                 sum.count += count;
@@ -67,7 +46,7 @@ impl Chunks {
                 continue;
             }
             // Units never overlap, so a chunk is covered once they hold as many of its row sets as it has.
-            if counting(size, range).nth(sum.row_sets).is_none() {
+            if admissible(size, range).nth(sum.row_sets).is_none() {
                 chunks.complete.insert(chunk, sum);
             } else {
                 chunks.incomplete += 1;
@@ -77,27 +56,35 @@ impl Chunks {
     }
 }
 
-/// The row sets of `range` that have weight.
-fn counting(size: BoardSize, range: Range<u64>) -> impl Iterator<Item = u64> {
+/// The row sets of `range` that contribute to the total.
+fn admissible(size: BoardSize, range: Range<u64>) -> impl Iterator<Item = u64> {
     range.filter(move |&rows| RowSet::new(size, rows as u32).weight() > 0)
 }
 
 /// Log2 of the row sets in a chunk, if each unit's count belongs to one chunk.
-fn chunk_bits(layout: &Layout) -> Result<u32, NoChunks> {
+fn chunk_bits(layout: &Layout) -> Result<u32> {
     let plan = layout.plan();
     match (plan.method(), plan.units_version()) {
-        (Method::Prefix, _) => return Err(NoChunks::PrefixMethod(plan.clone())),
-        (Method::Colour, UnitsVersion::Rings) => return Err(NoChunks::Rings(plan.clone())),
+        (Method::Prefix, _) => bail!("chunks belong to the colour method, but the run is of `{plan}`"),
+        (Method::Colour, UnitsVersion::Rings) => bail!(
+            "rings do not add up to chunks, and the run is of `{plan}`; export or audit it by unit, or count with \
+             --no-rings"
+        ),
         (Method::Colour, UnitsVersion::Plain) => {}
     }
-    let bits = plan.size().get().checked_sub(CHUNKS.ilog2()).ok_or_else(|| NoChunks::SmallBoard(plan.clone()))?;
+    let Some(bits) = plan.size().get().checked_sub(CHUNKS.ilog2()) else {
+        bail!("chunks begin at N = 12, but the run is of `{plan}`")
+    };
     let straddles = |unit| {
-        let mut chunks = counting(plan.size(), layout.range(unit)).map(|rows| rows >> bits);
+        let mut chunks = admissible(plan.size(), layout.range(unit)).map(|rows| rows >> bits);
         chunks.next().is_some_and(|first| chunks.any(|chunk| chunk != first))
     };
     // A slice may cut a block that is wider than a chunk down to one.
     if layout.block_bits() > bits && layout.units().any(straddles) {
-        return Err(NoChunks::WideUnits(plan.clone()));
+        bail!(
+            "the units of `{plan}` do not lie within chunks, as all do from N = 20 on; \
+             on a smaller board, count each chunk by itself with --chunk"
+        );
     }
     Ok(bits)
 }

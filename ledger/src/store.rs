@@ -1,6 +1,5 @@
 //! Where a run's results go: to a ledger, to one that is made if the run lasts, or nowhere.
 
-use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -25,29 +24,27 @@ pub enum Storage {
     None,
     /// In this ledger.
     File(PathBuf),
-    /// In this ledger if it exists or is a shard's, which a merge will need, or once the run has taken a few seconds.
+    /// In this ledger, which is made only once the run has taken a few seconds. A shard's is made at once, for its merge.
     FileIfSlow(PathBuf),
 }
 
 /// A [`Storage`] that is open.
-#[derive(Debug)]
-pub struct Store(State);
+#[derive(Debug, Default)]
+pub struct Store {
+    /// With the time of its last check.
+    ledger: Option<(Ledger, Instant)>,
+    /// Until the ledger is made.
+    deferred: Option<Deferred>,
+}
 
+/// Results that wait in memory until their ledger is due.
 #[derive(Debug)]
-enum State {
-    None,
-    /// The results wait in memory until the ledger is due.
-    Deferred {
-        path: PathBuf,
-        verify_percent: Option<f64>,
-        due: Instant,
-        entries: Vec<Entry>,
-        cpus: CpuModels,
-    },
-    Ledger {
-        ledger: Ledger,
-        checked: Instant,
-    },
+struct Deferred {
+    path: PathBuf,
+    verify_percent: Option<f64>,
+    due: Instant,
+    entries: Vec<Entry>,
+    cpus: CpuModels,
 }
 
 impl Store {
@@ -58,100 +55,80 @@ impl Store {
         verify_percent: Option<f64>,
         rulings: Vec<Ruling>,
     ) -> Result<(Self, Tally), LedgerError> {
-        let (mut store, mut tally) = Self::resume(storage, layout, verify_percent)?;
+        let (mut store, mut tally) = (Self::default(), Tally::new(layout.clone(), verify_percent.unwrap_or(0.0)));
+        let is_unasked = matches!(&storage, Storage::FileIfSlow(path) if !path.exists());
+        match storage {
+            Storage::None => {}
+            Storage::FileIfSlow(path) if is_unasked && layout.plan().shard().is_none() => {
+                let (due, entries, cpus) = (Instant::now() + QUICK, Vec::new(), CpuModels::new());
+                store.deferred = Some(Deferred { path, verify_percent, due, entries, cpus });
+            }
+            Storage::File(path) | Storage::FileIfSlow(path) => {
+                store.own(&path, &layout, verify_percent)?;
+                tally = Reader::open(&path)?.judge()?;
+                if tally.result_count() > 0 {
+                    info!("resuming from {} results in {}", tally.result_count(), path.display());
+                }
+                if verify_percent.is_none() && tally.verify_percent() > 0.0 {
+                    info!("keeping the ledger's --verify {}; give --verify to change it", tally.verify_percent());
+                }
+                if is_unasked {
+                    Storage::announce(&path);
+                }
+            }
+        }
         let new = rulings.into_iter().filter(|ruling| tally.rule(ruling) != Effect::Repeat);
         store.append(new.map(Entry::Ruling).collect(), CpuModels::new())?;
         Ok((store, tally))
     }
 
-    fn resume(storage: Storage, layout: Layout, verify_percent: Option<f64>) -> Result<(Self, Tally), LedgerError> {
-        let empty = |layout| Tally::new(layout, verify_percent.unwrap_or(0.0));
-        let (path, is_unasked) = match storage {
-            Storage::None => return Ok((Self(State::None), empty(layout))),
-            Storage::FileIfSlow(path) if !path.exists() && layout.plan().shard().is_none() => {
-                let (due, entries, cpus) = (Instant::now() + QUICK, Vec::new(), CpuModels::new());
-                return Ok((Self(State::Deferred { path, verify_percent, due, entries, cpus }), empty(layout)));
-            }
-            Storage::FileIfSlow(path) => (path.clone(), !path.exists()),
-            Storage::File(path) => (path, false),
-        };
-        let store = Self::own(&path, &layout, verify_percent)?;
-        let tally = Reader::open(&path)?.judge()?;
-        if tally.result_count() > 0 {
-            info!("resuming from {} results in {}", tally.result_count(), path.display());
-        }
-        if verify_percent.is_none() && tally.verify_percent() > 0.0 {
-            info!("keeping the ledger's --verify {}; give --verify to change it", tally.verify_percent());
-        }
-        if is_unasked {
-            Storage::announce(&path);
-        }
-        Ok((store, tally))
-    }
-
-    /// Returns once the entries are as safe as this store makes them. `models` are those of the results' workers.
-    pub fn append(&mut self, mut new: Vec<Entry>, models: CpuModels) -> Result<(), LedgerError> {
-        match &mut self.0 {
-            State::Ledger { ledger, checked } if !new.is_empty() => {
-                ledger.append_from(&new, &models)?;
-                *checked = Instant::now();
-            }
-            State::Deferred { entries, cpus, .. } => {
-                entries.append(&mut new);
-                cpus.extend(models);
-            }
-            _ => {}
+    /// Returns once the entries are as safe as this store makes them. `cpus` are those of the results' workers.
+    pub fn append(&mut self, mut entries: Vec<Entry>, cpus: CpuModels) -> Result<(), LedgerError> {
+        if let Some(deferred) = &mut self.deferred {
+            deferred.entries.append(&mut entries);
+            deferred.cpus.extend(cpus);
+        } else if let Some((ledger, checked)) = self.ledger.as_mut().filter(|_| !entries.is_empty()) {
+            ledger.cpus = cpus;
+            ledger.append(&entries)?;
+            *checked = Instant::now();
         }
         Ok(())
     }
 
     /// Makes a deferred ledger or checks an idle one, if its time has come.
     pub fn tick(&mut self, layout: &Layout, now: Instant) -> Result<(), LedgerError> {
-        match &mut self.0 {
-            State::Deferred { due, .. } if now >= *due => self.stop_deferring(layout),
-            State::Ledger { ledger, checked } if now - *checked >= CHECK_PAUSE => {
-                *checked = now;
-                ledger.check()
-            }
-            _ => Ok(()),
+        if let Some((ledger, checked)) = self.ledger.as_mut().filter(|(_, checked)| now - *checked >= CHECK_PAUSE) {
+            *checked = now;
+            ledger.check()?;
         }
+        self.make_ledger_if(layout, |deferred| now >= deferred.due)
     }
 
     /// Makes sure that the ledger has every result behind the count that is about to be printed.
     pub fn finish(&mut self) -> Result<(), LedgerError> {
-        match &mut self.0 {
-            State::Ledger { ledger, .. } => ledger.check_every_row(),
-            _ => Ok(()),
-        }
+        self.ledger.as_mut().map_or(Ok(()), |(ledger, _)| ledger.check_every_row())
     }
 
     /// Keeps what an unfinished run has counted, however short it was.
     pub fn interrupt(&mut self, layout: &Layout) -> Result<(), LedgerError> {
-        match &mut self.0 {
-            State::Deferred { entries, .. } if entries.iter().any(|entry| entry.record().is_some()) => {
-                self.stop_deferring(layout)
-            }
-            State::Ledger { ledger, .. } => ledger.check(),
-            _ => Ok(()),
-        }
+        self.ledger.as_mut().map_or(Ok(()), |(ledger, _)| ledger.check())?;
+        self.make_ledger_if(layout, |deferred| deferred.entries.iter().any(|entry| entry.record().is_some()))
     }
 
-    fn stop_deferring(&mut self, layout: &Layout) -> Result<(), LedgerError> {
-        let State::Deferred { path, verify_percent, entries, cpus, .. } = mem::replace(&mut self.0, State::None) else {
-            return Ok(());
-        };
-        *self = Self::own(&path, layout, verify_percent)?;
-        self.append(entries, cpus)?;
-        Storage::announce(&path);
+    fn make_ledger_if(&mut self, layout: &Layout, is_due: impl Fn(&Deferred) -> bool) -> Result<(), LedgerError> {
+        if let Some(Deferred { path, verify_percent, entries, cpus, .. }) = self.deferred.take_if(|it| is_due(it)) {
+            self.own(&path, layout, verify_percent)?;
+            self.append(entries, cpus)?;
+            Storage::announce(&path);
+        }
         Ok(())
     }
 
-    fn own(path: &Path, layout: &Layout, verify_percent: Option<f64>) -> Result<Self, LedgerError> {
+    fn own(&mut self, path: &Path, layout: &Layout, verify_percent: Option<f64>) -> Result<(), LedgerError> {
         let mut ledger = Ledger::open(path, layout)?;
-        if let Some(percent) = verify_percent {
-            ledger.require_verification(percent)?;
-        }
-        Ok(Self(State::Ledger { ledger, checked: Instant::now() }))
+        verify_percent.map_or(Ok(()), |percent| ledger.require_verification(percent))?;
+        self.ledger = Some((ledger, Instant::now()));
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use nqueens_ledger::{ExportError, ExportFormat, export_chunks, export_units};
+use nqueens_ledger::{ExportFormat, export_chunks, export_units};
 
 use crate::interrupt::Interrupt;
 
@@ -46,15 +46,13 @@ pub async fn run(Args { state, by, format }: Args, interrupt: &Interrupt) -> any
         Format::Csv => ExportFormat::Csv,
         Format::Jsonl => ExportFormat::Jsonl,
     };
-    let export = move || {
-        let outcome = match by {
-            By::Unit => export_units(&state, format, io::stdout()),
-            By::Chunk => export_chunks(&state, format, io::stdout()),
-        };
-        match outcome {
-            Err(ExportError::Write(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            outcome => Ok(outcome?),
-        }
+    let export = move || match by {
+        By::Unit => export_units(&state, format, io::stdout()),
+        By::Chunk => export_chunks(&state, format, io::stdout()),
     };
-    interrupt.blocking(export).await
+    interrupt.blocking(export).await.or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+        Some(ErrorKind::BrokenPipe) => Ok(()),
+        Some(_) => Err(error.context("cannot write the export")),
+        None => Err(error),
+    })
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use nqueens_ledger::MergeError;
+use nqueens_ledger::{OutputIsInput, merge};
 
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
@@ -34,13 +34,8 @@ pub struct Args {
 pub async fn run(Args { state, inputs, format }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let answer = Answer::new(format);
     let next = format!("{} keeps what was merged, and the same command finishes it", state.display());
-    let merge = move || {
-        nqueens_ledger::merge(&state, &inputs).map_err(|error| match error {
-            MergeError::OutputIsInput(_) => usage(error),
-            _ => error.into(),
-        })
-    };
-    let merged = interrupt.unless_stopped(tokio::task::spawn_blocking(merge)).await.context(next)?;
-    let merged = merged??;
-    answer.print(&merged.plan, merged.outcome, interrupt).await
+    let merging = tokio::task::spawn_blocking(move || merge(&state, &inputs));
+    let merged = interrupt.unless_stopped(merging).await.context(next)??;
+    let (plan, outcome) = merged.map_err(|error| if error.is::<OutputIsInput>() { usage(error) } else { error })?;
+    answer.print(&plan, outcome, interrupt).await
 }

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use tracing::{info, warn};
+use anyhow::Context;
 
 use crate::interrupt::Interrupt;
 
@@ -28,19 +27,6 @@ pub struct Args {
 }
 
 pub async fn run(Args { state, out }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let folder = out.display().to_string();
     let report = tokio::task::spawn_blocking(move || nqueens_ledger::report(&state, &out, nqueens_worker::BUILD));
-    let summary = interrupt.unless_stopped(report).await.context("the same command writes the report anew")???;
-    ensure!(
-        summary.failures.is_empty(),
-        "the report in {folder} shows a failed check: {}",
-        summary.failures.join("; ")
-    );
-    let line = format!("wrote the report to {folder}: {}", summary.headline);
-    if summary.is_finished {
-        info!("{line}")
-    } else {
-        warn!("{line}")
-    }
-    Ok(())
+    interrupt.unless_stopped(report).await.context("the same command writes the report anew")??
 }

@@ -149,7 +149,7 @@ impl Audit {
 pub(super) fn read_ledger(path: &Path, mut found: impl FnMut(Kind, String)) -> Result<Run> {
     let mut reader = Reader::open(path)?;
     let tally = reader.judge()?;
-    if let rows @ 1.. = reader.damaged_rows() {
+    if let rows @ 1.. = reader.damaged_rows {
         found(Kind::DamagedRows, format!("damaged rows, which fail their checksums: {rows}"));
     }
     for &unit in tally.disputed() {

@@ -1,28 +1,19 @@
-//! A result that is exported beside the one that stands.
+//! One result, as an export shows it.
 
 use std::fmt;
 
 use nqueens_tally::{Record, split_version};
 
-/// With `0x`, no spreadsheet takes it for a number.
-pub(super) fn worker_id(record: &Record) -> String {
-    format!("0x{}", record.worker)
-}
-
-/// As `--version` prints it, with no commit, which no spreadsheet takes for a date or a formula.
-pub(super) fn version(record: &Record) -> String {
-    format!("nqueens {}", split_version(&record.version).0)
-}
-
-/// A result beside the one that stands.
 #[derive(Debug, serde::Serialize)]
 pub(super) struct Evidence<'a> {
-    count: String,
-    worker: &'a str,
-    worker_id: String,
-    kernel: &'static str,
-    version: String,
-    cpu_seconds: f64,
+    pub(super) count: String,
+    pub(super) worker: &'a str,
+    /// Begins with `0x`, so that no spreadsheet takes it for a number.
+    pub(super) worker_id: String,
+    pub(super) kernel: &'static str,
+    /// Begins with `nqueens`, so that no spreadsheet takes it for a date. It has no commit.
+    pub(super) version: String,
+    pub(super) cpu_seconds: f64,
 }
 
 impl<'a> Evidence<'a> {
@@ -30,9 +21,9 @@ impl<'a> Evidence<'a> {
         Self {
             count: record.report.count.to_string(),
             worker: record.name.as_str(),
-            worker_id: worker_id(record),
+            worker_id: format!("0x{}", record.worker),
             kernel: record.report.kernel.as_str(),
-            version: version(record),
+            version: format!("nqueens {}", split_version(&record.version).0),
             cpu_seconds: record.report.cpu.as_secs_f64(),
         }
     }

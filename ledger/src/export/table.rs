@@ -1,31 +1,15 @@
 //! Rows as CSV or as JSON lines.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use nqueens_common::Count;
 use serde::{Serialize, Serializer};
 
 use super::evidence::Evidence;
 
-/// The first words that make a spreadsheet read a cell as a date or a truth value, in full or cut short.
-const NOT_TEXT: [&str; 14] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-    "true",
-    "false",
-];
+/// A spreadsheet reads a cell as a date or a truth value if it begins with one of these words, or an abbreviation.
+const NOT_TEXT: &str =
+    "january february march april may june july august september october november december true false";
 
 /// The form of an export.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,18 +26,12 @@ pub(super) enum Cell<'a> {
     Blank,
     /// Below 2^53.
     Integer(u64),
-    /// A string in JSON, whose readers round numbers above 2^53.
-    Count(#[serde(serialize_with = "digits")] Count),
     Seconds(f64),
-    /// Text whose first word is ours.
-    Text(Cow<'a, str>),
-    /// Outside text.
+    /// Text that needs no escaping from spreadsheets. Counts are text too, as JSON readers round numbers above 2^53.
+    Text(String),
+    /// Untrusted text.
     Name(&'a str),
     Evidence(Vec<Evidence<'a>>),
-}
-
-pub(crate) fn digits<S: Serializer>(count: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(count)
 }
 
 impl Cell<'_> {
@@ -61,9 +39,8 @@ impl Cell<'_> {
         match self {
             Self::Blank => "".into(),
             Self::Integer(integer) => integer.to_string().into(),
-            Self::Count(count) => count.to_string().into(),
             Self::Seconds(seconds) => format!("{seconds:.6}").into(),
-            Self::Text(text) => text.as_ref().into(),
+            Self::Text(text) => text.into(),
             Self::Name(name) if stays_text(name) => (*name).into(),
             Self::Name(name) => format!("'{name}").into(),
             Self::Evidence(results) => results.iter().map(Evidence::to_string).collect::<Vec<_>>().join(" | ").into(),
@@ -74,38 +51,39 @@ impl Cell<'_> {
 /// Whether a spreadsheet leaves `name` alone. Formulas and numbers begin with no letter; `Mar-1` is a date.
 fn stays_text(name: &str) -> bool {
     let word = name.chars().take_while(|character| character.is_alphabetic()).collect::<String>().to_lowercase();
-    !word.is_empty() && (word.len() < 3 || !NOT_TEXT.iter().any(|special| special.starts_with(&word)))
+    !word.is_empty() && (word.len() < 3 || !NOT_TEXT.split(' ').any(|special| special.starts_with(&word)))
 }
 
-pub(super) enum Table<W: Write, const WIDTH: usize> {
-    Csv(Box<csv::Writer<W>>),
-    Jsonl { output: BufWriter<W>, columns: [&'static str; WIDTH] },
+pub(crate) enum Table<W: Write> {
+    Csv(Box<csv::Writer<W>>, usize),
+    Jsonl(BufWriter<W>, &'static [&'static str]),
 }
 
-impl<W: Write, const WIDTH: usize> Table<W, WIDTH> {
-    pub(super) fn begin(output: W, format: ExportFormat, columns: [&'static str; WIDTH]) -> io::Result<Self> {
+impl<W: Write> Table<W> {
+    pub(crate) fn begin(output: W, format: ExportFormat, columns: &'static [&'static str]) -> io::Result<Self> {
         if format == ExportFormat::Jsonl {
-            return Ok(Self::Jsonl { output: BufWriter::new(output), columns });
+            return Ok(Self::Jsonl(BufWriter::new(output), columns));
         }
-        let mut table = Self::Csv(csv::Writer::from_writer(output).into());
-        table.row(columns.map(|column| Cell::Text(column.into())))?;
-        Ok(table)
+        let mut writer = csv::Writer::from_writer(output);
+        writer.write_record(columns)?;
+        Ok(Self::Csv(writer.into(), columns.len()))
     }
 
-    pub(super) fn row(&mut self, cells: [Cell<'_>; WIDTH]) -> io::Result<()> {
+    /// Leaves out any cells beyond the table's columns.
+    pub(super) fn row(&mut self, cells: &[Cell<'_>]) -> io::Result<()> {
         match self {
-            Self::Csv(writer) => {
-                let fields = cells.each_ref().map(Cell::csv);
+            Self::Csv(writer, width) => {
+                let fields: Vec<_> = cells.iter().take(*width).map(Cell::csv).collect();
+                // The crate's own conversion would hide that a pipe has closed.
                 writer.write_record(fields.iter().map(|field| field.as_bytes())).map_err(|error| {
-                    // The crate's own conversion would hide that a pipe has closed.
                     match error.into_kind() {
                         csv::ErrorKind::Io(error) => error,
                         other => io::Error::other(format!("{other:?}")),
                     }
                 })
             }
-            Self::Jsonl { output, columns } => {
-                serde_json::Serializer::new(&mut *output).collect_map(columns.iter().zip(&cells))?;
+            Self::Jsonl(output, columns) => {
+                serde_json::Serializer::new(&mut *output).collect_map(columns.iter().zip(cells))?;
                 output.write_all(b"\n")
             }
         }
@@ -113,8 +91,8 @@ impl<W: Write, const WIDTH: usize> Table<W, WIDTH> {
 
     pub(super) fn finish(self) -> io::Result<()> {
         match self {
-            Self::Csv(mut writer) => writer.flush(),
-            Self::Jsonl { mut output, .. } => output.flush(),
+            Self::Csv(mut writer, _) => writer.flush(),
+            Self::Jsonl(mut output, _) => output.flush(),
         }
     }
 }

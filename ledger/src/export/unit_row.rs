@@ -4,10 +4,11 @@ use nqueens_common::{Count, RunId, UnitId};
 use nqueens_tally::{Record, Tally, Verdict};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::evidence::{Evidence, version, worker_id};
+use super::evidence::Evidence;
 use super::table::Cell;
 
-pub(super) const COLUMNS: [&str; 13] = [
+/// Only a report has the last.
+pub(crate) const COLUMNS: [&str; 14] = [
     "plan",
     "unit",
     "range_start",
@@ -21,43 +22,49 @@ pub(super) const COLUMNS: [&str; 13] = [
     "cpu_seconds",
     "confirmations",
     "other_results",
+    "checksum",
 ];
 
-/// `records` are the unit's, oldest first. The oldest that stands fills the columns from `count` to `cpu_seconds`.
-pub(super) fn cells<'a>(plan: &'a str, tally: &Tally, records: &'a [Record]) -> [Cell<'a>; COLUMNS.len()] {
-    let unit = records[0].report.unit;
+/// `results` are the unit's, oldest first. The oldest that stands fills the columns from `count` to `cpu_seconds`.
+pub(super) fn cells<'a>(
+    plan: &str,
+    run: RunId,
+    tally: &Tally,
+    mut results: Vec<&'a Record>,
+) -> [Cell<'a>; COLUMNS.len()] {
+    let unit = results[0].report.unit;
     let verdict = tally.verdict(unit);
-    let mut results = without_copies(records);
     let stands = |record: &&Record| {
         verdict.count() == Some(record.report.count)
             && tally.sources(unit).any(|source| source == (record.worker, record.report.kernel))
     };
-    let standing = results.iter().position(stands).map(|index| results.remove(index));
+    let standing = results.iter().position(stands).map(|index| Evidence::of(results.remove(index)));
     let confirms = |record: &&Record| stands(record) && tally.has_independent_results(unit);
     let (confirmations, others): (Vec<_>, Vec<_>) = results.into_iter().partition(confirms);
-    let status = match (standing, verdict) {
+    let status = match (&standing, verdict) {
         (Some(_), _) if confirmations.is_empty() => "counted",
         (Some(_), _) => "confirmed",
         (None, Verdict::Disputed) => "disputed",
         (None, _) => "void",
     };
     let range = tally.layout().range(unit);
-    let standing = |cell: fn(&'a Record) -> Cell<'a>| standing.map_or(Cell::Blank, cell);
+    let standing = |cell: fn(&Evidence<'a>) -> Cell<'a>| standing.as_ref().map_or(Cell::Blank, cell);
     let evidence = |records: Vec<&'a Record>| Cell::Evidence(records.into_iter().map(Evidence::of).collect());
     [
         Cell::Text(plan.into()),
         Cell::Integer(unit.0),
         Cell::Integer(range.start),
         Cell::Integer(range.end),
-        standing(|record| Cell::Count(record.report.count)),
+        standing(|result| Cell::Text(result.count.clone())),
         Cell::Text(status.into()),
-        standing(|record| Cell::Name(record.name.as_str())),
-        standing(|record| Cell::Text(worker_id(record).into())),
-        standing(|record| Cell::Text(record.report.kernel.as_str().into())),
-        standing(|record| Cell::Text(version(record).into())),
-        standing(|record| Cell::Seconds(record.report.cpu.as_secs_f64())),
+        standing(|result| Cell::Name(result.worker)),
+        standing(|result| Cell::Text(result.worker_id.clone())),
+        standing(|result| Cell::Text(result.kernel.into())),
+        standing(|result| Cell::Text(result.version.clone())),
+        standing(|result| Cell::Seconds(result.cpu_seconds)),
         evidence(confirmations),
         evidence(others),
+        verdict.count().map_or(Cell::Blank, |count| Cell::Text(checksum(run, unit, count))),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! Keeps a ledger open to its users, whoever makes the files that go with it.
+//! Gives the files beside a ledger its permissions, so that they lock none of its users out.
 
 use std::fs::{self, File};
 use std::io;

@@ -15,74 +15,53 @@ pub(super) const MAX_PATH_BYTES: usize = 504;
 #[derive(Debug, thiserror::Error)]
 #[error("{}{} {problem}", problem.subject(), path.display())]
 pub struct LedgerError {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong.
-    pub problem: Box<Problem>,
+    path: PathBuf,
+    pub(crate) problem: Box<Problem>,
 }
 
 /// What is wrong with a ledger. Each message continues "the ledger run.db".
 #[derive(Debug, thiserror::Error)]
-pub enum Problem {
-    /// There is nothing to read.
+pub(crate) enum Problem {
     #[error("does not exist")]
     Missing,
-    /// The path names a folder.
     #[error("is a folder, not a ledger")]
     Folder,
     /// The file has no bytes, as when its owner was killed while making it.
     #[error("is empty")]
     Empty,
-    /// The file is something else.
     #[error("is not an nqueens ledger")]
     NotALedger,
-    /// A later release wrote it.
     #[error(
         "has ledger format {0}, but this program reads none above {FORMAT_VERSION}: it is damaged, or from a later release"
     )]
     Format(i64),
-    /// Its units are not ours.
     #[error("has version {0} of the units' definition, which this program does not know; use a later release")]
     Units(i64),
-    /// An intact result names a kernel that this program does not know, and so cannot judge.
     #[error("has results of a kernel that this program does not know, {0:?}; use a later release")]
     Kernel(String),
     /// A result no longer has the checksum that its thread gave it.
     #[error("cannot take a result that has changed in this machine's memory; resume it on a sound machine")]
     ChangedInMemory,
-    /// SQLite cannot open it.
     #[error("has too long a path: {0} bytes in full, where SQLite takes {MAX_PATH_BYTES}; keep it in another folder")]
     LongPath(usize),
-    /// It belongs to another count.
     #[error("holds another plan: `{stored}`, not `{wanted}`; give that plan, or another --state")]
-    OtherPlan {
-        /// The ledger's plan.
-        stored: Plan,
-        /// The one asked for.
-        wanted: Plan,
-    },
-    /// Its structure or its plan has been corrupted.
+    OtherPlan { stored: Plan, wanted: Plan },
     #[error("is damaged ({0}); restore a copy, or move it away to start again")]
     Damaged(String),
-    /// Another process holds the lock.
     #[error("is in use by {0}")]
     InUse(String),
-    /// The file system has no locks.
     #[error("cannot be locked ({0}); keep it on a file system with locks")]
     NoLocks(io::Error),
-    /// It names another owner, though the lock does not.
+    /// The ledger names another owner, though the lock file does not.
     #[error("has been taken over by another process, or overwritten with a copy, so this process stops")]
     Usurped,
-    /// The file system refused.
     #[error("cannot be used: {0}")]
     Io(#[from] io::Error),
-    /// SQLite refused.
     #[error("cannot be read or written: {0}")]
     Sqlite(rusqlite::Error),
-    /// This process took it over, in spite of the lock.
+    /// Another process has signed the lock file, on a file system that grants every lock.
     #[error("has been taken over by {0}, so this process stops")]
     TakenOver(String),
-    /// Its path led to it when the run began, and now leads nowhere.
     #[error("has been deleted or moved while in use, so this process stops; resume from its new place, or from a copy")]
     Gone,
     /// It no longer has every result that its owner stored.
@@ -91,7 +70,6 @@ pub enum Problem {
          the same command resumes from what it holds now"
     )]
     Overwritten,
-    /// It can be read only through a copy, which cannot be made in this folder.
     #[error("is in the middle of a commit, and cannot be copied to {} to undo that: {}", .0.display(), .1)]
     NoCopy(PathBuf, io::Error),
 }

@@ -1,4 +1,4 @@
-//! The marks in a ledger's SQLite header, and the checksum of its texts.
+//! The ids in a ledger's SQLite header, and the checksum of its texts.
 
 use nqueens_common::RunId;
 use xxhash_rust::xxh3::xxh3_64_with_seed;

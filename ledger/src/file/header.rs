@@ -1,4 +1,4 @@
-//! What makes a SQLite file a ledger: its marks, its tables and its plan.
+//! What makes a SQLite file a ledger: its application id, its tables and its plan.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -81,9 +81,9 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
     Ok(())
 }
 
-/// Brings a ledger to today's format, which older programs refuse. Within a transaction, that is done whole or not at all.
+/// Brings a ledger to the current format. Call it in a transaction, so that a kill leaves one format or the other.
 pub(super) fn migrate(connection: &Connection) -> Result<(), Problem> {
-    provenance::migrate(connection)?;
+    connection.execute_batch(provenance::TABLES)?;
     if !has_rulings(connection)? {
         connection.execute_batch(rulings::TABLE)?;
     }

@@ -89,12 +89,12 @@ impl RolledBack {
         fs::read(path_of(ledger)).is_ok_and(|journal| journal == self.journal)
     }
 
-    /// Deletes the files early where an open file outlives its name, so that a kill leaves nothing behind.
+    /// Deletes the files while they are open, where the system allows that, so that a kill leaves nothing behind.
     pub(super) fn unlink(&self) {
         let _ = fs::remove_dir_all(self.folder.path());
     }
 
-    /// Puts the copy in the ledger's place. Whatever the last owner may yet write goes to a file that has no name.
+    /// Puts the copy in the ledger's place. Whatever the last owner may yet write goes to the replaced file.
     pub(super) fn replace(self, ledger: &Path) -> Result<(), Problem> {
         drop(self.connection);
         let copy = self.folder.path().join(COPY);

@@ -31,7 +31,7 @@ pub(super) struct Lock {
 
 impl Lock {
     pub(super) fn take(ledger: &Path, owner: i64) -> Result<Self, Problem> {
-        // Two names for one ledger have to meet at one lock.
+        // Links are resolved, so that every path to one ledger takes the same lock.
         let path = fs::canonicalize(ledger).unwrap_or_else(|_| ledger.to_owned()).with_added_extension("lock");
         let (mut file, had_an_owner) = match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
@@ -41,7 +41,7 @@ impl Lock {
             created => (created?, false),
         };
         if !had_an_owner {
-            // A kill leaves the file to the next owner. This fails, at no cost to us, if there is no ledger yet.
+            // After a kill, the next owner has to open this file. If there is no ledger yet, this fails harmlessly.
             let _ = copy_access(ledger, &file);
         }
         match file.try_lock() {

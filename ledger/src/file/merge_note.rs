@@ -1,4 +1,4 @@
-//! What a merged ledger has to know beyond its results.
+//! What a merged ledger stores besides its results.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::ErrorKind;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -31,15 +32,17 @@ pub struct Ledger {
     run: RunId,
     /// Written into the ledger and checked in each commit, for file systems that grant every lock.
     owner: i64,
-    /// The file that `path` has to go on leading to.
+    /// The file that was opened. It is an error if `path` no longer names it.
     file: Handle,
-    /// The size of the file and the ids of its last result and ruling, after our last commit. None ever falls.
+    /// The size of the file and the ids of its last result and ruling, after our last commit. None may decrease.
     bytes: u64,
     last_row: i64,
     last_ruling: i64,
     /// How many ids up to `last_row` had no row when we took over.
     missing_rows: i64,
     lock: Lock,
+    /// The CPU models to store with the next results.
+    pub(crate) cpus: CpuModels,
 }
 
 impl Ledger {
@@ -54,23 +57,19 @@ impl Ledger {
         }
     }
 
-    /// Returns once the results are on the disk. After an error, do not acknowledge them.
-    pub fn append(&mut self, records: &[Record]) -> Result<(), LedgerError> {
-        self.append_from(&records.iter().cloned().map(Entry::Result).collect::<Vec<_>>(), &CpuModels::new())
-    }
-
-    /// As [`Ledger::append`], with rulings among the results, and with the CPU models of their workers.
-    pub(crate) fn append_from(&mut self, entries: &[Entry], cpus: &CpuModels) -> Result<(), LedgerError> {
-        let run = self.run;
+    /// Returns once the entries, which may be plain [`Record`]s, are on the disk. After an error, do not acknowledge them.
+    pub fn append(&mut self, entries: &[impl Clone + Into<Entry>]) -> Result<(), LedgerError> {
+        let (run, cpus) = (self.run, mem::take(&mut self.cpus));
+        let entries: Vec<Entry> = entries.iter().cloned().map(Into::into).collect();
         self.change(|connection| {
             let dates = Dates::up_to_now(connection, run)?;
-            for entry in entries {
+            for entry in &entries {
                 match entry {
                     Entry::Result(record) => rows::insert(connection, run, record)?,
                     Entry::Ruling(ruling) => rulings::insert(connection, run, ruling)?,
                 }
             }
-            provenance::add_cpus(connection, run, cpus)?;
+            provenance::add_cpus(connection, run, &cpus)?;
             if entries.iter().any(|entry| entry.record().is_some()) { dates.write(connection, run) } else { Ok(()) }
         })
     }
@@ -92,7 +91,7 @@ impl Ledger {
         })
     }
 
-    /// Tells readers that no count stands until `percent` of the units are verified.
+    /// Stores `--verify`, so that readers give no count until `percent` of the units are confirmed.
     pub(crate) fn require_verification(&mut self, percent: f64) -> Result<(), LedgerError> {
         // Where nothing changes, nothing is synced.
         let sql = "UPDATE run SET verify_percent = ?1 WHERE verify_percent != ?1";
@@ -141,11 +140,10 @@ impl Ledger {
             return Err(Problem::damaged(health.lines().last().unwrap_or_default()));
         }
 
-        let (path, run) = (path.to_owned(), layout.plan().run_id());
         let mut ledger = Self {
-            path: path.clone(),
+            path: path.to_owned(),
             connection,
-            run,
+            run: layout.plan().run_id(),
             owner,
             file,
             bytes: 0,
@@ -153,9 +151,10 @@ impl Ledger {
             last_ruling: 0,
             missing_rows: 0,
             lock,
+            cpus: CpuModels::new(),
         };
         ledger.missing_rows = ledger.commit(|connection| {
-            match expect_plan(connection, &path, layout) {
+            match expect_plan(connection, path, layout) {
                 Err(Problem::Empty) => header::write(connection, layout)?,
                 other => other?,
             }
@@ -166,7 +165,7 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Runs `change` in one synced transaction, however long readers take to let go.
+    /// Runs `change` in one synced transaction, however long readers keep the file locked.
     fn commit<T>(&mut self, mut change: impl FnMut(&Connection) -> Result<T, Problem>) -> Result<T, Problem> {
         loop {
             self.check_file()?;
@@ -177,7 +176,7 @@ impl Ledger {
                 Ok::<_, Problem>(outcome)
             };
             let outcome = attempt();
-            // What happened to the file meanwhile voids the commit, or explains why it failed.
+            // If the file was taken over or replaced meanwhile, that is the error, whether the commit failed or not.
             self.bytes = self.check_file()?;
             match outcome {
                 Ok((value, last_row, last_ruling)) => {

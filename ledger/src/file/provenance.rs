@@ -13,7 +13,7 @@ use super::error::Problem;
 use super::format::checksum;
 use super::rows;
 
-const TABLES: &str = "
+pub(super) const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS dates (
         id INTEGER PRIMARY KEY,
         first INTEGER,
@@ -46,14 +46,9 @@ pub(crate) struct Provenance {
     pub(crate) cpus: CpuModels,
 }
 
-/// Gives a ledger the tables that it lacks. Within a transaction, that is all of them or none.
-pub(super) fn migrate(connection: &Connection) -> Result<(), Problem> {
-    Ok(connection.execute_batch(TABLES)?)
-}
-
 impl Provenance {
     pub(super) fn read(connection: &Connection, run: RunId) -> Result<Self, Problem> {
-        // One view of the dates and of the rows that they cover, however busy the owner is.
+        // One transaction, so that the dates and the rows that they cover are from the same commit.
         let connection = connection.unchecked_transaction()?;
         let dates = Dates::read(&connection, run)?;
         if !connection.table_exists(None, "cpus")? {
@@ -103,7 +98,7 @@ impl Dates {
         }
         let intact = |row: &Row<'_>| {
             let (first, last, covered, stored): (_, Option<i64>, i64, i64) = row.try_into().ok()?;
-            // Rows beyond those that it covers were added by release 0.1.0, at an unknown time.
+            // Rows beyond those that it covers were added by a program that stored no dates.
             (stored == Self { first, last }.checksum(run, covered))
                 .then_some(Self { first, last: last.filter(|_| covered == last_row) })
         };
@@ -117,7 +112,7 @@ impl Dates {
     }
 }
 
-/// Stores the models of the workers that have none yet. They are outside text, so only printable ASCII is kept.
+/// Stores the models of the workers that have none yet. They are untrusted text, so only printable ASCII is kept.
 pub(super) fn add_cpus(connection: &Connection, run: RunId, cpus: &CpuModels) -> Result<(), Problem> {
     let mut statement = connection.prepare_cached("INSERT OR IGNORE INTO cpus VALUES (?, ?, ?)")?;
     for (worker, model) in cpus {

@@ -1,27 +1,37 @@
 //! Reads a ledger, even one in use.
 
+use std::mem;
 use std::path::Path;
 
-use nqueens_common::Layout;
+use nqueens_common::{Layout, RunId};
 use nqueens_tally::{Effect, Record, Tally};
+use tracing::warn;
 
 use super::by_unit::ByUnit;
 use super::error::LedgerError;
 use super::header;
 use super::merge_note::MergeNote;
 use super::provenance::Provenance;
-use super::rows::{self, Cursor};
+use super::rows;
 use super::rulings;
 use super::view::View;
+
+/// How many damaged rows the log names.
+const NAMED: u64 = 20;
 
 /// A pass over a ledger's results, oldest first. It takes no ownership, and never keeps the owner waiting for long.
 #[derive(Debug)]
 pub struct Reader {
     view: View,
     layout: Layout,
-    cursor: Cursor,
+    run: RunId,
+    /// The id of the last row read so far, and how many of those rows failed their checksums.
+    pub(crate) last_row: i64,
+    pub(crate) damaged_rows: u64,
+    /// How many damaged rows the log has reported.
+    logged: u64,
     /// The note and the last ruling that a tally has been given.
-    note: MergeNote,
+    pub(crate) note: MergeNote,
     last_ruling: i64,
 }
 
@@ -30,7 +40,8 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
         let mut view = View::of(path);
         let layout = view.read(|connection| header::read(connection, path))?;
-        Ok(Self { view, layout, cursor: Cursor::default(), note: MergeNote::default(), last_ruling: 0 })
+        let (run, note) = (layout.plan().run_id(), MergeNote::default());
+        Ok(Self { view, layout, run, last_row: 0, damaged_rows: 0, logged: 0, note, last_ruling: 0 })
     }
 
     /// The ledger's plan and units.
@@ -40,18 +51,14 @@ impl Reader {
 
     /// The next intact results, or `None` when there are no more for now. To judge them, use [`Reader::judge`].
     pub fn next_batch(&mut self) -> Result<Option<Vec<Record>>, LedgerError> {
-        let records = self.next_batch_up_to(i64::MAX)?;
-        if records.is_none() {
-            self.cursor.sum_up_damage(self.view.path());
-        }
-        Ok(records)
+        self.next_batch_up_to(i64::MAX)
     }
 
     /// Gives `tally` what has not been read yet, in the order in which its owner saw it, and shows `visit` each result.
     pub(crate) fn read_into(&mut self, tally: &mut Tally, mut visit: impl FnMut(&Record)) -> Result<(), LedgerError> {
-        let (run, known) = (self.layout.plan().run_id(), self.last_ruling);
+        let (run, known) = (self.run, self.last_ruling);
         let (note, rulings, last_row) = self.view.read(|connection| {
-            // One view of all three, however busy the owner is.
+            // One transaction, so that all three are from the same commit.
             let connection = connection.unchecked_transaction()?;
             let rulings =
                 if header::has_rulings(&connection)? { rulings::after(&connection, run, known)? } else { Vec::new() };
@@ -79,13 +86,15 @@ impl Reader {
             self.last_ruling = placed.id;
         }
         read_up_to(self, last_row, tally, Tally::apply)?;
-        self.cursor.sum_up_damage(self.view.path());
+        if self.damaged_rows > self.logged {
+            warn!("{}: {} rows in all fail their checksums", self.path().display(), self.damaged_rows);
+            self.logged = self.damaged_rows;
+        }
         Ok(())
     }
 
-    /// How many of the rows read so far failed their checksums.
-    pub fn damaged_rows(&self) -> u64 {
-        self.cursor.damaged
+    pub(crate) fn path(&self) -> &Path {
+        &self.view.path
     }
 
     /// The ledger's `--verify`.
@@ -100,32 +109,31 @@ impl Reader {
         Ok(tally)
     }
 
-    /// The id of the last row read so far.
-    pub(crate) fn last_row(&self) -> i64 {
-        self.cursor.last_id
-    }
-
-    /// For a second pass over a ledger, whose damaged rows the first has named.
+    /// Keeps damaged rows out of the log, for a ledger that is read twice.
     pub fn silence_damage(&mut self) {
-        self.cursor.is_silent = true;
+        self.logged = u64::MAX;
     }
 
-    pub(crate) fn next_batch_up_to(&mut self, last_row: i64) -> Result<Option<Vec<Record>>, LedgerError> {
-        let (run, path) = (self.layout.plan().run_id(), self.view.path().to_owned());
-        self.view.read(|connection| self.cursor.next(connection, run, &path, last_row))
+    /// The next intact results up to row `end`, or `None` after them. It holds no lock between batches.
+    pub(crate) fn next_batch_up_to(&mut self, end: i64) -> Result<Option<Vec<Record>>, LedgerError> {
+        let batch = self.view.read(|connection| rows::read(connection, self.run, self.last_row, end))?;
+        for (row, unit) in batch.damaged {
+            self.damaged_rows += 1;
+            if self.logged < NAMED {
+                self.logged += 1;
+                let (path, unit) = (self.path().display(), unit.map_or("unreadable".into(), |unit| unit.to_string()));
+                warn!("{path}: row {row} (unit {unit}) fails its checksum and is ignored; a run counts its unit again");
+            }
+        }
+        Ok((mem::replace(&mut self.last_row, batch.last_row) < batch.last_row).then_some(batch.intact))
     }
 
     /// The intact results among the rows read so far, again.
     pub(crate) fn by_unit(&mut self) -> Result<ByUnit<'_>, LedgerError> {
-        ByUnit::index(&mut self.view, self.layout.plan().run_id(), self.cursor.last_id)
+        ByUnit::index(&mut self.view, self.run, self.last_row)
     }
 
     pub(crate) fn provenance(&mut self) -> Result<Provenance, LedgerError> {
-        self.view.read(|connection| Provenance::read(connection, self.layout.plan().run_id()))
-    }
-
-    /// The note of the merge, as it was last read.
-    pub(crate) fn merge_note(&self) -> &MergeNote {
-        &self.note
+        self.view.read(|connection| Provenance::read(connection, self.run))
     }
 }

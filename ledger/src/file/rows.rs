@@ -1,12 +1,10 @@
 //! Results as rows, each with a checksum.
 
-use std::path::Path;
 use std::time::Duration;
 
 use nqueens_common::{Count, Report, RunId, UnitId, WorkerId};
 use nqueens_tally::Record;
 use rusqlite::{Connection, Row};
-use tracing::warn;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::Problem;
@@ -15,8 +13,6 @@ use super::error::Problem;
 pub(super) const BATCH: u16 = 4096;
 /// What [`decode`] reads.
 pub(super) const COLUMNS: &str = "id, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum";
-/// How many damaged rows the log names.
-const NAMED: u64 = 20;
 
 /// A result's columns as they are stored.
 struct Columns<'a> {
@@ -59,7 +55,7 @@ pub(super) fn insert(connection: &Connection, run: RunId, record: &Record) -> Re
         version: &record.version,
         cpu_micros: report.cpu.as_micros() as i64,
     };
-    // The row's checksum takes over from the result's, with no gap between them.
+    // The row's checksum is made before the result's is checked, so that one of them always protects the count.
     let checksum = columns.checksum(run);
     if !report.is_intact() {
         return Err(Problem::ChangedInMemory);
@@ -104,59 +100,30 @@ pub(super) fn decode(run: RunId, row: &Row<'_>) -> Result<Option<Record>, Proble
     }))
 }
 
-/// Reads a ledger's rows in batches, and holds no lock between them.
-#[derive(Debug, Default)]
-pub(super) struct Cursor {
-    pub(super) last_id: i64,
-    pub(super) damaged: u64,
-    pub(super) is_silent: bool,
-    summed_up: u64,
+/// Consecutive rows.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub(super) intact: Vec<Record>,
+    /// The id of each row that fails its checksum, and its unit if that is readable.
+    pub(super) damaged: Vec<(i64, Option<i64>)>,
+    pub(super) last_row: i64,
 }
 
-impl Cursor {
-    /// The next intact results up to row `end`, or `None` after them. Damaged rows are named in the log.
-    pub(super) fn next(
-        &mut self,
-        connection: &Connection,
-        run: RunId,
-        path: &Path,
-        end: i64,
-    ) -> Result<Option<Vec<Record>>, Problem> {
-        let mut statement = connection
-            .prepare_cached(&format!("SELECT {COLUMNS} FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT ?"))?;
-        let mut rows = statement.query((self.last_id, end, BATCH))?;
-        let (mut records, first_id) = (Vec::new(), self.last_id);
-        while let Some(row) = rows.next()? {
-            let id = row.get(0)?;
-            if id <= self.last_id {
-                return Err(Problem::damaged("its rows are out of order"));
-            }
-            self.last_id = id;
-            match decode(run, row)? {
-                Some(record) => records.push(record),
-                None => self.name_damage(path, row),
-            }
+/// The next few rows after the id `after`, up to the id `end`.
+pub(super) fn read(connection: &Connection, run: RunId, after: i64, end: i64) -> Result<Batch, Problem> {
+    let sql = format!("SELECT {COLUMNS} FROM results WHERE id > ? AND id <= ? ORDER BY id LIMIT ?");
+    let mut statement = connection.prepare_cached(&sql)?;
+    let (mut rows, mut batch) = (statement.query((after, end, BATCH))?, Batch { last_row: after, ..Batch::default() });
+    while let Some(row) = rows.next()? {
+        let id = row.get(0)?;
+        if id <= batch.last_row {
+            return Err(Problem::damaged("its rows are out of order"));
         }
-        Ok((self.last_id > first_id).then_some(records))
-    }
-
-    /// Says how many rows are damaged, if the log has not named them all and has not said so yet.
-    pub(super) fn sum_up_damage(&mut self, path: &Path) {
-        if self.damaged > self.summed_up.max(NAMED) {
-            warn!("{}: {} rows in all fail their checksums", path.display(), self.damaged);
-            self.summed_up = self.damaged;
+        batch.last_row = id;
+        match decode(run, row)? {
+            Some(record) => batch.intact.push(record),
+            None => batch.damaged.push((id, row.get(1).ok())),
         }
     }
-
-    fn name_damage(&mut self, path: &Path, row: &Row<'_>) {
-        self.damaged += 1;
-        if self.damaged <= NAMED && !self.is_silent {
-            let unit = row.get(1).map_or("unreadable".to_owned(), |unit: i64| unit.to_string());
-            warn!(
-                "{}: row {} (unit {unit}) fails its checksum and is ignored; a run counts its unit again",
-                path.display(),
-                self.last_id
-            );
-        }
-    }
+    Ok(batch)
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 
 /// Syncs `file` by [`File::sync_data`] or [`File::sync_all`]. On macOS both ask for `F_FULLFSYNC`, which SMB shares
-/// refuse. SQLite then makes do with `fsync` too.
+/// refuse. It then falls back to `fsync`, as SQLite does.
 pub(crate) fn sync(file: &File, by: fn(&File) -> io::Result<()>) -> io::Result<()> {
     match by(file) {
         #[cfg(unix)]

@@ -16,8 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// What a ledger's last finished commit left in it.
 #[derive(Debug)]
 pub(super) struct View {
-    path: PathBuf,
-    /// While a commit is stuck.
+    pub(super) path: PathBuf,
+    /// What is read instead while a commit is stuck.
     copy: Option<RolledBack>,
 }
 
@@ -26,19 +26,12 @@ impl View {
         Self { path: path.to_owned(), copy: None }
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
+    /// Runs `read`, and retries it while an unfinished commit is in its way.
+    pub(super) fn read<T>(&mut self, read: impl Fn(&Connection) -> Result<T, Problem>) -> Result<T, LedgerError> {
+        self.read_past_commits(read).map_err(|problem| problem.at(&self.path))
     }
 
-    /// Runs `read`, as often as an unfinished commit is in its way.
-    pub(super) fn read<T>(
-        &mut self,
-        mut read: impl FnMut(&Connection) -> Result<T, Problem>,
-    ) -> Result<T, LedgerError> {
-        self.read_past_commits(&mut read).map_err(|problem| problem.at(&self.path))
-    }
-
-    fn read_past_commits<T>(&mut self, read: &mut impl FnMut(&Connection) -> Result<T, Problem>) -> Result<T, Problem> {
+    fn read_past_commits<T>(&mut self, read: impl Fn(&Connection) -> Result<T, Problem>) -> Result<T, Problem> {
         loop {
             self.copy.take_if(|copy| !copy.is_current(&self.path));
             if let Some(copy) = &self.copy {

@@ -8,11 +8,15 @@ use nqueens_tally::status::LISTED;
 use nqueens_tally::{Check, Conviction, Fault, Mark, Tally, split_version, unit_count};
 use serde::{Deserialize, Serialize};
 
-use super::folder::{CHUNKS, HASHES, UNITS};
 use super::usage::{Share, Usage, hours, ranked};
 use crate::chunks::Chunks;
 use crate::file::provenance::Dates;
 
+pub(super) const FACTS: &str = "report.json";
+pub(super) const PAGE: &str = "README.md";
+pub(super) const UNITS: &str = "units.csv";
+pub(super) const CHUNKS: &str = "chunks.csv";
+pub(super) const HASHES: &str = "SHA256SUMS";
 /// The first second of the year 10000, which has no RFC 3339 form.
 const END_OF_DATES: u64 = 253_402_300_800;
 

@@ -4,22 +4,18 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, bail, ensure};
 use nqueens_common::Plan;
 use same_file::Handle;
 
-use super::ReportError;
-use super::facts::{Facts, State};
-use super::seal::{Hashes, Hashing, Sealed, hash, hash_of_file};
+use super::facts::{CHUNKS, FACTS, Facts, HASHES, PAGE, State, UNITS};
+use super::seal::{Hashes, Sealed, hash, hash_of_file};
 use crate::file::sync::sync;
 
-pub(super) const FACTS: &str = "report.json";
-pub(super) const PAGE: &str = "README.md";
-pub(super) const UNITS: &str = "units.csv";
-pub(super) const CHUNKS: &str = "chunks.csv";
-pub(super) const HASHES: &str = "SHA256SUMS";
 /// In the order of publishing: the first has the hashes of the rest, and the last shows that the report is whole.
 const FILES: [&str; 5] = [FACTS, PAGE, UNITS, CHUNKS, HASHES];
 const LOCK: &str = "report.nqueens-lock";
+const ADVICE: &str = "move it away, or give another --out";
 
 /// A folder that no other report is being written to.
 pub(super) struct Folder<'a> {
@@ -31,41 +27,42 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// Makes the folder. The only files that it will replace are those of an unedited report of `plan`.
-    pub(super) fn claim(path: &'a Path, plan: &Plan) -> Result<Self, ReportError> {
-        let lock = fs::create_dir_all(path).and_then(|()| lock(&path.join(LOCK)));
-        let lock = lock.map_err(|error| ReportError::Write(path.to_owned(), error))?;
-        let lock = lock.ok_or_else(|| ReportError::InUse(path.to_owned()))?;
+    pub(super) fn claim(path: &'a Path, plan: &Plan) -> Result<Self> {
+        fs::create_dir_all(path)?;
+        let Some(lock) = lock(&path.join(LOCK))? else {
+            bail!("another report is being written to {}; wait for it, or give another --out", path.display())
+        };
         let folder = Self { path, plan: plan.to_string(), drafts: Hashes::new(), _lock: lock };
         folder.earlier_report()?;
         Ok(folder)
     }
 
-    pub(super) fn write<E: From<io::Error>>(
-        &mut self,
-        name: &str,
-        write: impl FnOnce(&mut Hashing<File>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut draft = Hashing::new(File::create(self.draft(name))?);
-        write(&mut draft)?;
-        sync(&draft.output, File::sync_all)?;
-        self.drafts.insert(name.to_owned(), draft.finish());
+    /// Makes the draft of a file.
+    pub(super) fn write(&mut self, name: &str, write: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+        let draft = File::create(self.draft(name))?;
+        write(&draft)?;
+        sync(&draft, File::sync_all)?;
+        self.drafts.insert(name.to_owned(), hash_of_file(&self.draft(name))?);
         Ok(())
     }
 
-    /// Adds the facts and the list of hashes, and puts the drafts in the place of an earlier report.
-    pub(super) fn publish(mut self, facts: &Facts) -> Result<(), ReportError> {
-        let json = Sealed::write(facts, &self.drafts);
-        self.write(FACTS, |file| file.write_all(json.as_bytes())).map_err(|error| self.refused(error))?;
-        let list = list(&self.drafts);
-        self.write(HASHES, |file| file.write_all(list.as_bytes())).map_err(|error| self.refused(error))?;
-        // Checked again, because a large report takes minutes, in which someone may have saved a note.
-        if self.earlier_report()? == Some(State::Finished) && facts.state != State::Finished {
-            return Err(ReportError::Finished(self.path.to_owned(), facts.headline.clone()));
-        }
-        self.replace_files().map_err(|error| self.refused(error))
+    pub(super) fn write_text(&mut self, name: &str, text: &str) -> Result<()> {
+        self.write(name, |mut file| Ok(file.write_all(text.as_bytes())?))
     }
 
-    /// Old and new files are never there together, so the next report can account for whatever a kill leaves.
+    /// Adds the facts and the list of hashes, and puts the drafts in the place of an earlier report.
+    pub(super) fn publish(mut self, facts: &Facts) -> Result<()> {
+        self.write_text(FACTS, &Sealed::write(facts, &self.drafts))?;
+        self.write_text(HASHES, &list(&self.drafts))?;
+        // Checked again, because a large report takes minutes, in which someone may have saved a note.
+        if self.earlier_report()? == Some(State::Finished) && facts.state != State::Finished {
+            let (path, headline) = (self.path.display(), &facts.headline);
+            bail!("{path} holds a finished report, but the new one would say \"{headline}\"; give another --out");
+        }
+        Ok(self.replace_files()?)
+    }
+
+    /// Old and new files are never there together, so the next report recognises whatever a kill leaves.
     fn replace_files(&self) -> io::Result<()> {
         for name in FILES[1..].iter().rev() {
             if let Err(error) = fs::remove_file(self.path.join(name))
@@ -79,20 +76,24 @@ impl<'a> Folder<'a> {
     }
 
     /// The state of the report in the folder, if there is one. Fails if replacing it would lose anybody's work.
-    fn earlier_report(&self) -> Result<Option<State>, ReportError> {
+    fn earlier_report(&self) -> Result<Option<State>> {
         let mut present = FILES.into_iter().map(|name| (name, self.path.join(name))).filter(|(_, file)| file.exists());
         let json = fs::read_to_string(self.path.join(FACTS)).unwrap_or_default();
         let Some(Sealed { state, mut sha256, .. }) = Sealed::read(&json).filter(|sealed| sealed.plan == self.plan)
         else {
-            return present.next().map_or(Ok(None), |(_, file)| Err(ReportError::InTheWay(file)));
+            let Some((_, file)) = present.next() else { return Ok(None) };
+            bail!(
+                "{} is in the way: it is not part of a report of this plan, or has been edited, or is of a release \
+                 that could not show edits; {ADVICE}",
+                file.display()
+            )
         };
         sha256.insert(FACTS.to_owned(), hash(&json));
         sha256.insert(HASHES.to_owned(), hash(&list(&sha256)));
         for (name, file) in present {
-            let found = hash_of_file(&file).map_err(|error| ReportError::Write(file.clone(), error))?;
-            if sha256.get(name) != Some(&found) {
-                return Err(ReportError::Edited(file));
-            }
+            let found = hash_of_file(&file).with_context(|| format!("cannot read {name}"))?;
+            let is_unedited = sha256.get(name) == Some(&found);
+            ensure!(is_unedited, "{} has been edited or added since the report was written; {ADVICE}", file.display());
         }
         Ok(Some(state))
     }
@@ -100,10 +101,6 @@ impl<'a> Folder<'a> {
     /// Not a random name, so that the next report clears what a kill leaves.
     fn draft(&self, name: &str) -> PathBuf {
         self.path.join(format!("{name}.nqueens-draft"))
-    }
-
-    fn refused(&self, error: io::Error) -> ReportError {
-        ReportError::Write(self.path.to_owned(), error)
     }
 }
 

@@ -4,11 +4,10 @@ use std::fmt::{self, Formatter};
 
 use nqueens_tally::confirmed_share;
 
-use super::facts::{Disputes, Facts, Loser, Named, Program};
-use super::folder::{CHUNKS, FACTS, UNITS};
+use super::facts::{CHUNKS, Disputes, FACTS, Facts, Loser, Named, Program, UNITS};
 use super::usage::Share;
 
-/// How many of anything the page has room for.
+/// How many items of a list the page shows.
 const SHOWN: usize = 5;
 const UNKNOWN: &str = "unknown";
 
@@ -108,24 +107,21 @@ fn loser(Loser { worker, kernel, unit }: &Loser) -> String {
 }
 
 fn used(what: String, Share { results, core_hours }: &Share) -> String {
-    format!(
-        "{what}: {results} {}, {} core-hours",
-        if *results == 1 { "result" } else { "results" },
-        figure(*core_hours)
-    )
+    let noun = if *results == 1 { "result" } else { "results" };
+    format!("{what}: {results} {noun}, {} core-hours", figure(*core_hours))
 }
 
 fn program(Program { version, commit }: &Program) -> String {
     format!("nqueens {}, commit {}", code(version), commit.as_deref().map_or(UNKNOWN.to_owned(), code))
 }
 
-/// Three significant digits, or all that stand before the point.
+/// Three significant digits, or the whole part if that has more.
 fn figure(number: f64) -> String {
     let decimals = if number > 0.0 { (2.0 - number.log10().floor()).max(0.0) as usize } else { 0 };
     format!("{number:.decimals$}")
 }
 
-/// Outside text as a code span, in which nothing is markup. Its fence is longer than any row of backticks in it.
+/// Untrusted text as a code span, in which nothing is markup. Its fence is longer than any run of backticks in it.
 fn code(text: &str) -> String {
     let backticks = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let (fence, padding) = ("`".repeat(backticks + 1), if backticks > 0 || text.is_empty() { " " } else { "" });

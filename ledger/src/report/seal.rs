@@ -1,14 +1,14 @@
 //! Shows whether a report's files are as they were written.
 //!
-//! `SHA256SUMS` cannot, as whoever adds a note may write it anew. So `report.json` lists the hashes of the other files,
+//! `SHA256SUMS` cannot, as whoever edits a file may regenerate it. So `report.json` lists the hashes of the other files,
 //! and ends in a seal: the hash of all its text before that.
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
-use ring::digest::{Context, SHA256};
+use ring::digest::{Context, Digest, SHA256, digest};
 use serde::{Deserialize, Serialize};
 
 use super::facts::{Facts, State};
@@ -50,41 +50,18 @@ fn with_seal(fields: &str) -> String {
 }
 
 pub(super) fn hash(text: &str) -> String {
-    let mut hashing = Hashing::new(io::sink());
-    hashing.hash.update(text.as_bytes());
-    hashing.finish()
+    hex(digest(&SHA256, text.as_bytes()))
 }
 
 pub(super) fn hash_of_file(path: &Path) -> io::Result<String> {
-    let mut hashing = Hashing::new(io::sink());
-    io::copy(&mut File::open(path)?, &mut hashing)?;
-    Ok(hashing.finish())
+    let (mut file, mut hash) = (BufReader::new(File::open(path)?), Context::new(&SHA256));
+    while !file.fill_buf()?.is_empty() {
+        hash.update(file.buffer());
+        file.consume(file.buffer().len());
+    }
+    Ok(hex(hash.finish()))
 }
 
-/// Hashes what it passes on.
-pub(super) struct Hashing<W> {
-    pub(super) output: W,
-    hash: Context,
-}
-
-impl<W> Hashing<W> {
-    pub(super) fn new(output: W) -> Self {
-        Self { output, hash: Context::new(&SHA256) }
-    }
-
-    pub(super) fn finish(self) -> String {
-        self.hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
-    }
-}
-
-impl<W: Write> Write for Hashing<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.output.write(bytes)?;
-        self.hash.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.output.flush()
-    }
+fn hex(digest: Digest) -> String {
+    digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -20,7 +20,7 @@ pub struct Ledgers {
 }
 
 impl Ledgers {
-    /// Opens `paths`. A file that does not exist yet is looked for again at each look, unless none exists.
+    /// Opens `paths`. Files that do not exist yet are tried again at each [`Ledgers::look`]. Fails if none exists.
     pub fn open(paths: Vec<PathBuf>) -> Result<Self, LedgerError> {
         let mut ledgers = Self { runs: Vec::new(), awaited: paths };
         let absences = ledgers.open_awaited()?;
@@ -50,7 +50,7 @@ impl Ledgers {
         let mut absences = Vec::new();
         for path in mem::take(&mut self.awaited) {
             match Reader::open(&path) {
-                Ok(reader) => self.include(path, reader)?,
+                Ok(reader) => self.include(reader)?,
                 Err(error) if matches!(*error.problem, Problem::Missing | Problem::Empty) => {
                     self.awaited.push(path);
                     absences.push(error);
@@ -62,11 +62,11 @@ impl Ledgers {
         Ok(absences)
     }
 
-    fn include(&mut self, path: PathBuf, reader: Reader) -> Result<(), LedgerError> {
+    fn include(&mut self, reader: Reader) -> Result<(), LedgerError> {
         let plan = reader.layout().plan().with_shard(None);
         match self.runs.iter_mut().find(|run| run.plan().with_shard(None) == plan) {
-            Some(run) => run.include(path, reader)?,
-            None => self.runs.push(LedgerWatch::of(path, reader)?),
+            Some(run) => run.include(reader)?,
+            None => self.runs.push(LedgerWatch::new(reader.layout().plan().clone(), vec![reader])),
         }
         Ok(())
     }

@@ -1,5 +1,4 @@
 //! The status of a run, read from its ledgers.
 
 pub(crate) mod ledgers;
-mod shards;
 mod watch;

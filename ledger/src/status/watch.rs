@@ -1,6 +1,5 @@
 //! The status of a run as its ledgers have it, even while the run goes on.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
@@ -10,13 +9,13 @@ use nqueens_tally::status::{
 };
 use nqueens_tally::{Findings, Tally, Verdict};
 
-use super::shards;
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
+use crate::shards;
 
-/// Results arrive in lumps, so a speed that spans ten units is off by a factor with about this logarithm.
+/// The logarithm of the factor by which a speed over ten units may be off, since results arrive in batches.
 const SPEED_ERROR: f64 = 0.2;
-/// Beyond this many results, the units in hand are taken to be too few to bias them.
+/// Beyond this many results, the unfinished units are assumed to be too few to bias the sample.
 const MANY_RESULTS: u64 = 20_000;
 /// A longer stretch of units without a result was never begun, as between two shards.
 const LONGEST_GAP: usize = 64;
@@ -24,7 +23,7 @@ const LONGEST_GAP: usize = 64;
 /// Follows the ledgers of one run. Speeds and time left come from what is added between looks.
 #[derive(Debug)]
 pub(super) struct LedgerWatch {
-    ledgers: Vec<(PathBuf, Reader)>,
+    ledgers: Vec<Reader>,
     /// Where there are several ledgers, each is first judged alone, as in a merge.
     own_tallies: Vec<Tally>,
     /// One for all the ledgers, so that a result which several of them have counts once.
@@ -47,36 +46,26 @@ struct Speeds {
 }
 
 impl LedgerWatch {
-    pub(super) fn of(path: PathBuf, mut reader: Reader) -> Result<Self, LedgerError> {
-        let tally = Tally::new(reader.layout().clone(), reader.verify_percent()?);
-        Ok(Self::starting(tally, vec![(path, reader)]))
-    }
-
-    fn starting(tally: Tally, ledgers: Vec<(PathBuf, Reader)>) -> Self {
-        Self {
-            ledgers,
-            own_tallies: Vec::new(),
-            expected_units: tally.layout().expected_units(),
-            tally,
-            best_progress: 0.0,
-            speeds: None,
-        }
+    /// Each of `ledgers` has `plan`, or a shard of it.
+    pub(super) fn new(plan: Plan, ledgers: Vec<Reader>) -> Self {
+        let tally = Tally::new(Layout::new(plan), 0.0);
+        let expected_units = tally.layout().expected_units();
+        Self { ledgers, own_tallies: Vec::new(), tally, expected_units, best_progress: 0.0, speeds: None }
     }
 
     pub(super) fn plan(&self) -> &Plan {
         self.tally.layout().plan()
     }
 
-    /// Adds a ledger of the same run. With another shard than the first's, the watch is of the whole run.
-    pub(super) fn include(&mut self, path: PathBuf, reader: Reader) -> Result<(), LedgerError> {
+    /// Adds a ledger of the same run. Once two have different shards, the watch covers the whole run.
+    pub(super) fn include(&mut self, reader: Reader) -> Result<(), LedgerError> {
         let is_another_shard = self.plan().shard().is_some() && reader.layout().plan() != self.plan();
         if is_another_shard || self.ledgers.len() == 1 {
             let plan = if is_another_shard { self.plan().with_shard(None) } else { self.plan().clone() };
-            let reopened = self.ledgers.iter().map(|(path, _)| Ok((path.clone(), Reader::open(path)?)));
-            let tally = Tally::new(Layout::new(plan), self.tally.verify_percent());
-            *self = Self::starting(tally, reopened.collect::<Result<_, LedgerError>>()?);
+            let reopened = self.ledgers.iter().map(|reader| Reader::open(reader.path()));
+            *self = Self::new(plan, reopened.collect::<Result<_, _>>()?);
         }
-        self.ledgers.push((path, reader));
+        self.ledgers.push(reader);
         Ok(())
     }
 
@@ -87,19 +76,19 @@ impl LedgerWatch {
     }
 
     fn layouts(&self) -> impl Iterator<Item = &Layout> + Clone {
-        self.ledgers.iter().map(|(_, reader)| reader.layout())
+        self.ledgers.iter().map(Reader::layout)
     }
 
     fn read_on(&mut self) -> Result<(), LedgerError> {
-        if let [(_, reader)] = &mut self.ledgers[..] {
+        if let [reader] = &mut self.ledgers[..] {
             return reader.read_into(&mut self.tally, |_| {});
         }
-        // Then not even the order in which claims and convictions are listed depends on that of the files.
-        self.ledgers[self.own_tallies.len()..].sort_by(|(one, _), (other, _)| one.cmp(other));
+        // Sorted, so that the order of claims and convictions does not depend on the order of the arguments.
+        self.ledgers[self.own_tallies.len()..].sort_by(|one, other| one.path().cmp(other.path()));
         let unread = self.ledgers.iter().skip(self.own_tallies.len());
-        self.own_tallies.extend(unread.map(|(_, reader)| Tally::new(reader.layout().clone(), 0.0)));
+        self.own_tallies.extend(unread.map(|reader| Tally::new(reader.layout().clone(), 0.0)));
         let mut findings = Findings::default();
-        for ((_, reader), own) in self.ledgers.iter_mut().zip(&mut self.own_tallies) {
+        for (reader, own) in self.ledgers.iter_mut().zip(&mut self.own_tallies) {
             reader.read_into(own, |record| _ = self.tally.admit(record))?;
             findings.add(own);
         }
@@ -114,7 +103,7 @@ impl LedgerWatch {
         self.read_on()?;
         // A run may have been started again with another `--verify`. As in a merge, the strictest holds.
         let mut verify_percent: f64 = 0.0;
-        for (_, reader) in &mut self.ledgers {
+        for reader in &mut self.ledgers {
             verify_percent = verify_percent.max(reader.verify_percent()?);
         }
         self.tally.require_verification(verify_percent);
@@ -143,7 +132,7 @@ impl LedgerWatch {
     }
 }
 
-/// The units that later ones have overtaken: all that a ledger shows of the units in hand.
+/// How many units have no result although later ones do. A ledger has no other sign of the units being counted.
 fn passed_over(tally: &Tally) -> u64 {
     if tally.result_count() > MANY_RESULTS {
         return 0;
@@ -166,7 +155,7 @@ impl Speeds {
     ) -> Option<&'a Self> {
         let (time_constant, cpu) = (averaging_time(tally), tally.cpu() - cpu_before);
         let Some(mut speeds) = slot.take().filter(|speeds| now - speeds.grew < time_constant) else {
-            // What came before the first look, or after a standstill, took an unknown time.
+            // What came before the first look, or after a long pause, took an unknown time.
             let first_results = tally.result_count();
             *slot = Some(Self { cores: Rate::new(now), workers: Vec::new(), first_results, looked: now, grew: now });
             return None;
