@@ -1,13 +1,11 @@
 //! `nqueens audit`.
 
-mod ledgers;
-mod support;
-
-use ledgers::{HUGE, by, record};
 use nqueens_common::{Layout, Method};
 use nqueens_coordinator::ledger::Ledger;
 use nqueens_solver::Kernel;
-use support::{Finished, Folder, Process};
+
+use crate::ledgers::{self, HUGE, by, record};
+use crate::support::{Finished, Folder, Process};
 
 #[track_caller]
 fn assert_found(audit: &Finished, line: &str, verdict: &str) {
@@ -213,7 +211,7 @@ fn sigterm_stops_a_recount_in_mid_unit() {
     let folder = Folder::new();
     ledgers::write(&folder, "run.db", &plan, &records);
     let audit = folder.spawn("audit --state run.db --sample 1000 --threads 1");
-    support::eventually("the seed", || audit.stdout().contains("--seed").then_some(()));
+    crate::support::eventually("the seed", || audit.stdout().contains("--seed").then_some(()));
     audit.signal("TERM");
     assert_eq!(audit.finish().status, Some(143));
 }

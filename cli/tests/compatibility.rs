@@ -1,9 +1,8 @@
 //! What a release has stored keeps its meaning. If a test here fails, add a version: never edit the expectation.
 
-mod support;
-
 use nqueens_common::{BoardSize, Layout, Method, Plan, UNITS_VERSION, UnitsVersion};
-use support::Folder;
+
+use crate::support::Folder;
 
 /// The size of the blocks, their number and the run's identity, at each N, and the first units in full.
 fn definition(method: Method, version: UnitsVersion) -> String {
@@ -79,7 +78,7 @@ fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
 
 fn survives_a_kill(released: &[u8]) {
     let count = "count 13 --method prefix --state run.db";
-    let folder = support::eventually("a kill between the migration's writes and its commit", || {
+    let folder = crate::support::eventually("a kill between the migration's writes and its commit", || {
         let folder = Folder::new();
         folder.write("run.db", released);
         let mut run = folder.spawn(count);

@@ -1,10 +1,9 @@
 //! `count`, and a coordinator with workers, when nothing goes wrong.
 
-mod support;
-
 use nqueens_common::{BoardSize, published};
 use nqueens_solver::Kernel;
-use support::{Folder, eventually};
+
+use crate::support::{Folder, eventually};
 
 fn published(n: u32) -> u128 {
     published::total(BoardSize::new(n).unwrap()).unwrap()
@@ -134,7 +133,7 @@ fn the_log_is_as_verbose_as_the_options_or_rust_log_say() {
     let folder = Folder::new();
     let log = |options: &str, rust_log| {
         let mut command = folder.command(&format!("count 8 --first-rows 0 {options}"));
-        let stderr = support::Process::spawn(command.env("RUST_LOG", rust_log)).finish().stderr;
+        let stderr = crate::support::Process::spawn(command.env("RUST_LOG", rust_log)).finish().stderr;
         ["of CPU time", "is a part"].map(|line| stderr.contains(line))
     };
     for (options, rust_log) in [("-v", ""), ("", "debug"), ("", "nqueens_worker=debug"), ("--verbose", "error")] {

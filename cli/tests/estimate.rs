@@ -1,9 +1,8 @@
 //! `nqueens estimate`, through the real binary. How near its times come is no matter for a test.
 
-mod support;
-
 use serde_json::Value;
-use support::{Folder, Process};
+
+use crate::support::{Folder, Process};
 
 fn number(estimate: &Value, key: &str) -> f64 {
     estimate[key].as_f64().unwrap_or_else(|| panic!("no number {key} in {estimate}"))

@@ -1,17 +1,15 @@
 //! `nqueens export`.
 
-mod ledgers;
-mod support;
-
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::process::Stdio;
 
-use ledgers::{HUGE, by, record};
 use nqueens_common::{Layout, Method};
 use nqueens_coordinator::ledger::Ledger;
 use serde_json::Value;
-use support::{Finished, Folder};
+
+use crate::ledgers::{self, HUGE, by, record};
+use crate::support::{Finished, Folder};
 
 fn csv(export: &Finished) -> Vec<BTreeMap<String, String>> {
     csv::Reader::from_reader(export.success().as_bytes()).deserialize().map(Result::unwrap).collect()
@@ -178,7 +176,7 @@ fn options_come_from_the_environment_too_and_bad_ones_are_refused() {
     let (plan, records) = ledgers::made_up(Some(0..0x100));
     ledgers::write(&folder, "run.db", &plan, &records);
     let variables = [("NQUEENS_STATE", "run.db"), ("NQUEENS_BY", "chunk"), ("NQUEENS_FORMAT", "jsonl")];
-    let export = support::Process::spawn(folder.command("export").envs(variables)).finish();
+    let export = crate::support::Process::spawn(folder.command("export").envs(variables)).finish();
     assert_eq!(export.success(), "{\"chunk\":0,\"count\":\"1000\"}\n");
     folder.run("export").assert_refused(2, "--state");
     folder.run("export --state run.db --by worker").assert_refused(2, "unit, chunk");

@@ -1,15 +1,14 @@
 //! The coordinator's HTTP routes, as any client meets them. `.ci/dashboard` tests the page in a browser.
 
-mod support;
-
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use serde_json::Value;
-use support::{Folder, Process, eventually};
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+
+use crate::support::{Folder, Process, eventually};
 
 const GUARDED: [&str; 3] = ["/", "/status.json", "/metrics"];
 

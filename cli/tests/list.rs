@@ -1,12 +1,11 @@
 //! `nqueens list`, through the real binary.
 
-mod support;
-
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use nqueens_solver::Board;
-use support::Folder;
+
+use crate::support::Folder;
 
 fn list(arguments: &str) -> String {
     let finished = Folder::new().run(&format!("list {arguments}"));

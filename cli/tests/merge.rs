@@ -1,13 +1,11 @@
 //! Shards, and `nqueens merge`.
 
-mod ledgers;
-mod support;
-
 use std::fs;
 
-use ledgers::{HUGE, by, record};
 use nqueens_common::{KernelName, Layout, Method};
-use support::Folder;
+
+use crate::ledgers::{self, HUGE, by, record};
+use crate::support::Folder;
 
 const Q12: u128 = 14_200;
 

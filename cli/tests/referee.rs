@@ -1,11 +1,9 @@
 //! `nqueens audit` as a referee uses it: on a table alone, against a second run, and with little time.
 
-mod ledgers;
-mod support;
-
-use ledgers::{by, record};
 use nqueens_common::{Layout, Method, UnitsVersion};
-use support::{Finished, Folder, Process};
+
+use crate::ledgers::{self, by, record};
+use crate::support::{Finished, Folder, Process};
 
 const PLAN: &str = "13 --prefix-rows 6";
 

@@ -1,16 +1,14 @@
 //! `nqueens report`, and the dates, CPU models and commits that a ledger keeps for it.
 
-mod ledgers;
-mod support;
-
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use ledgers::{by, record};
 use nqueens_common::{KernelName, Method};
 use nqueens_worker::Resources;
 use serde_json::{Value, json};
-use support::{Folder, Process};
+
+use crate::ledgers::{self, by, record};
+use crate::support::{Folder, Process};
 
 const RELEASED: &[u8] = include_bytes!("released/format-1-colour.sqlite");
 
@@ -86,7 +84,7 @@ fn the_commands_on_the_page_pass_as_they_stand() {
     assert_eq!(read(&folder, "chunks.csv"), folder.run("export --state run.db --by chunk").success());
     let script = format!(
         "cd out; nqueens() {{ {} \"$@\"; }}{}",
-        support::NQUEENS,
+        crate::support::NQUEENS,
         page.split("```").nth(1).unwrap().trim_start_matches("sh")
     );
     let checked = Process::spawn(folder.program("sh").args(["-ec", &script])).finish();
@@ -236,7 +234,7 @@ fn a_second_report_stays_out_of_a_folder_that_is_being_written() {
     Process::spawn(folder.program("mkfifo").arg("out/README.md.nqueens-draft")).finish().success();
     let _first = folder.spawn("report --state run.db --out out");
     let draft = folder.path("out/units.csv.nqueens-draft");
-    support::eventually("the first draft", || draft.exists().then_some(()));
+    crate::support::eventually("the first draft", || draft.exists().then_some(()));
     folder.run("report --state run.db --out out").assert_refused(1, "another report is being written to out");
     assert!(draft.exists());
 }
@@ -281,7 +279,7 @@ fn a_merge_keeps_the_dates_and_cpus_of_its_inputs_and_of_remote_workers() {
     folder.run("count 13 --shard 0/2 --state 0.db").success();
     let early = report(&folder, "0.db").1;
     let is_later = |than: &Value| (SystemTime::now() > date(than) + Duration::from_secs(1)).then_some(());
-    support::eventually("another second", || is_later(&early["last_result"]));
+    crate::support::eventually("another second", || is_later(&early["last_result"]));
     let (coordinator, address) = folder.coordinator("13 --shard 1/2 --state 1.db");
     folder.run(&format!("worker {address}")).success();
     assert!(coordinator.finish().stderr.contains("checks passed: the plan is covered exactly once"));

@@ -1,9 +1,8 @@
 //! `--rings`, through every command.
 
-mod support;
-
 use nqueens_common::{BoardSize, published};
-use support::{Folder, Process};
+
+use crate::support::{Folder, Process};
 
 fn published(n: u32) -> u128 {
     published::total(BoardSize::new(n).unwrap()).unwrap()

@@ -1,10 +1,8 @@
 //! Several boards in one command, and workers that follow from one to the next.
 
-mod support;
-
 use std::fs;
 
-use support::{Folder, Process, eventually};
+use crate::support::{Folder, Process, eventually};
 
 const LINES: &str = "10 724\n11 2680\n12 14200\n";
 const WORKER: &str = "worker @address --threads 1";

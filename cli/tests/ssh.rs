@@ -1,12 +1,10 @@
 //! `coordinator --ssh`, with a stand-in for `ssh` that runs each host in a folder. `deploy/tests/ssh` has real servers.
 #![cfg(unix)]
 
-mod support;
-
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use support::{Folder, NQUEENS, Process, eventually};
+use crate::support::{Folder, NQUEENS, Process, eventually};
 
 /// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is
 /// down. A host's file `login` runs first, and `config` is what `ssh -G` prints for all hosts but `gate`.

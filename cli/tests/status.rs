@@ -1,8 +1,5 @@
 //! `nqueens status`, on live coordinators and on ledgers.
 
-mod ledgers;
-mod support;
-
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::process::Stdio;
@@ -12,7 +9,9 @@ use nqueens_common::{BoardSize, KernelName, Layout, Method, Plan, Report, UnitId
 use nqueens_coordinator::Record;
 use nqueens_coordinator::ledger::Ledger;
 use serde_json::{Value, json};
-use support::{Folder, Process, eventually};
+
+use crate::ledgers;
+use crate::support::{Folder, Process, eventually};
 
 /// Units of a moment each, and far more of them than any test waits for.
 const ENDLESS: &str = "20 --method prefix --prefix-rows 8";

@@ -1,11 +1,9 @@
 //! Bad input gets one clear line on stderr, nothing on stdout, and changes no file.
 
-mod support;
-
 use std::fs;
 use std::net::TcpListener;
 
-use support::{Folder, Process};
+use crate::support::{Folder, Process};
 
 #[test]
 fn a_mistyped_command_line_has_status_2() {

@@ -17,9 +17,9 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::mock::{Mock, report, runtime, true_count};
+use super::mock::{Mock, report, runtime, true_count};
+use super::{PLAN, TOTAL, rows};
 use crate::support::{Folder, NQUEENS, Process};
-use crate::{PLAN, TOTAL, rows};
 
 #[test]
 fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {

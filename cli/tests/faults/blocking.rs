@@ -4,8 +4,8 @@ use std::io::Write;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 
+use super::{ENDLESS, PLAN, TOTAL, rows, wait_for_rows};
 use crate::support::{Folder, NQUEENS, Process, eventually};
-use crate::{ENDLESS, PLAN, TOTAL, rows, wait_for_rows};
 
 /// A stream on which every write blocks, as on a terminal after Ctrl-S, and its other end, which has to stay open.
 fn paused() -> (OwnedFd, UnixStream) {

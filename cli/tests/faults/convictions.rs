@@ -3,9 +3,9 @@
 use nqueens_common::{Appetite, Report};
 use serde_json::Value;
 
-use crate::mock::{Mock, report, true_count};
+use super::mock::{Mock, report, true_count};
+use super::{PLAN, TOTAL, ledger, rows};
 use crate::support::Folder;
-use crate::{PLAN, TOTAL, ledger, rows};
 
 /// No published total would show a wrong result in it.
 const SLICE: &str = "16 --row-sets 0x1000..0x3000";

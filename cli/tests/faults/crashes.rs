@@ -5,9 +5,9 @@ use std::fs;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::mock::Mock;
+use super::mock::Mock;
+use super::{ENDLESS, PLAN, TOTAL, ledger, query, rows, wait_for_rows};
 use crate::support::Folder;
-use crate::{ENDLESS, PLAN, TOTAL, ledger, query, rows, wait_for_rows};
 
 #[test]
 fn a_run_killed_in_its_last_moments_fifty_times_always_resumes() {

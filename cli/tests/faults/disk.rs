@@ -7,9 +7,9 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use nqueens_ledger::Reader;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::mock::Mock;
+use super::mock::Mock;
+use super::{PLAN, TOTAL, ledger, query, rows};
 use crate::support::{Folder, NQUEENS, Process};
-use crate::{PLAN, TOTAL, ledger, query, rows};
 
 fn count() -> String {
     format!("count {PLAN} --state run.db")

@@ -5,9 +5,9 @@ use std::time::Duration;
 use nqueens_common::Appetite;
 use nqueens_common::status::WorkerState;
 
-use crate::mock::Mock;
+use super::mock::Mock;
+use super::{ENDLESS, PLAN, TOTAL, query, rows, wait_for_rows};
 use crate::support::{Folder, eventually};
-use crate::{ENDLESS, PLAN, TOTAL, query, rows, wait_for_rows};
 
 /// One unit that no test sees the end of.
 const ONE_LONG_UNIT: &str = "28 --prefix-rows 0";

@@ -11,9 +11,9 @@ use nqueens_proto::v1::StatusRequest;
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::{Purpose, Token};
 
-use crate::mock::runtime;
+use super::mock::runtime;
+use super::{PLAN, TOTAL};
 use crate::support::{Folder, Process};
-use crate::{PLAN, TOTAL};
 
 const TOKEN: &str = "correct-horse-battery-staple";
 

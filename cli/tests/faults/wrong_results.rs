@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use nqueens_common::{Appetite, KernelName, Report};
 
-use crate::mock::{Mock, report, true_count};
+use super::mock::{Mock, report, true_count};
+use super::{PLAN, TOTAL, ledger, query};
 use crate::support::Folder;
-use crate::{PLAN, TOTAL, ledger, query};
 
 #[test]
 fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {

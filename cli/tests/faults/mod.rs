@@ -10,14 +10,13 @@ mod leases;
 mod limits;
 mod mock;
 mod privacy;
-#[path = "../support/mod.rs"]
-mod support;
 mod wrong_results;
 
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
-use support::Folder;
+
+use crate::support::{self, Folder};
 
 /// A plan of many quick units, and its count.
 const PLAN: &str = "13 --prefix-rows 6";

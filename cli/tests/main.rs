@@ -1,0 +1,20 @@
+//! The tests of the real binary. They are one program, so that they link once and their waits overlap.
+
+mod audit;
+mod compatibility;
+mod count;
+mod estimate;
+mod export;
+mod faults;
+mod http;
+mod ledgers;
+mod list;
+mod merge;
+mod referee;
+mod report;
+mod rings;
+mod series;
+mod ssh;
+mod status;
+mod support;
+mod usage;
