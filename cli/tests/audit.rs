@@ -1,22 +1,14 @@
 //! `nqueens audit`.
 
-use nqueens_common::{Layout, Method};
-use nqueens_coordinator::ledger::Ledger;
 use nqueens_solver::Kernel;
 
-use crate::ledgers::{self, HUGE, by, record};
-use crate::support::{Finished, Folder, Process};
-
-#[track_caller]
-fn assert_found(audit: &Finished, line: &str, verdict: &str) {
-    assert!(audit.status == Some(1) && audit.stdout.contains(line) && audit.stderr.contains(verdict), "{audit:#?}");
-}
+use crate::ledgers::{Forge, HUGE, by, damage, wrong};
+use crate::support::{Finished, Folder};
 
 #[test]
 fn a_sound_ledger_of_either_method_passes_on_another_kernel_and_is_not_changed() {
     for method in ["colour", "prefix"] {
-        let folder = Folder::new();
-        folder.run(&format!("count 12 --method {method} --state run.db")).success();
+        let folder = Folder::with_run(&format!("12 --method {method}"));
         let before = folder.snapshot();
         let audit = folder.run("audit --state run.db --sample 3 --seed 7");
         let elsewhere = if Kernel::available().count() > 1 { 3 } else { 0 };
@@ -28,18 +20,17 @@ fn a_sound_ledger_of_either_method_passes_on_another_kernel_and_is_not_changed()
 
 #[test]
 fn a_wrong_result_is_listed_and_the_advice_repairs_it() {
-    let (plan, mut counts) = ledgers::truth(12, Method::Colour);
+    let (folder, mut counts) = Forge::truth("12");
     // Two errors that cancel, so that the total looks right.
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let (unit, right) = counts[0];
     counts[0].1 -= 8;
     counts[1].1 += 8;
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &by("liar", &counts));
+    folder.store("run.db", &[by("liar", &counts)]);
 
     let audit = folder.run("audit --state run.db");
-    assert_found(&audit, &format!("unit {unit} differs: the ledger has {} from liar", right - 8), "2 problems");
-    assert!(audit.stdout.contains(&format!(" has {right}\n")) && audit.stdout.contains("different: 2"));
+    audit.exited(1).printed(&format!("unit {unit} differs: the ledger has {} from liar", right - 8));
+    audit.printed(&format!(" has {right}\n")).printed("different: 2").logged("2 problems");
     let repair = audit.stderr.split('`').nth(1).unwrap().strip_prefix("nqueens ").unwrap();
     assert_eq!(folder.run(repair).count(), 14_200);
     folder.run("audit --state run.db").success();
@@ -47,16 +38,14 @@ fn a_wrong_result_is_listed_and_the_advice_repairs_it() {
 
 #[test]
 fn the_printed_seed_draws_the_same_sample_again_and_other_seeds_do_not() {
-    let (plan, counts) = ledgers::truth(12, Method::Prefix);
-    let folder = Folder::new();
-    let all_wrong: Vec<_> = counts.iter().map(|&(unit, count)| record("w", unit, count + 8)).collect();
-    ledgers::write(&folder, "run.db", &plan, &all_wrong);
+    let (folder, counts) = Forge::truth("12 --method prefix");
+    folder.store("run.db", &[by("w", &wrong(&counts))]);
     let audit = |seed: &str| folder.run(&format!("audit --state run.db --sample 3 --threads 1 {seed}"));
     let differences =
         |audit: Finished| audit.stdout.lines().filter(|line| line.contains("differs")).collect::<String>();
 
     let first = audit("");
-    assert_found(&first, "but the published Q(12) is 14200", "4 problems");
+    first.exited(1).printed("but the published Q(12) is 14200").logged("4 problems");
     let seed = first.stdout.split("--seed ").nth(1).unwrap().lines().next().unwrap();
     assert_eq!(audit(&format!("--seed {seed}")).stdout, first.stdout);
     assert_ne!(differences(audit("--seed 1")), differences(audit("--seed 2")));
@@ -64,45 +53,40 @@ fn the_printed_seed_draws_the_same_sample_again_and_other_seeds_do_not() {
 
 #[test]
 fn a_damaged_row_or_an_open_dispute_fails() {
-    let (plan, counts) = ledgers::truth(12, Method::Colour);
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &by("w", &counts));
-    ledgers::edit(&folder, "run.db", "UPDATE results SET count = '7' WHERE id = 2");
-    assert_found(&folder.run("audit --state run.db --sample 1"), "fail their checksums: 1", "row 2");
-    folder.run("count 12 --state run.db").success();
-    folder.run("merge --state clean.db run.db").success();
+    let (folder, counts) = Forge::truth("12");
+    damage(&folder, "full.db", 2);
+    folder.run("audit --state full.db --sample 1").exited(1).printed("fail their checksums: 1").logged("row 2");
+    folder.run("count 12 --state full.db").success();
+    folder.run("merge --state clean.db full.db").success();
     folder.run("audit --state clean.db").success();
 
-    ledgers::write(&folder, "clean.db", &plan, &[record("other", counts[0].0, 7)]);
-    assert_found(&folder.run("audit --state clean.db --sample 1"), "is in dispute", "--verify 100");
+    folder.store("clean.db", &[by("other", &[(counts[0].0, 7)])]);
+    folder.run("audit --state clean.db --sample 1").exited(1).printed("is in dispute").logged("--verify 100");
 }
 
 #[test]
 fn nothing_compared_is_a_failure() {
-    let folder = Folder::new();
-    let (plan, records) = ledgers::made_up(None);
-    let mut owner = Ledger::open(&folder.path("run.db"), &Layout::new(plan)).unwrap();
-    assert_found(&folder.run("audit --state run.db"), "recounted: 0", "nothing was compared");
+    let (folder, counts) = Forge::made_up(None);
+    let mut owner = folder.own("run.db");
+    folder.run("audit --state run.db").exited(1).printed("recounted: 0").logged("nothing was compared");
     folder.run("audit --state run.db --sample 0").assert_refused(2, "checks nothing");
 
     let against = |text| {
         folder.write("sums.csv", text);
         folder.run("audit --state run.db --against sums.csv")
     };
-    assert_found(&against("chunk,count\n"), "compared: 0", "nothing was compared");
-    assert_found(&against("chunk,count\n0,1000\n"), "only in the file: 1", "nothing was compared");
-    assert_found(&against("chunk,count\n0,1000\n4095,0\n"), "compared: 1 (1 empty)", "only empty chunks");
-    owner.append(&records[..1]).unwrap();
-    assert!(against("chunk,count\n0,1000\n").success().contains("compared: 1 (0 empty); equal: 1"));
+    against("chunk,count\n").exited(1).printed("compared: 0").logged("nothing was compared");
+    against("chunk,count\n0,1000\n").exited(1).printed("only in the file: 1").logged("nothing was compared");
+    against("chunk,count\n0,1000\n4095,0\n").exited(1).printed("compared: 1 (1 empty)").logged("only empty chunks");
+    owner.append(&by("w", &counts[..1])).unwrap();
+    against("chunk,count\n0,1000\n").printed("compared: 1 (0 empty); equal: 1").success();
 }
 
 /// Audits a ledger of the chunks 0 to 2, whose sums are 1000, 2000 and 3000.
 fn against(file: impl AsRef<[u8]>) -> Finished {
-    let folder = Folder::new();
-    let (plan, records) = ledgers::made_up(Some(0..0x300));
-    ledgers::write(&folder, "run.db", &plan, &records);
+    let (folder, _) = Forge::made_up(Some(0..0x300));
     folder.write("sums", file);
-    folder.run("audit --state run.db --against sums")
+    folder.run("audit --state full.db --against sums")
 }
 
 #[test]
@@ -111,7 +95,7 @@ fn each_differing_chunk_is_listed() {
     let expected = "chunk 0 differs: the ledger has 1000, the file has 1008\n\
         chunk 2 differs: the ledger has 3000, the file has 2992\n\
         chunks compared: 3 (0 empty); equal: 1; different: 2; only in the ledger: 0; only in the file: 1\n";
-    assert_found(&audit, expected, "--verify 100");
+    audit.exited(1).printed(expected).logged("--verify 100");
 }
 
 #[test]
@@ -135,14 +119,13 @@ fn files_as_people_and_spreadsheets_save_them_give_the_same_result() {
         let expected =
             "chunks compared: 3 (0 empty); equal: 3; different: 0; only in the ledger: 0; only in the file: 0\n";
         assert_eq!((audit.success(), audit.stderr.lines().count()), (expected, 1), "{}", file.escape_ascii());
-        assert!(audit.stderr.contains("cannot be checked that sums is of another run"), "{audit:#?}");
+        audit.logged("cannot be checked that sums is of another run");
     }
 }
 
 #[test]
 fn a_checkpoint_line_that_a_crash_cut_short_is_named_and_left_out() {
-    let audit = against("0 1000 5 ok\n1 20");
-    assert!(audit.success().contains("compared: 1 ") && audit.stderr.contains("line 2"), "{audit:#?}");
+    against("0 1000 5 ok\n1 20").printed("compared: 1 ").logged("line 2").success();
 }
 
 #[test]
@@ -169,49 +152,42 @@ fn a_file_that_cannot_be_read_exactly_is_refused_with_the_cause() {
 
 #[test]
 fn counts_above_64_bits_are_compared_to_the_last_digit() {
-    let (plan, records) = ledgers::huge();
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &records);
+    let (folder, _) = Forge::huge();
     let against = |text: &str| {
         folder.write("sums", text);
-        let variables = [("NQUEENS_STATE", "run.db"), ("NQUEENS_AGAINST", "sums")];
-        Process::spawn(folder.command("audit").envs(variables)).finish()
+        folder.run("NQUEENS_STATE=full.db NQUEENS_AGAINST=sums audit")
     };
     for format in ["csv", "jsonl"] {
-        let export = folder.run(&format!("export --state run.db --by chunk --format {format}"));
-        assert!(against(export.success()).success().contains("equal: 1;"));
+        let export = folder.run(&format!("export --state full.db --by chunk --format {format}"));
+        against(export.success()).printed("equal: 1;").success();
     }
     against(&format!("{{\"chunk\":5,\"count\":{HUGE}}}")).success();
     against("chunk,count\n5,\"28,898,919,943,828,158,328\"").success();
     let off_by_one = format!("the ledger has {HUGE}, the file has {}", HUGE + 1);
-    assert_found(&against(&format!("5 {} 1 ok", HUGE + 1)), &off_by_one, "1 problem");
+    against(&format!("5 {} 1 ok", HUGE + 1)).exited(1).printed(&off_by_one).logged("1 problem");
 
     for rounded in ["28898919943828100000", "28898919943828200000"] {
         against(&format!("chunk,count\n5,{rounded}")).assert_refused(1, "rounded to 15 digits");
         // No spreadsheet would have left the other count alone.
-        assert_found(&against(&format!("chunk,count\n5,{rounded}\n6,{HUGE}")), "chunk 5 differs", "1 problem");
+        let mixed = against(&format!("chunk,count\n5,{rounded}\n6,{HUGE}"));
+        mixed.exited(1).printed("chunk 5 differs").logged("1 problem");
     }
 }
 
 #[test]
 fn with_a_sample_a_comparison_also_recounts() {
     let folder = Folder::new();
-    let count = folder.run("count 14 --chunk 243 --state run.db").count();
+    let count = folder.count("14 --chunk 243").count();
     folder.write("sums", format!("243 {count} 1 ok\n"));
     assert!(!folder.run("audit --state run.db --against sums").success().contains("recounted"));
     let audit = folder.run("audit --state run.db --against sums --sample 5");
-    assert!(audit.success().contains("compared: 1 ") && audit.stdout.contains("recounted: 1 of 1"), "{audit:#?}");
+    audit.printed("compared: 1 ").printed("recounted: 1 of 1").success();
     folder.run("audit --state run.db --against absent").assert_refused(1, "cannot compare with absent");
 }
 
 #[test]
 #[cfg(unix)]
 fn sigterm_stops_a_recount_in_mid_unit() {
-    let (plan, records) = ledgers::huge();
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &records);
-    let audit = folder.spawn("audit --state run.db --sample 1000 --threads 1");
-    crate::support::eventually("the seed", || audit.stdout().contains("--seed").then_some(()));
-    audit.signal("TERM");
-    assert_eq!(audit.finish().status, Some(143));
+    let audit = Forge::huge().0.spawn("audit --state full.db --sample 1000 --threads 1");
+    audit.await_printed("--seed").signal("TERM").finish().exited(143);
 }

@@ -1,8 +1,11 @@
 //! What a release has stored keeps its meaning. If a test here fails, add a version: never edit the expectation.
 
+use std::time::Duration;
+
 use nqueens_common::{BoardSize, Layout, Method, Plan, UNITS_VERSION, UnitsVersion};
 
-use crate::support::Folder;
+use crate::ledgers::{kill_within, pages_before_commit};
+use crate::support::{Folder, assert_has, side_by_side};
 
 /// The size of the blocks, their number and the run's identity, at each N, and the first units in full.
 fn definition(method: Method, version: UnitsVersion) -> String {
@@ -36,68 +39,49 @@ fn ledgers_of_format_1_resume_and_agree_with_a_recount() {
         ("13 --method prefix", &include_bytes!("released/format-1-prefix.sqlite")[..]),
         ("13 --rings", &include_bytes!("released/format-1-rings.sqlite")[..]),
     ] {
-        let folder = Folder::new();
-        folder.write("run.db", ledger);
+        let folder = Folder::with_file("run.db", ledger);
         folder.run("audit --state run.db").success();
-        let resumed = folder.run(&format!("count {plan} --state run.db"));
-        assert!(resumed.count() == 73_712 && resumed.stderr.contains("resuming from"), "{resumed:?}");
+        assert_eq!(folder.count(plan).logged("resuming from").count(), 73_712);
     }
 }
 
 /// A merge has noted that one worker lost a dispute. Its results must stay void, in the next merge too.
 #[test]
 fn a_ledger_of_format_1_keeps_its_faulty_worker() {
-    let folder = Folder::new();
-    folder.write("old.db", include_bytes!("released/format-1-faulty.sqlite"));
+    let folder = Folder::with_file("old.db", include_bytes!("released/format-1-faulty.sqlite"));
     folder.run("merge --state new.db old.db").assert_failed(1, "unfinished: 1/2");
     for ledger in ["old.db", "new.db"] {
         let resumed = folder.run(&format!("count 13 --method prefix --state {ledger}"));
-        assert_eq!(resumed.count(), 73_712);
-        assert_eq!(resumed.stderr.matches("lab1-21218 is faulty: it counted 4582 in unit 0").count(), 1, "{resumed:?}");
+        assert_eq!(resumed.logged_times(1, "lab1-21218 is faulty: it counted 4582 in unit 0").count(), 73_712);
     }
 }
 
 #[test]
 fn a_ledger_of_format_1_keeps_its_dates_and_its_verify() {
-    let folder = Folder::new();
-    folder.write("run.db", include_bytes!("released/format-1-dated.sqlite"));
-    assert_eq!(folder.run("count 14 --rings --shard 1/2 --state run.db").count(), 116_932);
+    let folder = Folder::with_file("run.db", include_bytes!("released/format-1-dated.sqlite"));
+    assert_eq!(folder.count("14 --rings --shard 1/2").count(), 116_932);
     folder.run("report --state run.db --out report").success();
-    let page = std::fs::read_to_string(folder.path("report/README.md")).unwrap();
-    for fact in ["First result: 2026-12-29T10:50:14Z", "`AMD EPYC`: 5 results", "`--verify` is 50"] {
-        assert!(page.contains(fact), "no {fact:?} in {page}");
-    }
+    let facts = ["First result: 2026-12-29T10:50:14Z", "`AMD EPYC`: 5 results", "`--verify` is 50"];
+    assert_has(&folder.read("report/README.md"), &facts);
 }
 
 /// The first commit of a new owner adds the tables that the release lacked, so the first journal is that one's.
 #[test]
 fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
-    survives_a_kill(include_bytes!("released/format-1-prefix.sqlite"));
-    survives_a_kill(include_bytes!("released/format-1-faulty.sqlite"));
-}
+    let (plan, prefix) = ("13 --method prefix", include_bytes!("released/format-1-prefix.sqlite"));
+    side_by_side([&prefix[..], include_bytes!("released/format-1-faulty.sqlite")], |released| {
+        let is_migrating = |folder: &Folder| {
+            folder.path("run.db").metadata().unwrap().len() > released.len() as u64
+                && pages_before_commit(folder) == Some(released.len() as u32 / 4096)
+        };
+        let (folder, _) = kill_within(plan, || Folder::with_file("run.db", released), is_migrating, Duration::ZERO);
+        let before = Folder::with_file("run.db", released).run("export --state run.db");
+        assert_eq!(folder.run("export --state run.db").success(), before.success());
+        assert_eq!(folder.count(plan).count(), 73_712);
+        assert_has(&folder.run("export --state run.db").stdout, &before.stdout.lines().collect::<Vec<_>>());
 
-fn survives_a_kill(released: &[u8]) {
-    let count = "count 13 --method prefix --state run.db";
-    let folder = crate::support::eventually("a kill between the migration's writes and its commit", || {
-        let folder = Folder::new();
-        folder.write("run.db", released);
-        let mut run = folder.spawn(count);
-        let size = || folder.path("run.db").metadata().unwrap().len();
-        while size() == released.len() as u64 && run.is_running() {}
-        run.kill();
-        // The journal says how many pages the file had before its commit.
-        let journal = std::fs::read(folder.path("run.db-journal")).unwrap_or_default();
-        (journal.get(16..20) == Some(&(released.len() as u32 / 4096).to_be_bytes())).then_some(folder)
+        // A program that knows only format 1 would ignore the rulings, and this makes it refuse the ledger.
+        assert_eq!(folder.query("PRAGMA user_version"), 2);
+        assert_eq!(folder.sqlite("run.db").table_exists(None, "rulings"), Ok(true));
     });
-    folder.write("released.db", released);
-    let before = folder.run("export --state released.db");
-    assert_eq!(folder.run("export --state run.db").success(), before.success());
-    assert_eq!(folder.run(count).count(), 73_712);
-    let after = folder.run("export --state run.db");
-    assert!(before.stdout.lines().all(|row| after.stdout.contains(row)));
-
-    // A program that knows only format 1 would ignore the rulings, and this makes it refuse the ledger.
-    let ledger = rusqlite::Connection::open(folder.path("run.db")).unwrap();
-    assert_eq!(ledger.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
-    assert_eq!(ledger.table_exists(None, "rulings"), Ok(true));
 }

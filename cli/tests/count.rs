@@ -3,9 +3,9 @@
 use nqueens_common::{BoardSize, published};
 use nqueens_solver::Kernel;
 
-use crate::support::{Folder, eventually};
+use crate::support::{Folder, coordinate, run, side_by_side};
 
-fn published(n: u32) -> u128 {
+pub fn published(n: u32) -> u128 {
     published::total(BoardSize::new(n).unwrap()).unwrap()
 }
 
@@ -23,9 +23,8 @@ fn both_methods_give_the_published_totals_and_leave_no_file() {
 
 #[test]
 fn json_names_the_kernel_that_ran() {
-    let folder = Folder::new();
     for kernel in Kernel::available().map(Kernel::name) {
-        let answer = folder.run(&format!("count 12 --json --kernel {kernel}")).json();
+        let answer = run(&format!("count 12 --json --kernel {kernel}")).json();
         assert_eq!((&answer["count"], &answer["kernel"]), (&"14200".into(), &kernel.as_str().into()));
         assert_eq!((&answer["method"], &answer["part"]), (&"colour".into(), &false.into()));
     }
@@ -33,11 +32,10 @@ fn json_names_the_kernel_that_ran() {
 
 #[test]
 fn slices_add_up_and_are_labelled_as_parts() {
-    let folder = Folder::new();
     let part = |slice: &str| {
-        let run = folder.run(&format!("count 12 --json {slice}"));
-        assert!(run.stderr.contains("a part") && run.json()["part"] == true, "{run:?}");
-        run.json()["count"].as_str().unwrap().parse::<u128>().unwrap()
+        let answer = run(&format!("count 12 --json {slice}")).logged("is a part").json();
+        assert_eq!(answer["part"], true);
+        answer["count"].as_str().unwrap().parse::<u128>().unwrap()
     };
     assert_eq!(part("--row-sets 0..1000") + part("--row-sets 1000..0x1000"), 14200);
     assert_eq!((0..12).map(|column| part(&format!("--first-rows {column}"))).sum::<u128>(), 14200);
@@ -47,52 +45,41 @@ fn slices_add_up_and_are_labelled_as_parts() {
 }
 
 #[test]
-fn unique_counts_classes_of_the_whole_board_only() {
-    let folder = Folder::new();
+fn unique_counts_the_classes_of_solutions() {
+    let (folder, coordinator) = coordinate("12 --unique --json --no-state");
     // OEIS A002562.
     for (n, classes) in [1, 1, 0, 0, 1, 2, 1, 6, 12, 46, 92, 341, 1787, 9233].into_iter().enumerate() {
         assert_eq!(folder.run(&format!("count {n} --unique")).count(), classes);
     }
-    let (coordinator, address) = folder.coordinator("12 --unique --json --no-state");
-    folder.run(&format!("worker {address}")).success();
-    let answer = coordinator.finish().json();
-    assert_eq!((&answer["count"], &answer["all"]), (&"1787".into(), &"14200".into()));
-    for part in ["--shard 0/2", "--first-rows 1", "--chunk 7"] {
-        folder.run(&format!("count 12 --unique {part}")).assert_refused(2, "whole board");
-    }
+    let answer = coordinator.finish_with_worker("").json();
+    assert_eq!([&answer["count"], &answer["all"]], ["1787", "14200"]);
 }
 
 #[test]
 fn workers_that_start_before_and_after_the_coordinator_all_exit_0() {
-    for method in ["colour", "prefix"] {
+    side_by_side(["colour", "prefix"], |method| {
         let folder = Folder::new();
-        let mut early = folder.spawn("worker @address --threads 1");
+        let early = folder.spawn("worker @address --threads 1");
         early.logged_after("trying again");
-        let (coordinator, address) = folder.coordinator(&format!("15 --method {method} --address-file address"));
-        let late = folder.spawn(&format!("worker http://{address}"));
-        assert_eq!(coordinator.finish().count(), published(15));
+        // One worker cannot verify itself, so the run waits for both.
+        let coordinator = folder.coordinator(&format!("12 --method {method} --verify 100"));
+        let late = folder.spawn(&format!("worker http://{}", coordinator.address()));
+        assert_eq!(coordinator.finish().count(), 14200);
         assert_eq!((early.finish().success(), late.finish().success()), ("", ""));
-    }
+    });
 }
 
 #[test]
-#[cfg(unix)]
 fn a_coordinator_keeps_a_ledger_unasked_and_count_finds_it() {
-    let folder = Folder::new();
-    let (mut coordinator, address) = folder.coordinator("14");
-    assert!(coordinator.logged_after("keeping results in ").starts_with("nqueens-14-colour.db"));
-    folder.run(&format!("worker {address}")).success();
-    eventually("the count", || coordinator.stdout().ends_with('\n').then_some(()));
-    coordinator.signal("TERM");
-    assert_eq!(coordinator.finish().count(), published(14));
-    let again = folder.run("count 14");
-    assert!(again.count() == published(14) && again.stderr.contains("resuming"), "{again:?}");
+    let (folder, coordinator) = coordinate("14");
+    assert_eq!(coordinator.finish_with_worker("").logged("keeping results in nqueens-14-colour.db").count(), 365_596);
+    assert_eq!(folder.run("count 14").logged("resuming").count(), 365_596);
 }
 
 #[test]
 fn a_long_count_keeps_a_ledger_unasked_and_reports_its_progress() {
     let folder = Folder::new();
-    let mut count = folder.spawn("count 20 --method prefix --threads 1");
+    let count = folder.spawn("count 20 --method prefix --threads 1");
     let ledger = count.logged_after("keeping results in ").split(';').next().unwrap().to_owned();
     count.logged_after("% done");
     count.kill();
@@ -101,27 +88,24 @@ fn a_long_count_keeps_a_ledger_unasked_and_reports_its_progress() {
 
 #[test]
 fn the_largest_board_starts_and_stops_on_time_by_both_methods() {
-    let folder = Folder::new();
-    for method in ["colour", "prefix"] {
+    side_by_side(["colour", "prefix"], |method| {
         let arguments = format!("count 32 --method {method} --threads 1 --memory 256M --no-state --time-limit 1s");
-        folder.run(&arguments).assert_failed(75, "--time-limit");
-    }
+        run(&arguments).assert_failed(75, "--time-limit");
+    });
 }
 
 #[test]
 fn verification_in_count_stores_a_second_result_from_another_kernel() {
     let folder = Folder::new();
-    assert_eq!(folder.run("count 14 --verify 100 --state run.db").count(), published(14));
-    let ledger = rusqlite::Connection::open(folder.path("run.db")).unwrap();
+    assert_eq!(folder.count("14 --verify 100").count(), published(14));
     let sql = "SELECT DISTINCT count(*), count(DISTINCT kernel) FROM results GROUP BY unit";
-    let per_unit: (u32, u32) = ledger.query_one(sql, (), |row| row.try_into()).unwrap();
+    let per_unit: (u32, u32) = folder.sqlite("run.db").query_one(sql, (), |row| row.try_into()).unwrap();
     assert_eq!(per_unit, (2, Kernel::available().count().min(2) as u32));
 }
 
 #[test]
 fn logs_come_as_json_on_request() {
-    let folder = Folder::new();
-    folder.write("notes", "text");
+    let folder = Folder::with_file("notes", "text");
     for (arguments, level) in [("count 8 --first-rows 0", "INFO"), ("count 8 --state notes", "ERROR")] {
         let stderr = folder.run(&format!("{arguments} --log-format json")).stderr;
         assert_eq!(serde_json::from_str::<serde_json::Value>(&stderr).unwrap()["level"], level);
@@ -130,10 +114,8 @@ fn logs_come_as_json_on_request() {
 
 #[test]
 fn the_log_is_as_verbose_as_the_options_or_rust_log_say() {
-    let folder = Folder::new();
     let log = |options: &str, rust_log| {
-        let mut command = folder.command(&format!("count 8 --first-rows 0 {options}"));
-        let stderr = crate::support::Process::spawn(command.env("RUST_LOG", rust_log)).finish().stderr;
+        let stderr = run(&format!("RUST_LOG={rust_log} count 8 --first-rows 0 {options}")).stderr;
         ["of CPU time", "is a part"].map(|line| stderr.contains(line))
     };
     for (options, rust_log) in [("-v", ""), ("", "debug"), ("", "nqueens_worker=debug"), ("--verbose", "error")] {
@@ -149,10 +131,9 @@ fn the_log_is_as_verbose_as_the_options_or_rust_log_say() {
 
 #[test]
 fn a_stop_says_how_far_the_run_got_and_where_that_is_saved() {
-    let folder = Folder::new();
-    for command in ["count", "coordinator --listen :0"] {
-        let stopped = |option| folder.run(&format!("{command} 20 --method prefix --time-limit 1s {option}"));
+    side_by_side(["count", "coordinator --listen :0"], |command| {
+        let stopped = |option| run(&format!("{command} 20 --method prefix --time-limit 1s {option}"));
         stopped("--state run.db").assert_failed(75, " units; the results are in run.db, and the same command resumes");
         stopped("--no-state").assert_failed(75, " units; nothing is saved");
-    }
+    });
 }

@@ -1,31 +1,33 @@
 //! The coordinator's HTTP routes, as any client meets them. `.ci/dashboard` tests the page in a browser.
 
 use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::net::TcpStream;
 
 use serde_json::Value;
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-use crate::support::{Folder, Process, eventually};
+use crate::support::{Folder, Process, eventually, side_by_side};
 
 const GUARDED: [&str; 3] = ["/", "/status.json", "/metrics"];
 
 struct Served {
     coordinator: Process,
-    grpc: String,
-    http: String,
+    port: u16,
     /// That of the link in the log.
     query: String,
 }
 
 impl Served {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        let (mut coordinator, grpc) = folder.coordinator(&format!("{arguments} --no-state --http :0"));
-        let link = coordinator.logged_after("dashboard at http://");
-        let (http, query) = link.split_once('/').unwrap();
-        Self { coordinator, grpc, http: http.to_owned(), query: query.to_owned() }
+    /// `link` is how the dashboard's link has to begin.
+    fn start(folder: &Folder, arguments: &str, link: &str) -> Self {
+        let coordinator = folder.coordinator(&format!("12 --no-state {arguments}"));
+        let link = coordinator.logged_after(&format!("dashboard at {link}"));
+        let (port, query) = link.rsplit_once(':').unwrap().1.split_once('/').unwrap();
+        Self { coordinator, port: port.parse().unwrap(), query: query.to_owned() }
+    }
+
+    fn connect(&self) -> TcpStream {
+        TcpStream::connect(("127.0.0.1", self.port)).unwrap()
     }
 
     fn get(&self, path: &str) -> Answer {
@@ -33,11 +35,16 @@ impl Served {
     }
 
     fn get_with(&self, path: &str, header: &str) -> Answer {
-        get(TcpStream::connect(&self.http).unwrap(), path, header).expect("an answer")
+        get(self.connect(), path, header)
     }
 
     fn status(&self) -> Value {
         serde_json::from_str(&self.get("/status.json").body).unwrap()
+    }
+
+    fn wait_for_first_results(&self) -> Value {
+        let is_counted = |status: &Value| status["units"]["unverified"] == status["units"]["total"];
+        eventually("every unit to be counted once", || Some(self.status()).filter(is_counted))
     }
 }
 
@@ -47,31 +54,26 @@ struct Answer {
     body: String,
 }
 
-fn get(mut stream: impl Read + Write, path: &str, header: &str) -> Option<Answer> {
+fn get(mut stream: impl Read + Write, path: &str, header: &str) -> Answer {
     let host = if header.starts_with("Host") { "" } else { "Host: localhost:7465\r\n" };
-    let request = format!("GET {path} HTTP/1.1\r\n{host}Connection: close\r\n{header}\r\n");
-    stream.write_all(request.as_bytes()).ok()?;
-    let mut text = String::new();
-    stream.read_to_string(&mut text).ok()?;
-    let (head, body) = text.split_once("\r\n\r\n")?;
-    Some(Answer { code: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() })
+    stream.write_all(format!("GET {path} HTTP/1.1\r\n{host}Connection: close\r\n{header}\r\n").as_bytes()).unwrap();
+    let text = std::io::read_to_string(stream).unwrap();
+    let (head, body) = text.split_once("\r\n\r\n").unwrap();
+    Answer { code: head[9..12].parse().unwrap(), head: head.to_owned(), body: body.to_owned() }
 }
 
 #[test]
 fn the_routes_follow_a_run() {
-    let folder = Folder::new();
     // One worker cannot verify itself, so the run stands still just short of its end.
-    let served = Served::start(&folder, "12 --verify 100");
+    let served = Served::start(&Folder::new(), "--http :0 --verify 100", "http://");
     assert_eq!(served.get("/healthz").body, "ok\n");
     assert_eq!(served.get("/nothing").code, 404);
     let page = served.get("/");
     assert!(page.head.contains("content-security-policy: default-src 'none';") && page.body.contains("<html"));
     assert_eq!(served.status()["waiting_for"], "a worker");
 
-    let _worker = folder.spawn(&format!("worker {} --name lonely --threads 2", served.grpc));
-    let status = eventually("every unit to be counted once", || {
-        Some(served.status()).filter(|status| status["units"]["unverified"] == status["units"]["total"])
-    });
+    let _worker = served.coordinator.worker("--name lonely --threads 2");
+    let status = served.wait_for_first_results();
     assert_eq!((&status["count"], &status["workers"][0]["name"]), (&Value::Null, &"lonely".into()));
     let metrics = served.get("/metrics").body;
     let unverified = format!("nqueens_units_unverified {}.0", status["units"]["total"]);
@@ -83,9 +85,8 @@ fn the_routes_follow_a_run() {
 
 #[test]
 fn a_token_guards_all_but_the_health_check() {
-    let folder = Folder::new();
-    folder.write("token", "open:sesame\n");
-    let served = Served::start(&folder, "12 --token-file token");
+    let folder = Folder::with_file("token", "open:sesame\n");
+    let served = Served::start(&folder, "--http :0 --token-file token", "http://");
     assert_eq!(served.get("/healthz").code, 200);
     assert_eq!(format!("?key={}", folder.run("key --token-file token").success().trim()), served.query);
     let bearer = served.query.replace("?key=", "Bearer ");
@@ -113,17 +114,13 @@ fn a_token_guards_all_but_the_health_check() {
 
 #[test]
 fn by_default_the_page_is_open_on_loopback_but_not_to_a_foreign_host_or_beyond() {
-    let folder = Folder::new();
-    let served = Served::start(&folder, "12");
+    let served = Served::start(&Folder::new(), "--http :0", "http://");
     for (host, code) in [("127.0.0.1:1", 200), ("[::1]", 200), ("LOCALHOST", 200), ("localhost.example.org", 403)] {
         assert_eq!(GUARDED.map(|path| served.get_with(path, &format!("Host: {host}\r\n")).code), [code; 3], "{host}");
     }
 
-    let (mut coordinator, _) = folder.coordinator("12 --no-state --http 0.0.0.0:0");
-    let link = coordinator.logged_after("dashboard at http://");
-    let (port, query) = link.split_once(':').unwrap().1.split_once('/').unwrap();
-    let code = |path: &str| get(TcpStream::connect(format!("127.0.0.1:{port}")).unwrap(), path, "").unwrap().code;
-    assert_eq!([code("/"), code(&format!("/{query}"))], [401, 200]);
+    let exposed = Served::start(&Folder::new(), "--http 0.0.0.0:0", "http://");
+    assert_eq!([exposed.get("/").code, exposed.get(&format!("/{}", exposed.query)).code], [401, 200]);
 }
 
 #[test]
@@ -133,16 +130,13 @@ fn a_certificate_covers_http_beyond_loopback() {
     folder.write("cert.pem", made.cert.pem());
     folder.write("key.pem", made.signing_key.serialize_pem());
     folder.write("token", "sesame");
-    let secured = "12 --tls-cert cert.pem --tls-key key.pem --token-file token";
-    assert_eq!(Served::start(&folder, secured).get("/healthz").code, 200);
+    let secured = "--tls-cert cert.pem --tls-key key.pem --token-file token";
+    assert_eq!(Served::start(&folder, &format!("{secured} --http :0"), "http://").get("/healthz").code, 200);
 
-    let (mut coordinator, _) = folder.coordinator(&format!("{secured} --no-state --http 0.0.0.0:0"));
-    let url = coordinator.logged_after("dashboard at https://");
-    let port: u16 = url.split('/').next().unwrap().rsplit(':').next().unwrap().parse().unwrap();
-    let connect = || TcpStream::connect(("127.0.0.1", port)).unwrap();
-    assert_eq!(get(connect(), "/healthz", "").unwrap().code, 200);
+    let served = Served::start(&folder, &format!("{secured} --http 0.0.0.0:0"), "https://");
+    assert_eq!(served.get("/healthz").code, 200);
     for path in GUARDED {
-        let refused = get(connect(), path, "Authorization: Bearer sesame\r\n").unwrap();
+        let refused = served.get_with(path, "Authorization: Bearer sesame\r\n");
         assert!(refused.code == 400 && refused.body.contains("https://") && !refused.head.contains("authenticate"));
     }
 
@@ -151,48 +145,27 @@ fn a_certificate_covers_http_beyond_loopback() {
     #[allow(deprecated, reason = "ring is the only provider in this build")]
     let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let client = ClientConnection::new(config.into(), "localhost".try_into().unwrap()).unwrap();
-    let answer = get(StreamOwned::new(client, connect()), "/metrics", "Authorization: Bearer sesame\r\n");
-    assert!(answer.unwrap().body.contains("nqueens_units_done"));
-}
-
-#[test]
-fn an_address_that_cannot_be_used_is_refused_and_changes_no_file() {
-    let folder = Folder::new();
-    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    let run = |http: &str| folder.run(&format!("coordinator 8 --listen :0 --address-file address --http {http}"));
-    run(&taken.local_addr().unwrap().to_string()).assert_refused(1, "for --http");
-    run("localhost:port").assert_refused(2, "or off");
-    assert!(folder.snapshot().is_empty());
+    let answer = get(StreamOwned::new(client, served.connect()), "/metrics", "Authorization: Bearer sesame\r\n");
+    assert!(answer.body.contains("nqueens_units_done"));
 }
 
 #[test]
 fn off_means_no_dashboard() {
-    let (coordinator, _) = Folder::new().coordinator("8 --no-state --http off");
-    assert!(!coordinator.stderr().contains("dashboard"));
+    assert!(!Folder::new().coordinator("8 --no-state --http off").stderr().contains("dashboard"));
 }
 
 #[test]
 fn idle_clients_and_a_flood_stop_neither_the_count_nor_the_next_client() {
-    let folder = Folder::new();
-    let served = Served::start(&folder, "12 --verify 100");
+    let served = Served::start(&Folder::new(), "--http :0 --verify 100", "http://");
+    // The tests share one limit on descriptors.
+    rlimit::increase_nofile_limit(8192).unwrap();
     // More than the server keeps, each stuck in the middle of a request.
-    let idle: Vec<_> = (0..600).map(|_| TcpStream::connect(&served.http).unwrap()).collect();
+    let idle: Vec<_> = (0..600).map(|_| served.connect()).collect();
     for mut stream in &idle {
         let _ = stream.write_all(b"GET /status.json HTTP/1.1\r\nHost");
     }
-    let counted = AtomicBool::new(false);
-    let _worker = folder.spawn(&format!("worker {} --threads 1", served.grpc));
-    thread::scope(|scope| {
-        for _ in 0..32 {
-            scope.spawn(|| {
-                eventually("the worker's results", || {
-                    let units = &served.status()["units"];
-                    counted.fetch_or(units["unverified"] == units["total"], Ordering::Relaxed).then_some(())
-                })
-            });
-        }
-    });
+    let _worker = served.coordinator.worker("--threads 1");
+    side_by_side(0..32, |_| drop(served.wait_for_first_results()));
     assert_eq!(served.get("/healthz").code, 200);
-    let _second = folder.spawn(&format!("worker {} --threads 1", served.grpc));
-    assert_eq!(served.coordinator.finish().count(), 14200);
+    assert_eq!(served.coordinator.finish_with_worker("--threads 1").count(), 14200);
 }

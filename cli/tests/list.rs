@@ -1,14 +1,11 @@
 //! `nqueens list`, through the real binary.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
 use nqueens_solver::Board;
 
-use crate::support::Folder;
+use crate::support::{Folder, run};
 
 fn list(arguments: &str) -> String {
-    let finished = Folder::new().run(&format!("list {arguments}"));
+    let finished = run(&format!("list {arguments}"));
     assert_eq!(finished.stderr, "");
     finished.success().to_owned()
 }
@@ -56,57 +53,23 @@ fn the_largest_board_has_a_first_solution() {
 }
 
 #[test]
-fn a_closed_pipe_ends_it_quietly() {
-    let folder = Folder::new();
-    let mut child = folder.command("list 20").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    assert_eq!(line, "Q...................");
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_a_failure() {
+    Folder::new().shell(r#""$0" list 8 >/dev/full"#).finish().assert_refused(1, "cannot print the boards");
 }
 
 #[test]
-fn bad_usage_is_named() {
-    let folder = Folder::new();
-    folder.run("list 33").assert_refused(2, "from 0 to 32");
-    folder.run("list 8 --limit -1").assert_refused(2, "whole number of boards");
-    folder.run("list 8 --format csv").assert_refused(2, "columns");
+#[cfg(unix)]
+fn sigterm_stops_it() {
+    let listing = Folder::new().spawn("list 24 --format columns");
+    listing.await_printed("\n").signal("TERM").finish().exited(143);
 }
 
+#[test]
 #[cfg(target_os = "linux")]
-mod linux {
-    use super::*;
-    use crate::support::{NQUEENS, Process, eventually};
-
-    #[test]
-    fn a_full_disk_is_a_failure() {
-        let folder = Folder::new();
-        let mut shell = folder.program("sh");
-        shell.args(["-c", r#""$0" list 8 > /dev/full"#, NQUEENS]);
-        Process::spawn(&mut shell).finish().assert_refused(1, "cannot print the boards");
-    }
-
-    #[test]
-    fn sigterm_stops_it() {
-        let folder = Folder::new();
-        let listing = folder.spawn("list 32 --format columns");
-        eventually("a board", || (!listing.stdout().is_empty()).then_some(()));
-        listing.signal("TERM");
-        assert_eq!(listing.finish().status, Some(143));
-    }
-
-    /// `script`, from util-linux, lends it a terminal.
-    #[test]
-    fn a_terminal_gets_a_chequered_board_in_colour_unless_told_not_to() {
-        let on_terminal = |no_color| {
-            let folder = Folder::new();
-            let mut script = folder.program("script");
-            script.args(["-qec", r#""$BINARY" list 4 --limit 1"#, "/dev/null"]);
-            script.envs([("BINARY", NQUEENS), ("SHELL", "/bin/sh"), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
-            Process::spawn(&mut script).finish().success().replace('\r', "")
-        };
-        assert_eq!(on_terminal("1"), "  Q░  ░░\n░░  ░░Q \nQ ░░  ░░\n░░  Q░  \n");
-        let coloured = on_terminal("");
-        assert_eq!(["♛", "48;5;223m", "48;5;137m"].map(|part| coloured.matches(part).count()), [4, 8, 8]);
-    }
+fn a_terminal_gets_a_chequered_board_in_colour_unless_told_not_to() {
+    let list = |variable| Folder::new().on_terminal(&format!(r#"{variable} "$NQUEENS" list 4 --limit 1"#));
+    assert_eq!(list("NO_COLOR=1"), "  Q░  ░░\n░░  ░░Q \nQ ░░  ░░\n░░  Q░  \n");
+    let coloured = list("NO_COLOR=");
+    assert_eq!(["♛", "48;5;223m", "48;5;137m"].map(|part| coloured.matches(part).count()), [4, 8, 8]);
 }

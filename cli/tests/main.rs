@@ -10,6 +10,7 @@ mod http;
 mod ledgers;
 mod list;
 mod merge;
+mod pipes;
 mod referee;
 mod report;
 mod rings;

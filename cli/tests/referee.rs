@@ -1,29 +1,21 @@
 //! `nqueens audit` as a referee uses it: on a table alone, against a second run, and with little time.
 
-use nqueens_common::{Layout, Method, UnitsVersion};
+use nqueens_common::{BoardSize, Layout, Method, Plan, UnitsVersion};
 
-use crate::ledgers::{self, by, record};
-use crate::support::{Finished, Folder, Process};
+use crate::ledgers::{Forge, by, damage, wrong};
+use crate::support::{Finished, Folder, run};
 
 const PLAN: &str = "13 --prefix-rows 6";
 
-#[track_caller]
-fn assert_named(audit: &Finished, line: &str) {
-    assert!(audit.status == Some(1) && audit.stdout.contains(line), "no {line:?} in {audit:#?}");
-}
-
 /// The `units.csv` of a new run's report.
 fn table(count: &str) -> String {
-    let folder = Folder::new();
-    folder.run(&format!("count {count} --state run.db")).success();
+    let folder = Folder::with_run(count);
     folder.run("report --state run.db --out report").success();
-    std::fs::read_to_string(folder.path("report/units.csv")).unwrap()
+    folder.read("report/units.csv")
 }
 
 fn audit(table: impl AsRef<[u8]>, options: &str) -> Finished {
-    let folder = Folder::new();
-    folder.write("units.csv", table);
-    folder.run(&format!("audit --units units.csv {options}"))
+    Folder::with_file("units.csv", table).run(&format!("audit --units units.csv {options}"))
 }
 
 type Cells = Vec<Vec<String>>;
@@ -45,12 +37,9 @@ fn add(cell: &mut String, more: i128) {
 #[test]
 fn a_table_of_any_plan_is_added_up_and_recounted_without_a_ledger() {
     for plan in ["13", "14 --rings", PLAN, "13 --first-rows 3,7", "14 --row-sets 100..9000 --shard 1/2"] {
-        let total = Folder::new().run(&format!("count {plan}")).count();
+        let total = run(&format!("count {plan}")).count();
         let audit = audit(table(plan), "--sample 3");
-        assert!(
-            audit.success().starts_with("plan: 1") && audit.stdout.ends_with("equal: 3; different: 0\n"),
-            "{audit:#?}"
-        );
+        assert!(audit.success().starts_with("plan: 1") && audit.stdout.ends_with("equal: 3; different: 0\n"));
         let line = audit.stdout.lines().nth(1).unwrap();
         assert_eq!(line.split(' ').nth(1), Some(total.to_string().as_str()), "{plan}");
         assert_eq!(line.contains("a part"), plan.contains("first") || plan.contains("shard"));
@@ -76,12 +65,10 @@ fn a_missing_repeated_or_altered_row_is_named_without_a_recount() {
     audit(&table, "--sample 0").success();
     for (edit, line) in edits {
         let audit = audit(edited(&table, b',', edit), "--sample 0");
-        assert_named(&audit, &line);
-        assert!(!audit.stdout.contains("passed") && !audit.stderr.contains("repair"), "{audit:#?}");
+        assert!(!audit.exited(1).printed(&line).logged_times(0, "repair").stdout.contains("passed"), "{audit:#?}");
     }
     let begun = audit(edited(&table, b',', |rows| rows.truncate(2)), "--sample 0");
-    assert_named(&begun, "more units have no row; it counts 1 of ");
-    assert!(begun.stdout.contains("total: none"));
+    begun.exited(1).printed("more units have no row; it counts 1 of ").printed("total: none");
 }
 
 #[test]
@@ -90,9 +77,9 @@ fn a_changed_count_does_not_pass_for_its_checksum_being_blank() {
         add(&mut rows[3][4], 8);
         rows[3][13].clear();
     });
-    assert_named(&audit(blanked, "--sample 0"), "it has a count, but no checksum");
+    audit(blanked, "--sample 0").exited(1).printed("it has a count, but no checksum");
     let json = r#"{"plan":"13","unit":0,"count":"8","checksum":null}"#;
-    assert_named(&audit(json, "--sample 0"), "it has a count, but no checksum");
+    audit(json, "--sample 0").exited(1).printed("it has a count, but no checksum");
 }
 
 #[test]
@@ -114,7 +101,7 @@ fn a_table_that_is_cut_inside_its_last_count_fails_in_any_order_of_columns() {
         let whole = with_columns(columns);
         audit(&whole, "--sample 0").success();
         let end = whole.rfind(&format!(",{count}")).unwrap() + count.len();
-        assert_named(&audit(&whole[..end], "--sample 0"), cause);
+        audit(&whole[..end], "--sample 0").exited(1).printed(cause);
     }
     // The checksum, or the column after the count, shows that these have lost only their line end.
     for columns in [[13, 0, 1, 4], [0, 1, 4, 8]] {
@@ -132,12 +119,11 @@ fn with_no_checksum_a_count_is_caught_by_its_confirmation_the_total_or_a_recount
             add(&mut rows[2][4], counts[1]);
         })
     };
-    assert_named(&audit(forged(13, [8, 0]), "--sample 0"), "but its confirmation has");
-    assert_named(&audit(forged(5, [8, 0]), "--sample 0"), "add up to 73720, but the published Q(13) is 73712\n");
+    audit(forged(13, [8, 0]), "--sample 0").exited(1).printed("but its confirmation has");
+    audit(forged(5, [8, 0]), "--sample 0").exited(1).printed("add up to 73720, but the published Q(13) is 73712\n");
     audit(forged(5, [8, -8]), "--sample 0").success();
     let recounted = audit(forged(5, [8, -8]), "");
-    assert_named(&recounted, "differs: the table has");
-    assert_named(&recounted, "(0 on another kernel)");
+    recounted.exited(1).printed("differs: the table has").printed("(0 on another kernel)");
     assert!(recounted.stdout.ends_with("different: 2\n") && recounted.stderr.contains("no times are recorded"));
 }
 
@@ -191,40 +177,37 @@ fn a_table_that_cannot_be_read_exactly_is_refused_with_the_cause() {
 
 #[test]
 fn a_second_run_is_compared_by_the_units_that_both_have() {
-    let (plan, mut counts) = ledgers::truth(14, Method::Colour);
-    let folder = Folder::new();
-    ledgers::write(&folder, "first.db", &plan, &by("first", &counts));
-    ledgers::write(&folder, "begun.db", &plan, &by("second", &counts[..3]));
+    let (folder, mut counts) = Forge::truth("14");
+    folder.store("begun.db", &[by("second", &counts[..3])]);
     counts[1].1 += 8;
-    ledgers::write(&folder, "wrong.db", &plan, &by("second", &counts[..3]));
+    folder.store("wrong.db", &[by("second", &counts[..3])]);
     for format in ["csv", "jsonl"] {
-        folder.write(format, folder.run(&format!("export --state first.db --format {format}")).success());
+        folder.write(format, folder.run(&format!("export --state full.db --format {format}")).success());
     }
     let others = counts.len() - 3;
-    for first in ["first.db", "csv", "jsonl"] {
+    for first in ["full.db", "csv", "jsonl"] {
         let line =
             format!("units compared: 3; equal: 3; different: 0; only in the ledger: 0; only in the file: {others}\n");
         assert!(folder.run(&format!("audit --state begun.db --against {first}")).success().ends_with(&line));
         let wrong = folder.run(&format!("audit --state wrong.db --against {first}"));
-        assert_named(&wrong, &format!("unit {} (", counts[1].0));
-        assert_named(&wrong, &format!("the ledger has {}, the file has {}", counts[1].1, counts[1].1 - 8));
+        wrong.exited(1).printed(&format!("unit {} (", counts[1].0));
+        wrong.printed(&format!("the ledger has {}, the file has {}", counts[1].1, counts[1].1 - 8));
     }
-    assert!(folder.run("audit --units jsonl --against begun.db").success().contains(&format!("table: {others};")));
+    folder.run("audit --units jsonl --against begun.db").printed(&format!("table: {others};")).success();
 
     // The slice numbers its units in another order, and cuts its first one short.
     folder.run("count 14 --row-sets 300..2048 --state slice.db").success();
     let slice = folder.run("audit --state slice.db --against csv --json").json();
     assert!(slice["comparison"]["compared"].as_u64() > Some(2) && slice["comparison"]["only_ours"] == 1, "{slice}");
     folder.run("count 14 --shard 1/2 --state late.db").success();
-    assert_named(&folder.run("audit --state late.db --against begun.db"), "units compared: 0");
+    folder.run("audit --state late.db --against begun.db").exited(1).printed("units compared: 0");
     folder.run("count 14 --rings --state rings.db").success();
     folder.run("audit --state rings.db --against csv").assert_refused(1, "no units in common");
 }
 
 #[test]
 fn a_run_is_not_confirmed_by_its_own_results() {
-    let folder = Folder::new();
-    folder.run("count 13 --state run.db").success();
+    let folder = Folder::with_run("13");
     folder.run("count 13 --state second.db").success();
     std::fs::copy(folder.path("run.db"), folder.path("copy.db")).unwrap();
     folder.run("report --state run.db --out report").success();
@@ -237,72 +220,60 @@ fn a_run_is_not_confirmed_by_its_own_results() {
     for ours in ["--state run.db", "--units report/units.csv"] {
         for theirs in ["copy.db", "merged.db", "csv", "jsonl"] {
             let audit = folder.run(&format!("audit {ours} --against {theirs}"));
-            assert_named(&audit, "units compared: 0; equal: 0; different: 0; shared, and so not compared: ");
-            assert!(audit.stderr.contains("no second run"), "{audit:#?}");
+            audit.exited(1).printed("units compared: 0; equal: 0; different: 0; shared, and so not compared: ");
+            audit.logged("no second run");
         }
         assert_eq!(folder.run(&format!("audit {ours} --against second.db --json")).json()["comparison"]["shared"], 0);
     }
-    assert_named(&folder.run("audit --state run.db --against report/units.csv"), "units compared: 0;");
+    folder.run("audit --state run.db --against report/units.csv").exited(1).printed("units compared: 0;");
     folder.run("audit --state run.db --against ./run.db").assert_refused(1, "is the file under audit");
 }
 
 #[test]
 fn results_that_two_runs_share_are_set_apart_unless_they_differ() {
-    let (plan, mut counts) = ledgers::truth(13, Method::Colour);
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &by("first", &counts));
-    ledgers::write(&folder, "mixed.db", &plan, &[by("first", &counts[..2]), by("second", &counts[2..5])].concat());
-    let mixed = folder.run("audit --state run.db --against mixed.db --json").json();
+    let (folder, mut counts) = Forge::truth("13");
+    folder.store("mixed.db", &[by("w", &counts[..2]), by("second", &counts[2..5])]);
+    let mixed = folder.run("audit --state full.db --against mixed.db --json").json();
     let figures = ["compared", "shared", "only_ours"].map(|key| &mixed["comparison"][key]);
     assert_eq!(figures, [3, 2, counts.len() - 5]);
 
     counts[0].1 += 8;
-    ledgers::write(&folder, "changed.db", &plan, &by("first", &counts[..2]));
-    assert_named(
-        &folder.run("audit --state run.db --against changed.db"),
-        "different: 1; shared, and so not compared: 1",
-    );
+    folder.store("changed.db", &[by("w", &counts[..2])]);
+    let changed = folder.run("audit --state full.db --against changed.db");
+    changed.exited(1).printed("different: 1; shared, and so not compared: 1");
 }
 
 #[test]
 fn without_worker_ids_the_audit_says_that_it_cannot_tell_two_runs_from_one() {
-    let folder = Folder::new();
-    folder.run("count 13 --state run.db").success();
+    let folder = Folder::with_run("13");
     let table = folder.run("export --state run.db").success().to_owned();
     folder.write("none", edited(&table, b',', |rows| rows.iter_mut().for_each(|row| row.truncate(5))));
     let audit = folder.run("audit --state run.db --against none --json");
     assert_eq!(audit.json()["comparison"]["unattributed"], table.lines().count() - 1);
-    assert!(audit.stderr.contains("cannot be checked that none is of another run"), "{audit:#?}");
+    audit.logged("cannot be checked that none is of another run");
 
     folder.write("most", edited(&table, b',', |rows| rows[1][7].clear()));
-    assert_named(&folder.run("audit --state run.db --against most"), "units compared: 1; equal: 1;");
+    folder.run("audit --state run.db --against most").exited(1).printed("units compared: 1; equal: 1;");
 }
 
 #[test]
 fn the_other_runs_disputes_damaged_rows_and_wrong_total_are_findings() {
-    let (plan, mut counts) = ledgers::truth(13, Method::Colour);
-    let (folder, (unit, right)) = (Folder::new(), counts[5]);
-    ledgers::write(&folder, "run.db", &plan, &by("first", &counts[..3]));
-    ledgers::write(
-        &folder,
-        "open.db",
-        &plan,
-        &[by("second", &counts), vec![record("third", unit, right + 8)]].concat(),
-    );
+    let (folder, mut counts) = Forge::truth("13");
+    let unit = counts[5].0;
+    folder.store("run.db", &[by("first", &counts[..3])]);
+    folder.store("open.db", &[by("second", &counts), by("third", &wrong(&counts[5..6]))]);
     folder.write("open.csv", folder.run("export --state open.db").success());
-    ledgers::write(&folder, "damaged.db", &plan, &by("second", &counts));
-    ledgers::edit(&folder, "damaged.db", "UPDATE results SET count = '7' WHERE id = 5");
+    damage(&folder, "full.db", 5);
     counts[5].1 += 8;
-    ledgers::write(&folder, "wrong.db", &plan, &by("second", &counts));
+    folder.store("wrong.db", &[by("second", &counts)]);
     for (theirs, finding) in [
         ("open.db", format!("open.db: unit {unit} is in dispute")),
         ("open.csv", format!("unit {unit} has no count: it is in dispute")),
-        ("damaged.db", "damaged.db: damaged rows".to_owned()),
+        ("full.db", "full.db: damaged rows".to_owned()),
         ("wrong.db", "wrong.db: the results add up to 73720".to_owned()),
     ] {
         let audit = folder.run(&format!("audit --state run.db --against {theirs}"));
-        assert_named(&audit, &finding);
-        assert!(audit.stdout.contains("equal: 3;") && !audit.stderr.contains("To repair"), "{audit:#?}");
+        audit.exited(1).printed(&finding).printed("equal: 3;").logged_times(0, "To repair");
     }
 }
 
@@ -322,25 +293,23 @@ fn json_is_one_object_with_the_plan_the_total_and_the_problems() {
 #[test]
 fn a_stopped_audit_reports_what_it_has() {
     // Units of rings at N = 32 take far longer than any test.
-    let plan = ledgers::whole(32, Method::Colour).with_units_version(UnitsVersion::Rings).unwrap();
-    let records: Vec<_> = Layout::new(plan.clone()).units().skip(1).take(50).map(|unit| record("w", unit, 8)).collect();
-    let folder = Folder::new();
-    ledgers::write(&folder, "run.db", &plan, &records);
-    let limited = "audit --state run.db --sample 1 --seed 1 --memory 200M --time-limit 3s";
+    let plan = Plan::whole(BoardSize::new(32).unwrap(), Method::Colour).with_units_version(UnitsVersion::Rings);
+    let layout = Layout::new(plan.unwrap());
+    let counts = layout.units().skip(1).take(50).map(|unit| (unit, 8)).collect();
+    let (folder, _) = Forge::filled(layout.plan().clone(), counts);
+    let limited = "audit --state full.db --sample 1 --seed 1 --memory 200M --time-limit 3s";
 
-    let stopped = folder.run(limited);
-    assert!(stopped.status == Some(75) && stopped.stdout.contains("units recounted: 0 of 50"), "{stopped:#?}");
-    assert!(stopped.stderr.contains("of CPU time") && stopped.stderr.contains("0 of 1 unit were"), "{stopped:#?}");
-    assert!(folder.run(&format!("{limited} --json")).stdout.starts_with("{\"verdict\":\"stopped\""));
-    ledgers::edit(&folder, "run.db", "UPDATE results SET count = '7' WHERE id = 2");
-    assert_named(&folder.run(limited), "units recounted: 0 of 49");
+    let (stopped, json) = (folder.spawn(limited), folder.spawn(&format!("{limited} --json")));
+    stopped.finish().exited(75).printed("units recounted: 0 of 50").logged("of CPU time").logged("0 of 1 unit were");
+    assert!(json.finish().stdout.starts_with("{\"verdict\":\"stopped\""));
+    damage(&folder, "full.db", 2);
+    folder.run(limited).exited(1).printed("units recounted: 0 of 49");
 }
 
 #[test]
 fn a_typed_table_overrides_the_variable_of_a_ledger() {
-    let folder = Folder::new();
-    folder.write("units.csv", table("12"));
-    Process::spawn(folder.command("audit --units units.csv").env("NQUEENS_STATE", "absent.db")).finish().success();
+    let folder = Folder::with_file("units.csv", table("12"));
+    folder.run("NQUEENS_STATE=absent.db audit --units units.csv").success();
     folder.run("audit --units units.csv --state run.db").assert_refused(2, "either --state or --units");
     folder.run("audit").assert_refused(2, "--state");
 }

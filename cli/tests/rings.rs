@@ -1,12 +1,9 @@
 //! `--rings`, through every command.
 
-use nqueens_common::{BoardSize, published};
+use crate::count::published;
 
-use crate::support::{Folder, Process};
-
-fn published(n: u32) -> u128 {
-    published::total(BoardSize::new(n).unwrap()).unwrap()
-}
+use crate::ledgers::exported_sum;
+use crate::support::{Folder, coordinate, run};
 
 #[test]
 fn rings_give_the_published_totals_in_a_ledger_of_their_own() {
@@ -22,29 +19,14 @@ fn rings_give_the_published_totals_in_a_ledger_of_their_own() {
 /// The values are from an independent program.
 #[test]
 fn a_slice_sums_the_rings_that_it_leads() {
-    let folder = Folder::new();
     for (slice, count) in [
         ("13 --row-sets 0x11cc..0x14a5", 3168),
         ("14 --row-sets 0x268..0x39f", 81_530),
         ("16 --row-sets 0x93c..0xce7", 3_788_234),
         ("32 --row-sets 0x40000000..0x100000000", 0),
     ] {
-        assert_eq!(folder.run(&format!("count {slice} --rings")).count(), count, "{slice}");
+        assert_eq!(run(&format!("count {slice} --rings")).count(), count, "{slice}");
     }
-}
-
-#[test]
-fn chunks_and_prefixes_have_no_rings() {
-    let folder = Folder::new();
-    for options in ["--chunk 3", "--method prefix", "--prefix-rows 2", "--first-rows 0"] {
-        for command in ["count", "coordinator"] {
-            folder.run(&format!("{command} 14 --rings {options}")).assert_refused(2, "--rings");
-        }
-    }
-    folder.run("estimate 14 --rings --method prefix").assert_refused(2, "--rings");
-    let inherited = Process::spawn(folder.command("count 14 --chunk 3").env("NQUEENS_RINGS", "1"));
-    inherited.finish().assert_refused(2, "NQUEENS_RINGS is set");
-    assert!(folder.snapshot().is_empty());
 }
 
 #[test]
@@ -63,7 +45,7 @@ fn a_ledger_remembers_its_choice() {
     let folder = Folder::new();
     folder.run("count 14 --rings --shard 0/2 --state half.db").success();
     folder.run("merge --state run.db half.db").assert_failed(1, "--rings");
-    let resumed = folder.run("count 14 --state run.db --json").json();
+    let resumed = folder.count("14 --json").json();
     assert_eq!((&resumed["count"], &resumed["plan"]), (&"365596".into(), &"14 --method colour --rings".into()));
 
     folder.run("count 14 --state plain.db").success();
@@ -75,20 +57,16 @@ fn a_ledger_remembers_its_choice() {
 
 #[test]
 fn a_ledger_of_rings_is_shown_exported_and_audited_by_unit() {
-    let folder = Folder::new();
-    folder.run("count 14 --rings --state run.db").success();
-    assert_eq!(folder.run("status --state run.db --json").json()["plan"], "14 --method colour --rings");
-    let count =
-        |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["count"].as_str().unwrap().parse::<u128>();
-    let export = folder.run("export --state run.db --format jsonl");
-    assert_eq!(export.success().lines().map(count).sum::<Result<u128, _>>(), Ok(published(14)));
+    let folder = Folder::with_run("14 --rings");
+    assert_eq!(folder.status("run.db")["plan"], "14 --method colour --rings");
+    assert_eq!(exported_sum(&folder.run("export --state run.db --format jsonl")), published(14));
     folder.run("audit --state run.db").success();
     folder.run("export --state run.db --by chunk").assert_refused(1, "rings do not add up to chunks");
 }
 
 #[test]
 fn a_count_without_a_ledger_shows_the_plan_that_was_typed() {
-    let answer = Folder::new().run("count 20 --no-state --json").json();
+    let answer = run("count 20 --no-state --json").json();
     assert_eq!((&answer["count"], &answer["plan"]), (&"39029188884".into(), &"20 --method colour".into()));
 }
 
@@ -104,9 +82,8 @@ fn only_a_new_plain_run_of_a_large_board_hears_of_rings() {
 
 #[test]
 fn a_time_limit_that_is_shorter_than_a_unit_gets_a_warning() {
-    let folder = Folder::new();
-    let (_coordinator, address) = folder.coordinator("30 --rings --no-state");
-    for command in ["count 30 --rings --no-state".to_owned(), format!("worker {address}")] {
+    let (folder, _coordinator) = coordinate("30 --rings --no-state");
+    for command in ["count 30 --rings --no-state", "worker @address"] {
         folder.spawn(&format!("{command} --threads 1 --time-limit 1m")).logged_after("shorter than a unit");
     }
     assert!(!folder.run("count 14 --rings --time-limit 1m").stderr.contains("shorter than a unit"));
@@ -114,8 +91,7 @@ fn a_time_limit_that_is_shorter_than_a_unit_gets_a_warning() {
 
 #[test]
 fn an_estimate_is_of_rings() {
-    let folder = Folder::new();
-    let units = |options| folder.run(&format!("estimate 14 --json {options}")).json()["units"].as_u64().unwrap();
+    let units = |options| run(&format!("estimate 14 --json {options}")).json()["units"].as_u64().unwrap();
     assert!(units("--rings") < units(""));
-    assert!(folder.run("estimate 12 --rings").success().contains("colour method with rings"));
+    run("estimate 12 --rings").printed("colour method with rings").success();
 }

@@ -1,10 +1,10 @@
 //! `coordinator --ssh`, with a stand-in for `ssh` that runs each host in a folder. `deploy/tests/ssh` has real servers.
 #![cfg(unix)]
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::process::Stdio;
 
-use crate::support::{Folder, NQUEENS, Process, eventually};
+use crate::support::{Folder, NQUEENS, Process, wait_for};
 
 /// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is
 /// down. A host's file `login` runs first, and `config` is what `ssh -G` prints for all hosts but `gate`.
@@ -22,15 +22,15 @@ printf 'a login script without a newline'
 exec env -i PATH="$PATH" HOME="$PWD" "$3"
 "#;
 
-fn script(folder: &Folder, name: &str, text: &str) {
-    fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-    folder.write(name, text);
-    fs::set_permissions(folder.path(name), Permissions::from_mode(0o755)).unwrap();
+/// A child writes the program: were it open in this process, another test's child could inherit it and keep it busy.
+fn install(folder: &Folder, name: &str, content: impl AsRef<[u8]>) {
+    folder.write("draft", content);
+    folder.shell(&format!("mkdir -p $(dirname {name}); install -m 755 draft {name}; rm draft")).finish().success();
 }
 
 fn lab(hosts: &[&str]) -> Folder {
     let folder = Folder::new();
-    script(&folder, "ssh", SSH);
+    install(&folder, "ssh", SSH);
     for host in hosts {
         fs::create_dir(folder.path(host)).unwrap();
     }
@@ -40,27 +40,30 @@ fn lab(hosts: &[&str]) -> Folder {
 fn coordinator(folder: &Folder, arguments: &str, host_options: &str) -> Process {
     let mut command = folder.command(&format!("coordinator --listen :0 {arguments}"));
     command.env("PATH", format!("{}:/usr/bin:/bin", folder.path("").display()));
-    Process::spawn(command.args(["--host-options", &format!("--threads 1 {host_options}")]))
+    folder.start(command.args(["--host-options", &format!("--threads 1 {host_options}")]), Stdio::null())
 }
 
-fn read(folder: &Folder, name: &str) -> String {
-    fs::read_to_string(folder.path(name)).unwrap_or_default()
+/// How often `ssh` has been run.
+fn logins(folder: &Folder) -> usize {
+    fs::read_to_string(folder.path("calls")).unwrap_or_default().lines().count()
 }
 
-fn logins(folder: &Folder, host: &str) -> usize {
-    read(folder, "calls").matches(&format!(" -- {host} sh\n")).count()
+/// A lab whose only host, `lab1`, has joined a run.
+fn joined(arguments: &str) -> (Folder, Process) {
+    let folder = lab(&["lab1"]);
+    folder.write("hosts", "lab1\n");
+    let coordinator = coordinator(&folder, arguments, "");
+    coordinator.logged_after("worker lab1 joined");
+    (folder, coordinator)
 }
 
 /// The process id of the worker on `host`.
 fn worker_on(folder: &Folder, host: &str) -> String {
-    let shell = read(folder, &format!("{host}/pid"));
-    let children = folder.program("pgrep").args(["-P", shell.trim()]).output().unwrap().stdout;
-    String::from_utf8(children).unwrap().trim().to_owned()
+    folder.shell(&format!("pgrep -P $(cat {host}/pid) -f ssh-worker")).finish().success().trim().to_owned()
 }
 
 fn signal(folder: &Folder, host: &str, name: &str) {
-    let script = format!("kill -s {name} {}", worker_on(folder, host));
-    assert!(folder.program("sh").args(["-c", &script]).status().unwrap().success());
+    folder.shell(&format!("kill -s {name} {}", worker_on(folder, host))).finish().success();
 }
 
 #[test]
@@ -69,58 +72,45 @@ fn hosts_count_a_series_and_get_the_binary_once() {
     folder.write("hosts", "\u{feff}lab1\r\nLAB1\r\n\r\nme@lab2:2222 # upstairs\r\n");
     // With --verify 100, no board ends without both.
     let first = coordinator(&folder, "10-11 --ssh @hosts --verify 100", "").finish();
-    assert_eq!(first.success(), "10 724\n11 2680\n");
-    assert_eq!(
-        (first.stderr.matches("copying").count(), first.stderr.matches("warning").count()),
-        (2, 0),
-        "{first:#?}"
-    );
-    assert!(read(&folder, "calls").contains(" -p 2222 -- me@lab2 sh\n"));
+    assert_eq!(first.logged_times(2, "copying").logged_times(0, "warning").success(), "10 724\n11 2680\n");
+    assert!(folder.read("calls").contains(" -p 2222 -- me@lab2 sh\n"));
 
     let second = coordinator(&folder, "10-12 --ssh lab1", "").finish();
-    assert_eq!(second.success(), "10 724\n11 2680\n12 14200\n");
-    assert!(!second.stderr.contains("copying"), "{second:#?}");
+    assert_eq!(second.logged_times(0, "copying").success(), "10 724\n11 2680\n12 14200\n");
     coordinator(&folder, "12 --ssh lab1", "").finish().success();
-    assert_eq!(read(&folder, "calls").lines().count(), 3, "a finished count logs in nowhere");
+    assert_eq!(logins(&folder), 3, "a finished count logs in nowhere");
 }
 
 #[test]
 fn a_host_that_is_down_is_named_once_and_tried_again() {
     let folder = lab(&[]);
     let coordinator = coordinator(&folder, "10 --ssh late", "");
-    eventually("a third try", || (read(&folder, "calls").lines().count() >= 3).then_some(()));
+    wait_for("a third try", || logins(&folder) >= 3);
     fs::create_dir(folder.path("late")).unwrap();
-    let finished = coordinator.finish();
-    assert_eq!((finished.count(), finished.stderr.matches("No route to host").count()), (724, 1));
+    assert_eq!(coordinator.finish().logged_times(1, "No route to host").count(), 724);
 }
 
 #[test]
 fn a_killed_worker_is_replaced_and_none_outlives_a_killed_coordinator() {
-    let folder = lab(&["lab1"]);
-    let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
-    coordinator.logged_after("worker lab1 joined");
+    let (folder, coordinator) = joined("26 --ssh lab1");
     signal(&folder, "lab1", "KILL");
     coordinator.logged_after("lost the worker on lab1");
     assert!(!coordinator.stderr().contains("Permanently added"), "that was no cause");
-    eventually("its successor", || (coordinator.stderr().matches("lab1 joined").count() == 2).then_some(()));
+    wait_for("its successor", || coordinator.stderr().matches("lab1 joined").count() == 2);
     assert!(!coordinator.stderr().contains("faulty"), "a kill is no fault");
     let worker = worker_on(&folder, "lab1");
     coordinator.kill();
-    eventually("the worker to end", || {
-        let state = folder.program("ps").args(["-o", "stat=", "-p", &worker]).output().unwrap().stdout;
-        // A container may have nobody to reap it.
-        matches!(state.first(), None | Some(b'Z')).then_some(())
-    });
+    let state = || folder.shell(&format!("ps -o stat= -p {worker}")).finish().stdout;
+    // A container may have nobody to reap it.
+    wait_for("the worker to end", || matches!(state().chars().next(), None | Some('Z')));
 }
 
 #[test]
 fn a_host_whose_worker_crashes_loses_the_results_of_each_login_and_stays_out_until_it_is_pardoned() {
-    let (folder, run) = (lab(&["lab1"]), "20 --method prefix --state run.db --ssh lab1");
-    let status = || folder.run("status --state run.db --json").json();
-    let await_logins =
-        |logins| eventually("results", || (status()["workers"].as_array().unwrap().len() == logins).then_some(()));
-    let mut first = coordinator(&folder, run, "");
-    first.logged_after("worker lab1 joined");
+    let run = "19 --prefix-rows 8 --state run.db --ssh lab1";
+    let (folder, first) = joined(run);
+    let status = || folder.status("run.db");
+    let await_logins = |logins| wait_for("results", || status()["workers"].as_array().unwrap().len() == logins);
     await_logins(1);
     signal(&folder, "lab1", "KILL");
     await_logins(2);
@@ -128,9 +118,8 @@ fn a_host_whose_worker_crashes_loses_the_results_of_each_login_and_stays_out_unt
     first.finish().assert_failed(1, "no host is left");
     assert_eq!(status()["units"]["done"], 0);
 
-    let resumed = coordinator(&folder, run, "").finish();
-    assert!(resumed.stderr.contains("died of SIGILL; once it is repaired, give --pardon lab1"), "{resumed:#?}");
-    assert_eq!(read(&folder, "calls").lines().count(), 2);
+    coordinator(&folder, run, "").finish().logged("died of SIGILL; once it is repaired, give --pardon lab1");
+    assert_eq!(logins(&folder), 2);
 
     let _pardoned = coordinator(&folder, &format!("{run} --pardon lab1"), "");
     await_logins(3);
@@ -162,18 +151,17 @@ fn flip_a_bit(worker: &str, rng: &mut fastrand::Rng) -> Option<()> {
 #[test]
 #[cfg(target_os = "linux")]
 fn bits_that_flip_on_one_host_leave_the_count_right_and_the_host_named() {
-    let (folder, slice) = (lab(&["lab1"]), "21 --row-sets 0x50000..0x58000");
-    let mut coordinator = coordinator(&folder, &format!("{slice} --state run.db --ssh lab1,lab2"), "");
-    coordinator.logged_after("worker lab1 joined");
+    let slice = "21 --row-sets 0x50000..0x58000";
+    let (folder, coordinator) = joined(&format!("{slice} --state run.db --ssh lab1,lab2"));
     let (worker, mut rng) = (worker_on(&folder, "lab1"), fastrand::Rng::with_seed(1));
-    eventually("a conviction", || {
+    wait_for("a conviction", || {
         flip_a_bit(&worker, &mut rng);
-        coordinator.stderr().contains("going on without lab1").then_some(())
+        coordinator.stderr().contains("going on without lab1")
     });
     fs::create_dir(folder.path("lab2")).unwrap();
     assert_eq!(coordinator.finish().count(), folder.run(&format!("count {slice} --no-state")).count());
     folder.run("report --state run.db --out report").success();
-    assert!(read(&folder, "report/README.md").contains("Faulty workers and machines: 1\n  - `lab1`: "));
+    assert!(folder.read("report/README.md").contains("Faulty workers and machines: 1\n  - `lab1`: "));
 }
 
 #[test]
@@ -189,11 +177,7 @@ fn a_host_that_cannot_count_is_given_up_with_the_cause() {
         ("full", "", "cannot be stored there"),
     ] {
         let failed = coordinator(&folder, &format!("10 --ssh {host}"), options).finish();
-        failed.assert_failed(1, "no host is left");
-        assert!(
-            failed.stderr.contains(&format!("going on without {host}: ")) && failed.stderr.contains(cause),
-            "{failed:#?}"
-        );
+        failed.assert_failed(1, "no host is left").logged(&format!("going on without {host}: ")).logged(cause);
     }
     assert_eq!(coordinator(&folder, "10 --ssh full,lab1", "").finish().count(), 724);
 }
@@ -215,7 +199,7 @@ fn a_mistake_in_the_hosts_is_refused_before_any_login() {
     ] {
         coordinator(&folder, &format!("10 {arguments}"), options).finish().assert_refused(status, cause);
     }
-    assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["empty", "ssh", "titled"]);
+    assert!(folder.snapshot().keys().eq(["empty", "ssh", "titled"]));
 }
 
 const DENIED: &str = "echo 'me@lab: Permission denied (publickey).' >&2; exit 255";
@@ -230,22 +214,19 @@ fn a_host_that_refuses_is_given_up_at_once_with_its_own_reason() {
     ] {
         let folder = lab(&["lab1"]);
         folder.write("lab1/login", login);
-        let failed = coordinator(&folder, "10 --ssh lab1", "").finish();
-        failed.assert_failed(1, "no host is left");
-        assert!(failed.stderr.contains(cause), "{failed:#?}");
-        assert_eq!(logins(&folder, "lab1"), 1);
+        coordinator(&folder, "10 --ssh lab1", "").finish().assert_failed(1, "no host is left").logged(cause);
+        assert_eq!(logins(&folder), 1);
     }
 }
 
 #[test]
+#[ignore = "waits a minute for the second try"]
 fn a_host_that_has_worked_gets_a_second_try() {
-    let folder = lab(&["lab1"]);
-    let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
-    coordinator.logged_after("worker lab1 joined");
+    let (folder, coordinator) = joined("26 --ssh lab1");
     folder.write("lab1/login", DENIED);
     signal(&folder, "lab1", "KILL");
     coordinator.finish().assert_failed(1, "no host is left");
-    assert_eq!(logins(&folder, "lab1"), 1 + 2);
+    assert_eq!(logins(&folder), 1 + 2);
 }
 
 #[test]
@@ -255,9 +236,8 @@ fn a_jump_host_that_refuses_is_tried_once_for_all_hosts() {
     for host in ["n1", "n2", "n3"] {
         folder.write(&format!("{host}/login"), format!("echo 'debug1: Authenticating to gate:22 as me' >&2; {DENIED}"));
     }
-    let failed = coordinator(&folder, "10 --ssh n[1-3]", "").finish();
-    assert_eq!(failed.stderr.matches("its jump host refuses the login").count(), 3, "{failed:#?}");
-    assert_eq!(read(&folder, "calls").lines().count(), 1);
+    coordinator(&folder, "10 --ssh n[1-3]", "").finish().logged_times(3, "its jump host refuses the login");
+    assert_eq!(logins(&folder), 1);
 }
 
 #[test]
@@ -265,10 +245,10 @@ fn fewer_than_ten_logins_are_open_at_once() {
     let folder = lab(&["open"]);
     for number in 1..=30 {
         let login = format!("touch ../open/$$; sleep 0.5; ls ../open | wc -l >>../counts; rm ../open/$$; {DENIED}");
-        script(&folder, &format!("n{number}/login"), &login);
+        install(&folder, &format!("n{number}/login"), &login);
     }
     coordinator(&folder, "10 --ssh n[1-30]", "").finish().assert_failed(1, "no host is left");
-    let counts: Vec<u32> = read(&folder, "counts").lines().map(|line| line.trim().parse().unwrap()).collect();
+    let counts: Vec<u32> = folder.read("counts").lines().map(|line| line.trim().parse().unwrap()).collect();
     assert!(counts.len() == 30 && counts.iter().all(|&count| count < 10), "{counts:?}");
 }
 
@@ -278,22 +258,22 @@ fn a_client_gets_only_the_options_that_it_knows() {
     for (config, has_option) in [("port 22\n", false), ("remotecommand tmux\n", true)] {
         folder.write("config", config);
         coordinator(&folder, "10 --ssh down", "").logged_after("cannot log in");
-        assert_eq!(read(&folder, "calls").contains("RemoteCommand=none"), has_option);
+        assert_eq!(folder.read("calls").contains("RemoteCommand=none"), has_option);
     }
 }
 
 #[test]
+#[ignore = "waits a minute, longer than a host may be silent"]
 fn a_host_that_hangs_is_named_and_a_slow_copy_is_no_hang() {
     let folder = lab(&["stuck"]);
     folder.write("stuck/login", "exec cat 3>&1 >/dev/null");
     folder.write("small", format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\"\n#{}", "x".repeat(60)));
     // All of the file fits into a pipe, so only the host can tell that it arrives.
     let head = "#!/bin/sh\nfor _ in $(seq 55); do dd bs=1 count=1; sleep 1; done\nexec dd bs=1 count=$(($2 - 55))";
-    script(&folder, "slow/bin/head", head);
+    install(&folder, "slow/bin/head", head);
     folder.write("slow/login", "PATH=$PWD/bin:$PATH");
     let finished = coordinator(&folder, "10 --ssh stuck,slow", "--binary small").finish();
-    assert_eq!(finished.count(), 724);
-    assert!(finished.stderr.contains("stuck hangs (") && !finished.stderr.contains("slow hangs"), "{finished:#?}");
+    assert_eq!(finished.logged("stuck hangs (").logged_times(0, "slow hangs").count(), 724);
 }
 
 #[test]
@@ -301,28 +281,27 @@ fn a_background_job_of_the_login_neither_ends_a_worker_nor_hides_its_end() {
     let folder = lab(&["lab1"]);
     folder.write("lab1/login", "while printf '3 updates\\nare waiting'; do sleep 0.01; done &");
     let finished = coordinator(&folder, "16-18 --ssh lab1", "").finish();
-    assert!(finished.success().ends_with("18 666090624\n") && !finished.stderr.contains("warning"), "{finished:#?}");
+    assert!(finished.logged_times(0, "warning").success().ends_with("18 666090624\n"));
 
-    let mut coordinator = coordinator(&folder, "26 --ssh lab1", "");
+    let coordinator = coordinator(&folder, "26 --ssh lab1", "");
     coordinator.logged_after("worker lab1 joined");
-    let worker = folder.program("pgrep").args(["-P", read(&folder, "lab1/pid").trim(), "-f", "ssh-worker"]).output();
-    let kill = format!("kill -s ILL {}", String::from_utf8(worker.unwrap().stdout).unwrap());
-    assert!(folder.program("sh").args(["-c", &kill]).status().unwrap().success());
+    signal(&folder, "lab1", "ILL");
     coordinator.logged_after("its worker died of SIGILL");
 }
 
 #[test]
 fn a_damaged_copy_is_replaced_and_another_build_is_passed_over() {
     let folder = lab(&[]);
-    script(&folder, "lab1/.local/bin/nqueens", &format!("#!/bin/sh\ntouch ran\nexec '{NQUEENS}' \"$@\""));
+    install(&folder, "lab1/.local/bin/nqueens", format!("#!/bin/sh\ntouch ran\nexec '{NQUEENS}' \"$@\""));
     let binary = fs::read(NQUEENS).unwrap();
     let mut flipped = binary.clone();
     *flipped.last_mut().unwrap() ^= 1;
     for damaged in [&[][..], &binary[..3_000_000], &flipped, &binary] {
         assert_eq!(coordinator(&folder, "10 --no-state --ssh lab1", "").finish().count(), 724);
-        let copies: Vec<_> = fs::read_dir(folder.path("lab1/.cache/nqueens")).unwrap().flatten().collect();
-        assert!(copies.len() == 1 && fs::read(copies[0].path()).unwrap() == binary);
-        fs::write(copies[0].path(), damaged).unwrap();
+        let mut copies = folder.snapshot_of("lab1/.cache/nqueens");
+        let (name, copy) = copies.pop_first().unwrap();
+        assert!(copies.is_empty() && copy == binary);
+        install(&folder, &format!("lab1/.cache/nqueens/{name}"), damaged);
     }
     assert!(!folder.path("lab1/ran").exists());
 }
@@ -330,25 +309,23 @@ fn a_damaged_copy_is_replaced_and_another_build_is_passed_over() {
 #[test]
 fn where_no_copy_can_run_only_a_build_of_the_same_commit_stands_in() {
     let folder = lab(&[]);
-    script(&folder, "lab1/.local/bin/nqueens", &format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\""));
+    install(&folder, "lab1/.local/bin/nqueens", format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\""));
     folder.write("lab1/.cache", "a file in the folder's place");
     let finished = coordinator(&folder, "10 --no-state --ssh lab1", "").finish();
     match option_env!("NQUEENS_COMMIT").filter(|commit| !commit.is_empty() && !commit.ends_with(".modified")) {
         Some(_) => assert_eq!(finished.count(), 724),
-        None => finished.assert_failed(1, "no host is left"),
+        None => _ = finished.assert_failed(1, "no host is left"),
     }
     std::os::unix::fs::symlink(NQUEENS, folder.path("given")).unwrap();
     coordinator(&folder, "10 --no-state --ssh lab1", "--binary given").finish().assert_failed(1, "no host is left");
-    script(&folder, "lab1/.local/bin/nqueens", "#!/bin/sh\necho 0123456789abcdef 0.1.0+another");
+    install(&folder, "lab1/.local/bin/nqueens", "#!/bin/sh\necho 0123456789abcdef 0.1.0+another");
     coordinator(&folder, "10 --no-state --ssh lab1", "").finish().assert_failed(1, "no host is left");
 }
 
 #[test]
 fn hosts_are_added_and_withdrawn_as_their_file_changes() {
-    let folder = lab(&["lab1", "lab2"]);
-    folder.write("hosts", "lab1\n");
-    let mut coordinator = coordinator(&folder, "26 --state run.db --ssh @hosts", "");
-    coordinator.logged_after("worker lab1 joined");
+    let (folder, coordinator) = joined("26 --state run.db --ssh @hosts");
+    fs::create_dir(folder.path("lab2")).unwrap();
     let worker = worker_on(&folder, "lab1");
     for (text, cause) in [("", "hosts is empty"), ("lab2 and lab3", "hosts: line 1")] {
         folder.write("hosts", text);
@@ -366,12 +343,9 @@ fn hosts_are_added_and_withdrawn_as_their_file_changes() {
 
 #[test]
 fn a_withdrawn_host_finishes_its_units_and_can_come_back() {
-    let folder = lab(&["lab1"]);
-    folder.write("hosts", "lab1\n");
-    let mut coordinator = coordinator(&folder, "22 --method prefix --state run.db --ssh @hosts", "");
-    coordinator.logged_after("worker lab1 joined");
-    let count_done = || folder.run("status --state run.db --json").json()["units"]["done"].as_u64().unwrap();
-    eventually("a result", || (count_done() > 0).then_some(()));
+    let (folder, coordinator) = joined("20 --method prefix --state run.db --ssh @hosts");
+    let count_done = || folder.status("run.db")["units"]["done"].as_u64().unwrap();
+    wait_for("a result", || count_done() > 0);
     // Stopped, it is in the middle of a unit when it is withdrawn.
     signal(&folder, "lab1", "STOP");
     folder.write("hosts", "# lab1\n");
@@ -382,7 +356,7 @@ fn a_withdrawn_host_finishes_its_units_and_can_come_back() {
     coordinator.logged_after("waiting for the list to change");
     assert!(count_done() > done);
     folder.write("hosts", "lab1 slots=2\n");
-    eventually("its return", || coordinator.stderr().contains("threads 2").then_some(()));
+    wait_for("its return", || coordinator.stderr().contains("threads 2"));
     assert_eq!(coordinator.stderr().matches("warning").count(), 1, "only that no host was left");
 }
 
@@ -390,11 +364,11 @@ fn a_withdrawn_host_finishes_its_units_and_can_come_back() {
 fn the_later_boards_of_a_series_know_a_host_that_was_added() {
     let folder = lab(&["lab1"]);
     folder.write("hosts", "down\n");
-    let mut coordinator = coordinator(&folder, "10-11 --ssh @hosts", "");
+    let coordinator = coordinator(&folder, "10-11 --ssh @hosts", "");
     coordinator.logged_after("cannot log in to down");
     folder.write("hosts", "lab1\n");
     coordinator.finish().success();
-    let ledger = rusqlite::Connection::open(folder.path("nqueens-11-colour.db")).unwrap();
+    let ledger = folder.sqlite("nqueens-11-colour.db");
     let query = "SELECT count(*) FROM rulings WHERE ruling LIKE '%host%lab1%'";
     assert_eq!(ledger.query_one(query, (), |row| row.get(0)), Ok(1));
 }

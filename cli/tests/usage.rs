@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 
-use crate::support::{Folder, Process};
+use crate::support::{Folder, assert_has, run};
 
 #[test]
 fn a_mistyped_command_line_has_status_2() {
@@ -38,11 +38,38 @@ fn a_mistyped_command_line_has_status_2() {
         ("count 8 --kernel sse", "portable"),
         (&format!("count 8 --kernel {foreign_kernel}"), "this CPU cannot"),
         ("coordinator 8 --lease 0s", "lease"),
+        ("coordinator 8 --listen :0 --address-file address --http localhost:port", "or off"),
         ("coordinator 8 --tls-cert cert.pem", "--tls-key"),
         ("worker localhost:port", "host:port"),
         ("worker http://localhost:1 --tls-ca ca.pem", "contradicts"),
+        // A mistake in any board of a series is found before the first is counted.
+        ("count 12-8", "8-12"),
+        ("count 8-33", "0 to 32"),
+        ("count 12,11 --chunk 0", "N = 11"),
+        ("list 33", "from 0 to 32"),
+        ("list 8 --limit -1", "whole number of boards"),
+        ("list 8 --format csv", "columns"),
+        ("estimate 33", "from 0 to 32"),
+        ("estimate 8 --cores 0", "number of cores"),
+        ("estimate 8 --within 0s", "1s"),
+        ("estimate 8 --sample-for 10", "90s"),
+        ("estimate 8 --verify 101", "0 to 100"),
+        ("estimate 8 --method fast", "colour and prefix"),
+        ("estimate 12 --rings --chunk 1", "contradicts"),
+        ("estimate 14 --rings --method prefix", "--rings"),
+        ("NQUEENS_RINGS=1 count 14 --chunk 3", "NQUEENS_RINGS is set"),
+        ("NQUEENS_METHOD=prefix count 12 --chunk 1", "(NQUEENS_METHOD is set)"),
+        ("NQUEENS_STATE=run.db count 8 --state run.db --no-state", "contradict"),
+        ("NQUEENS_FORMAT=xml list 1", "xml"),
     ] {
         folder.run(arguments).assert_refused(2, cause);
+    }
+    for part in ["--shard 0/2", "--first-rows 1", "--chunk 7"] {
+        folder.run(&format!("count 12 --unique {part}")).assert_refused(2, "whole board");
+    }
+    for plain in ["--chunk 3", "--method prefix", "--prefix-rows 2", "--first-rows 0"] {
+        folder.run(&format!("count 14 --rings {plain}")).assert_refused(2, "--rings");
+        folder.run(&format!("coordinator 14 --rings {plain}")).assert_refused(2, "--rings");
     }
     assert!(folder.snapshot().is_empty());
 }
@@ -55,82 +82,60 @@ fn a_ledger_that_cannot_be_used_has_status_1_and_is_left_alone() {
     folder.write("byte", "x");
     rusqlite::Connection::open(folder.path("other.db")).unwrap().execute_batch("CREATE TABLE t (x)").unwrap();
     assert_eq!(folder.run("count 9 --state nine.db").count(), 352);
-    let before = folder.snapshot();
-    for command in ["count 8", "coordinator 8 --listen :0 --address-file address"] {
-        for (state, cause) in [
-            ("folder", "is a folder"),
-            ("notes.txt", "not an nqueens ledger"),
-            ("byte", "not an nqueens ledger"),
-            ("other.db", "not an nqueens ledger"),
-            ("nine.db", "`9 --method colour`, not `8 --method colour`"),
-            ("nowhere/run.db", if cfg!(unix) { "No such file" } else { "cannot find" }),
-        ] {
-            folder.run(&format!("{command} --state {state}")).assert_refused(1, cause);
-        }
-    }
-    assert_eq!(folder.snapshot(), before);
+    let cases = [
+        ("folder", 1, "is a folder"),
+        ("notes.txt", 1, "not an nqueens ledger"),
+        ("byte", 1, "not an nqueens ledger"),
+        ("other.db", 1, "not an nqueens ledger"),
+        ("nine.db", 1, "`9 --method colour`, not `8 --method colour`"),
+        ("nowhere/run.db", 1, if cfg!(unix) { "No such file" } else { "cannot find" }),
+    ];
+    folder.assert_refuses("count 8 --state", &cases);
+    folder.assert_refuses("coordinator 8 --listen :0 --address-file address --state", &cases);
 }
 
 #[test]
-fn a_port_in_use_has_status_1_and_makes_no_ledger() {
-    let folder = Folder::new();
-    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
-    folder
-        .run(&format!("coordinator 8 --listen {}", taken.local_addr().unwrap()))
-        .assert_refused(1, if cfg!(unix) { "in use" } else { "cannot listen" });
+fn a_port_in_use_has_status_1_and_makes_no_file() {
+    let (folder, taken) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let run = |option| folder.run(&format!("coordinator 8 {option} {}", taken.local_addr().unwrap()));
+    run("--listen").assert_refused(1, if cfg!(unix) { "in use" } else { "cannot listen" });
+    run("--listen :0 --address-file address --http").assert_refused(1, "for --http");
     assert!(folder.snapshot().is_empty());
 }
 
 #[test]
 fn options_come_from_the_environment_but_slices_do_not() {
     let folder = Folder::new();
-    let variables = [
-        ("NQUEENS_JSON", "1"),
-        ("NQUEENS_THREADS", ""),
-        ("NQUEENS_KERNEL", "portable"),
-        ("NQUEENS_STATE", "run.db"),
-        ("NQUEENS_SHARD", "0/2"),
-        ("NQUEENS_FIRST_ROWS", "0"),
-        ("NQUEENS_ROW_SETS", "0..1"),
-        ("NQUEENS_CHUNK", "0"),
-    ];
-    let answer = Process::spawn(folder.command("count 12 --no-state").envs(variables)).finish().json();
+    let options = "NQUEENS_JSON=1 NQUEENS_THREADS= NQUEENS_KERNEL=portable NQUEENS_STATE=run.db";
+    let slices = "NQUEENS_SHARD=0/2 NQUEENS_FIRST_ROWS=0 NQUEENS_ROW_SETS=0..1 NQUEENS_CHUNK=0";
+    let answer = folder.run(&format!("{options} {slices} count 12 --no-state")).json();
     assert_eq!((answer["count"].as_str(), answer["kernel"].as_str()), (Some("14200"), Some("portable")));
     assert!(folder.snapshot().is_empty(), "a typed --no-state overrides NQUEENS_STATE");
 }
 
 #[test]
 fn help_has_examples_and_completions_have_the_options() {
-    let folder = Folder::new();
-    for command in ["", "count", "coordinator", "worker"] {
-        assert!(folder.run(&format!("{command} --help")).success().contains("Examples:\n  nqueens "));
+    for command in ["", "count", "coordinator", "worker", "status"] {
+        assert_has(run(&format!("{command} --help")).success(), &[&format!("Examples:\n  nqueens {command}")]);
     }
-    assert_eq!(folder.run("--version").success(), concat!("nqueens ", env!("CARGO_PKG_VERSION"), "\n"));
+    assert_eq!(run("--version").success(), concat!("nqueens ", env!("CARGO_PKG_VERSION"), "\n"));
     for shell in ["bash", "zsh", "fish"] {
-        assert!(folder.run(&format!("completions {shell}")).success().contains("prefix-rows"));
+        run(&format!("completions {shell}")).printed("prefix-rows").success();
     }
-    assert!(folder.run("completions bash").success().contains("auto avx512 avx2 neon portable"));
+    run("completions bash").printed("auto avx512 avx2 neon portable").success();
 }
 
 #[test]
 fn a_typed_option_overrides_the_variable_that_it_contradicts() {
     let folder = Folder::new();
-    let run = |arguments, variables: &[(&str, &str)]| {
-        Process::spawn(folder.command(arguments).envs(variables.iter().copied())).finish()
-    };
-    run("count 8 --state run.db", &[("NQUEENS_NO_STATE", "1"), ("NQUEENS_STATE", "run.db")]).success();
-    assert_eq!(folder.snapshot().into_keys().collect::<Vec<_>>(), ["run.db"]);
-    run("count 8 --state run.db --no-state", &[("NQUEENS_STATE", "run.db")]).assert_refused(2, "contradict");
-    run("count 12 --chunk 1", &[("NQUEENS_METHOD", "prefix")]).assert_refused(2, "(NQUEENS_METHOD is set)");
+    folder.run("NQUEENS_NO_STATE=1 NQUEENS_STATE=run.db count 8 --state run.db").success();
+    assert!(folder.snapshot().keys().eq(["run.db"]));
 }
 
 #[test]
 fn list_and_export_each_ignore_the_format_of_the_other() {
-    let folder = Folder::new();
-    folder.run("count 4 --state run.db").success();
-    let run = |arguments, format| Process::spawn(folder.command(arguments).env("NQUEENS_FORMAT", format)).finish();
-    assert_eq!(run("list 1", "csv").success(), "Q\n");
-    assert_eq!(run("list 1", "columns").success(), "0\n");
-    assert!(run("export --state run.db", "columns").success().starts_with("plan,"));
-    run("list 1", "xml").assert_refused(2, "xml");
+    let folder = Folder::with_run("4");
+    assert_eq!(folder.run("NQUEENS_FORMAT=csv list 1").success(), "Q\n");
+    assert_eq!(folder.run("NQUEENS_FORMAT=columns list 1").success(), "0\n");
+    assert!(folder.run("NQUEENS_FORMAT=columns export --state run.db").success().starts_with("plan,"));
 }

@@ -35,7 +35,7 @@ fn measure(plan: &str) {
     );
 }
 
-fn cpu_seconds(mut count: Process) -> f64 {
+fn cpu_seconds(count: Process) -> f64 {
     // The prefix method outlasts the patience of `finish`.
     while count.is_running() {
         sleep(Duration::from_millis(100));

@@ -11,7 +11,7 @@ use tokio::task::{JoinSet, LocalSet};
 use tokio::time::{Instant, MissedTickBehavior, interval_at, sleep};
 
 use crate::meter::{cpu_seconds_so_far, peak_mebibytes};
-use crate::support::{Folder, credentials};
+use crate::support::{coordinate, credentials};
 
 const WORKERS: u32 = 10_000;
 /// Each worker offers 2.5 results a second, in the two-second heartbeats of a real one.
@@ -22,9 +22,8 @@ const WINDOW: Duration = Duration::from_secs(20);
 
 pub fn load() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
-    let folder = Folder::new();
-    let (coordinator, address) = folder.coordinator("32 --state run.db");
-    let target: Target = address.parse().unwrap();
+    let (folder, coordinator) = coordinate("32 --state run.db");
+    let target: Target = coordinator.address().parse().unwrap();
     let credentials = credentials();
     let acknowledged = Rc::new(Cell::new(0));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
@@ -48,8 +47,7 @@ pub fn load() {
         );
     });
     coordinator.kill();
-    let ledger = rusqlite::Connection::open(folder.path("run.db")).unwrap();
-    let stored: i64 = ledger.query_one("SELECT count(*) FROM results", (), |row| row.get(0)).unwrap();
+    let stored = folder.rows();
     println!("  after kill -9: {stored} results stored, {} acknowledged", acknowledged.get());
     assert!(stored as usize >= acknowledged.get());
 }

@@ -8,6 +8,7 @@ mod meter;
 mod overhead;
 mod referee;
 mod resume;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/support/mod.rs"]
 mod support;
 

@@ -19,7 +19,7 @@ pub fn start() {
     println!("  count 8: {:.1} ms, the median of 101", median((0..101).map(milliseconds).collect()));
     for method in ["colour", "prefix"] {
         let start = Instant::now();
-        let (coordinator, _) = folder.coordinator(&format!("32 --method {method}"));
+        let coordinator = folder.coordinator(&format!("32 --method {method}"));
         let seconds = start.elapsed().as_secs_f64();
         println!(
             "  coordinator 32, {method}: listens after {seconds:.2} s, in {:.0} MiB",
@@ -41,8 +41,8 @@ pub fn overhead() {
     let pair = |_| {
         let (alone, alone_kernels) = cpu_seconds(|folder| folder.run(&format!("count {PLAN} --threads 2")));
         let (cluster, cluster_kernels) = cpu_seconds(|folder| {
-            let (coordinator, address) = folder.coordinator(PLAN);
-            let workers = [(); 2].map(|()| folder.spawn(&format!("worker {address} --threads 1")));
+            let coordinator = folder.coordinator(PLAN);
+            let workers = [(); 2].map(|()| coordinator.worker("--threads 1"));
             assert!(workers.into_iter().all(|worker| worker.finish().success().is_empty()));
             coordinator.finish()
         });

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use nqueens_common::{BoardSize, KernelName, Layout, Method, PROGRAM_VERSION, Plan, Report, WorkerId};
-use nqueens_coordinator::Record;
-use nqueens_coordinator::ledger::Ledger;
+use nqueens_ledger::{Ledger, Record};
 
 use crate::meter::{cpu_seconds_so_far, peak_mebibytes};
 use crate::support::Folder;
@@ -47,7 +46,7 @@ pub fn resume() {
 
         for verify in [0, 100] {
             let start = Instant::now();
-            let (mut coordinator, _) = folder.coordinator(&format!("32 --state run.db --verify {verify}"));
+            let coordinator = folder.coordinator(&format!("32 --state run.db --verify {verify}"));
             let seconds = start.elapsed().as_secs_f64();
             assert!(coordinator.logged_after("resuming from ").starts_with(&format!("{results} ")));
             let (ledger, memory) = (path.metadata().unwrap().len() >> 20, peak_mebibytes(&coordinator));

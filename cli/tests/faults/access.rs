@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::process::Stdio;
 use std::time::Duration;
 
 use hyper::Response;
@@ -18,33 +19,31 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use super::mock::{Mock, report, runtime, true_count};
-use super::{PLAN, TOTAL, rows};
-use crate::support::{Folder, NQUEENS, Process};
+use super::{PLAN, TOTAL};
+use crate::support::{Folder, Process, coordinate};
 
 #[test]
 fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
-    let folder = Folder::new();
-    folder.write("token", "s3cret\n");
+    let folder = Folder::with_file("token", "s3cret\n");
     folder.write("notepad", "\u{feff}s3cret\r\n");
     folder.write("powershell", "\u{feff}s3cret\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     folder.write("wrong", "s3cre");
-    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state --token-file token"));
-    folder.run(&format!("worker {address}")).assert_refused(1, "give --token-file");
-    folder.run(&format!("worker {address} --token-file wrong")).assert_refused(1, "token is wrong");
+    let coordinator = folder.coordinator(&format!("{PLAN} --no-state --token-file token"));
+    coordinator.worker("").finish().assert_refused(1, "give --token-file");
+    coordinator.worker("--token-file wrong").finish().assert_refused(1, "token is wrong");
     let health = runtime().block_on(async {
-        let channel = Endpoint::from_shared(format!("http://{address}")).unwrap().connect().await.unwrap();
-        HealthClient::new(channel).check(HealthCheckRequest::default()).await
+        let endpoint = Endpoint::from_shared(format!("http://{}", coordinator.address())).unwrap();
+        HealthClient::new(endpoint.connect().await.unwrap()).check(HealthCheckRequest::default()).await
     });
     assert_eq!(health.unwrap().get_ref().status(), ServingStatus::Serving);
 
     let workers = [
-        folder.spawn(&format!("worker {address} --token-file notepad")),
-        folder.spawn(&format!("worker {address} --token-file powershell")),
-        Process::spawn(folder.command(&format!("worker {address}")).env("NQUEENS_TOKEN", "s3cret")),
+        coordinator.worker("--token-file notepad"),
+        coordinator.worker("--token-file powershell"),
+        folder.spawn("NQUEENS_TOKEN=s3cret worker @address"),
     ];
     let finished = coordinator.finish();
-    assert!(finished.count() == TOTAL && !finished.stderr.contains("s3cret"));
-    assert!(finished.stderr.contains("warning: the token is short enough to guess"), "{finished:?}");
+    assert_eq!(finished.logged("warning: the token is short enough to guess").logged_times(0, "s3cret").count(), TOTAL);
     for worker in workers {
         worker.finish().success();
     }
@@ -52,20 +51,16 @@ fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
 
 #[test]
 fn an_empty_token_is_an_error() {
-    let folder = Folder::new();
-    folder.write("token", "\u{feff}\r\n");
+    let folder = Folder::with_file("token", "\u{feff}\r\n");
     folder.run("coordinator 8 --listen :0 --token-file token").assert_refused(2, "empty");
-    Process::spawn(folder.command("coordinator 8 --listen :0").env("NQUEENS_TOKEN", ""))
-        .finish()
-        .assert_refused(2, "empty");
+    folder.run("NQUEENS_TOKEN= coordinator 8 --listen :0").assert_refused(2, "empty");
     folder.run("coordinator 8 --listen :0 --token-file missing").assert_refused(1, "cannot read the token file");
 }
 
 #[test]
 fn malformed_calls_are_refused_and_the_run_goes_on() {
-    let folder = Folder::new();
-    let (coordinator, address) = folder.coordinator(&format!("{PLAN} --state run.db --insecure"));
-    let mut mock = Mock::join(&address, "mock");
+    let (folder, coordinator) = coordinate(&format!("{PLAN} --state run.db --insecure"));
+    let mut mock = Mock::join(&coordinator, "mock");
     let (run, unit) = (mock.run, mock.take_leases()[0].unit);
     let mut refusal = |run, unit, count| {
         mock.run = run;
@@ -76,7 +71,7 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
     assert!(refusal(RunId(run.0 ^ 1), unit, 1).contains("another run"));
 
     runtime().block_on(async {
-        let mut grpc = CoordinatorClient::connect(format!("http://{address}")).await.unwrap();
+        let mut grpc = CoordinatorClient::connect(format!("http://{}", coordinator.address())).await.unwrap();
         let valid = JoinRequest::from(&mock.identity);
         let later = grpc.join(JoinRequest { protocol: 77, ..valid.clone() }).await.unwrap_err();
         assert!(later.message().contains("version 3 of the protocol and the worker has version 77"), "{later}");
@@ -89,19 +84,24 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
         let nameless = grpc.beat(BeatRequest { run: run.0, ..Default::default() }).await.unwrap_err();
         assert_eq!(nameless.code(), Code::InvalidArgument);
     });
-    assert_eq!(rows(&folder), 0);
-    folder.run(&format!("worker {address}")).success();
-    assert_eq!(coordinator.finish().count(), TOTAL);
+    assert_eq!(folder.rows(), 0);
+    assert_eq!(coordinator.finish_with_worker("").count(), TOTAL);
+}
+
+/// A coordinator with too few descriptors for a crowd of `size`, a worker that came first, and the crowd.
+fn crowded(size: usize) -> (Process, Mock, Vec<TcpStream>) {
+    // The tests share one limit on descriptors.
+    rlimit::increase_nofile_limit(8192).unwrap();
+    let script = format!(r#"ulimit -n 60; exec "$0" coordinator {PLAN} --state run.db --listen :0"#);
+    let coordinator = Folder::new().shell(&script);
+    let mock = Mock::join(&coordinator, "mock");
+    let crowd = (0..size).map(|_| TcpStream::connect(&coordinator.address()).unwrap()).collect();
+    (coordinator, mock, crowd)
 }
 
 #[test]
 fn more_connections_than_file_descriptors_do_not_stop_the_ledger() {
-    let folder = Folder::new();
-    let script = format!("ulimit -n 60; exec {NQUEENS} coordinator {PLAN} --state run.db --listen :0");
-    let mut coordinator = Process::spawn(folder.program("sh").args(["-c", &script]));
-    let address = coordinator.logged_after("listening on ").split(';').next().unwrap().to_owned();
-    let mut mock = Mock::join(&address, "mock");
-    let _crowd: Vec<_> = (0..70).map(|_| TcpStream::connect(&address).unwrap()).collect();
+    let (coordinator, mut mock, _crowd) = crowded(70);
     coordinator.logged_after("ulimit -n");
     mock.drain(true_count);
     assert_eq!(coordinator.finish().count(), TOTAL);
@@ -109,29 +109,22 @@ fn more_connections_than_file_descriptors_do_not_stop_the_ledger() {
 
 #[test]
 fn connections_that_make_no_call_are_closed_and_let_a_worker_in() {
-    let folder = Folder::new();
-    let script = format!("ulimit -n 60; exec {NQUEENS} coordinator {PLAN} --no-state --listen :0");
-    let mut coordinator = Process::spawn(folder.program("sh").args(["-c", &script]));
-    let address = coordinator.logged_after("listening on ").split(';').next().unwrap().to_owned();
-    let mut idle_worker = Mock::join(&address, "idle");
-    let mut crowd: Vec<_> = (0..500).map(|_| TcpStream::connect(&address).unwrap()).collect();
+    let (coordinator, mut idle_worker, mut crowd) = crowded(500);
     crowd[0].write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
     for stream in &mut crowd[..2] {
         stream.set_read_timeout(Some(Duration::from_secs(50))).unwrap();
         stream.read_to_end(&mut Vec::new()).unwrap();
     }
     idle_worker.count_some().unwrap();
-    folder.run(&format!("worker {address}")).success();
-    assert_eq!(coordinator.finish().count(), TOTAL);
+    assert_eq!(coordinator.finish_with_worker("").count(), TOTAL);
 }
 
 #[test]
 fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
-    let folder = Folder::new();
     let runtime = runtime();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    folder.write("address", listener.local_addr().unwrap().to_string());
-    let mut worker = folder.spawn("worker @address");
+    let folder = Folder::with_file("address", listener.local_addr().unwrap().to_string());
+    let worker = folder.spawn("worker @address");
     runtime.block_on(async {
         for status in [404, 403, 401, 502] {
             let answer = service_fn(|_| async move { Response::builder().status(status).body(String::new()) });
@@ -142,7 +135,7 @@ fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
     });
     worker.logged_after("HTTP 404");
     drop(listener);
-    let (coordinator, _) = folder.coordinator(&format!("{PLAN} --no-state --address-file address"));
+    let coordinator = folder.coordinator(&format!("{PLAN} --no-state"));
     worker.finish().success();
     assert_eq!(coordinator.finish().count(), TOTAL);
 }
@@ -150,20 +143,20 @@ fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_address_file_may_have_any_name() {
-    use std::ffi::OsStr;
-    use std::os::unix::ffi::OsStrExt;
-
-    let (folder, name) = (Folder::new(), OsStr::from_bytes(b"caf\xe9"));
-    let coordinator = Process::spawn(folder.command("coordinator 8 --no-state --listen :0 --address-file").arg(name));
-    Process::spawn(folder.command("worker").arg(OsStr::from_bytes(b"@caf\xe9"))).finish().success();
+    let folder = Folder::new();
+    let name = r"$(printf 'caf\351')";
+    let coordinator = folder.shell(&format!(r#"exec "$0" coordinator 8 --no-state --listen :0 --address-file {name}"#));
+    folder.shell(&format!(r#"exec "$0" worker @{name}"#)).finish().success();
     assert_eq!(coordinator.finish().count(), 92);
 }
 
 #[test]
 fn a_name_cannot_forge_a_log_line_or_drive_the_terminal() {
-    let folder = Folder::new();
-    let (mut coordinator, address) = folder.coordinator(&format!("{PLAN} --no-state"));
-    Process::spawn(folder.command(&format!("worker {address} --name")).arg("a\nb\u{1b}[2J\u{202e}")).finish().success();
+    let (folder, coordinator) = coordinate(&format!("{PLAN} --no-state"));
+    folder
+        .start(folder.command("worker @address --name").arg("a\nb\u{1b}[2J\u{202e}"), Stdio::null())
+        .finish()
+        .success();
     coordinator.logged_after(r"worker a\nb\u{1b}[2J\u{202e} joined");
 }
 
@@ -176,15 +169,13 @@ fn tls_serves_workers_that_trust_the_certificate_and_no_others() {
         folder.write(&format!("{name}.pem"), format!("\u{feff}{}", made.cert.pem()));
         folder.write(&format!("{name}.key"), format!("\u{feff}{}", made.signing_key.serialize_pem()));
     }
-    folder
-        .run("coordinator 8 --listen :0 --tls-cert ours.pem --tls-key other.key")
-        .assert_refused(1, "TLS certificate");
-    let (coordinator, address) =
-        folder.coordinator(&format!("{PLAN} --no-state --tls-cert ours.pem --tls-key ours.key"));
-    let by_name = address.replace("127.0.0.1", "localhost");
+    let mismatched = folder.run("coordinator 8 --listen :0 --tls-cert ours.pem --tls-key other.key");
+    mismatched.assert_refused(1, "TLS certificate");
+    let coordinator = folder.coordinator(&format!("{PLAN} --no-state --tls-cert ours.pem --tls-key ours.key"));
+    let by_name = coordinator.address().replace("127.0.0.1", "localhost");
     folder.run(&format!("worker {by_name} --tls-ca other.pem")).assert_refused(1, "certificate");
     folder.run(&format!("worker {by_name} --tls-ca ours.key")).assert_refused(1, "no certificate");
-    folder.run(&format!("worker {address} --tls-ca ours.pem")).assert_refused(1, "not valid for name");
+    coordinator.worker("--tls-ca ours.pem").finish().assert_refused(1, "not valid for name");
     folder.run(&format!("worker https://{by_name}")).assert_refused(1, "cannot work for");
     folder.run(&format!("worker {by_name} --patience 0s")).assert_failed(1, "TLS");
     folder.run(&format!("worker {by_name} --tls-ca ours.pem")).success();

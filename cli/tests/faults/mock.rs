@@ -9,7 +9,7 @@ use nqueens_solver::{Counter, Kernel};
 use nqueens_worker::{CallError, Client, identify};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::support::{credentials, eventually};
+use crate::support::{Process, credentials, eventually};
 
 pub struct Mock {
     pub identity: Identity,
@@ -31,9 +31,9 @@ pub fn report(unit: UnitId, count: Count) -> Report {
 }
 
 impl Mock {
-    pub fn join(address: &str, name: &str) -> Self {
+    pub fn join(coordinator: &Process, name: &str) -> Self {
         let identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
-        let (runtime, target, credentials) = (runtime(), address.parse().unwrap(), credentials());
+        let (runtime, target, credentials) = (runtime(), coordinator.address().parse().unwrap(), credentials());
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
         let run = runtime.block_on(client.join(&identity)).unwrap().welcome.run;
         Self { identity, run, client, runtime }

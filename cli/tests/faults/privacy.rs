@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -19,11 +20,7 @@ const TOKEN: &str = "correct-horse-battery-staple";
 
 /// `nqueens`, run by the user whose home is `home`.
 fn by(home: &Folder, arguments: &str) -> Process {
-    Process::spawn(home.command(arguments).env("HOME", home.path("")))
-}
-
-fn address_of(coordinator: &mut Process) -> String {
-    coordinator.logged_after("listening on ").split(';').next().unwrap().to_owned()
+    home.start(home.command(arguments).env("HOME", home.path("")), Stdio::null())
 }
 
 /// A port that leads to `address`, and all that clients have sent through it.
@@ -53,11 +50,12 @@ fn tap(address: &str) -> (String, Arc<Mutex<Vec<u8>>>) {
 #[test]
 fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
     let (owner, stranger) = (Folder::new(), Folder::new());
-    let mut early = by(&owner, "worker @address --threads 1");
+    let early = by(&owner, "worker @address --threads 1");
     early.logged_after("cannot reach");
     // One worker cannot verify itself, so the run waits for a second.
-    let mut coordinator = by(&owner, &format!("coordinator {PLAN} --verify 100 --listen :0 --address-file address"));
-    let address = address_of(&mut coordinator);
+    let arguments = &format!("coordinator {PLAN} --verify 100 --listen :0 --address-file address");
+    let coordinator = by(&owner, arguments);
+    let address = &coordinator.address();
     let token = owner.path(".config/nqueens/token");
     assert_eq!(token.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
@@ -65,7 +63,7 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
         for command in ["worker", "status"] {
             by(&stranger, &format!("{command} {address}")).finish().assert_refused(1, cause);
         }
-        address_of(&mut by(&stranger, "coordinator 8 --no-state --listen :0"));
+        by(&stranger, "coordinator 8 --no-state --listen :0").address();
     }
     by(&owner, &format!("status {address}")).finish().success();
     by(&stranger, &format!("worker {address} --token-file {}", token.display())).finish().success();
@@ -82,57 +80,52 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
 
 #[test]
 fn without_a_home_a_coordinator_counts_alone_or_asks_for_a_token() {
-    let home = Folder::new();
-    home.write(".config", "a file in the folder's place");
+    let home = Folder::with_file(".config", "a file in the folder's place");
     by(&home, "coordinator 8 --no-state --listen :0").finish().assert_refused(2, "--token-file, or else --insecure");
-    let mut alone = by(&home, "coordinator 8 --no-state --listen :0 --threads 1");
-    by(&home, &format!("status {}", address_of(&mut alone))).finish().assert_refused(1, "needs a token");
+    let alone = by(&home, "coordinator 8 --no-state --listen :0 --threads 1");
+    by(&home, &format!("status {}", alone.address())).finish().assert_refused(1, "needs a token");
     assert_eq!(alone.finish().count(), 92);
 }
 
 #[test]
 fn insecure_opens_the_run_but_a_worker_that_has_used_a_token_does_not_follow_there() {
-    let folder = Folder::new();
-    folder.write("token", TOKEN);
-    let run = |flags| folder.coordinator(&format!("8 --no-state --address-file address {flags}"));
-    let (private, _) = run("");
-    let mut staying = folder.spawn("worker @address --stay");
+    let folder = Folder::with_file("token", TOKEN);
+    let run = |flags| folder.coordinator(&format!("8 --no-state {flags}"));
+    let private = run("");
+    let staying = folder.spawn("worker @address --stay");
     staying.logged_after("waiting for the next coordinator");
     private.kill();
 
-    let (open, address) = run("--insecure");
+    let open = run("--insecure");
     staying.finish().assert_failed(1, "cannot show that it has the token");
-    folder.run(&format!("worker {address} --token-file token")).assert_refused(1, "give --insecure");
-    folder.run(&format!("worker {address}")).success();
-    assert_eq!(open.finish().count(), 92);
+    open.worker("--token-file token").finish().assert_refused(1, "give --insecure");
+    assert_eq!(open.finish_with_worker("").count(), 92);
 }
 
 #[test]
 fn nothing_can_be_read_on_the_wire_unless_both_ends_ask_for_clear_text() {
-    let folder = Folder::new();
-    folder.write("token", TOKEN);
+    let folder = Folder::with_file("token", TOKEN);
     for (flag, is_clear) in [("", false), ("--insecure", true)] {
-        let (coordinator, address) = folder.coordinator(&format!("8 --no-state --token-file token {flag}"));
-        let (tapped, seen) = tap(&address);
+        let coordinator = folder.coordinator(&format!("8 --no-state --token-file token {flag}"));
+        let (tapped, seen) = tap(&coordinator.address());
         folder.run(&format!("worker {tapped} --name telltale --token-file token {flag}")).success();
         assert_eq!(String::from_utf8_lossy(&seen.lock().unwrap()).contains("telltale"), is_clear);
 
-        let in_clear = folder.run(&format!("status http://{address} --token-file token"));
+        let in_clear = folder.run(&format!("status http://{} --token-file token", coordinator.address()));
         assert_eq!(in_clear.stderr.contains("the coordinator speaks TLS"), !is_clear, "{in_clear:?}");
-        folder.run(&format!("status {address} --token-file token")).success();
+        folder.run(&format!("status {} --token-file token", coordinator.address())).success();
         assert!(!coordinator.kill().stderr.contains("warning"));
     }
 }
 
 #[test]
 fn the_key_for_looking_opens_no_call() {
-    let folder = Folder::new();
-    folder.write("token", TOKEN);
-    let (_coordinator, address) = folder.coordinator("8 --no-state --token-file token --insecure");
+    let folder = Folder::with_file("token", TOKEN);
+    let coordinator = folder.coordinator("8 --no-state --token-file token --insecure");
     let is_answered = |purpose| {
         let mut request = tonic::Request::new(StatusRequest {});
         request.metadata_mut().insert("authorization", TOKEN.parse::<Token>().unwrap().bearer(purpose));
-        let address = format!("http://{address}");
+        let address = format!("http://{}", coordinator.address());
         runtime().block_on(async { CoordinatorClient::connect(address).await.unwrap().status(request).await.is_ok() })
     };
     assert_eq!([Purpose::Look, Purpose::CallInClear].map(is_answered), [false, true]);
