@@ -7,6 +7,7 @@ use std::time::Duration;
 use nqueens_common::WorkerName;
 use nqueens_coordinator::Series;
 use nqueens_tally::{Conviction, Ruling};
+use nqueens_worker::pauses;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, info, warn};
 
@@ -31,7 +32,9 @@ pub async fn keep_at_work(login: Login, turnstile: Arc<Turnstile>, series: Serie
 /// Names the host once for each outage. Returns why it is given up, or `None` if it is withdrawn.
 async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &Series) -> Option<String> {
     let name = &login.host.name;
-    let (mut pause, mut is_named, mut has_second_try) = (FIRST_PAUSE, false, false);
+    let mut next_pause = pauses(FIRST_PAUSE, LONGEST_PAUSE);
+    let mut next_pause_when_stuck = pauses(LONGEST_PAUSE, LONGEST_PAUSE_WHEN_STUCK);
+    let (mut is_named, mut has_second_try) = (false, false);
     loop {
         let turn = login.unless_withdrawn(turnstile.wait(&login.host)).await?;
         if let Some(cause) = bar(series, name).await {
@@ -42,7 +45,7 @@ async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &S
             Ok(turn) => login.run(turn).await,
             Err(cause) => return Some(format!("its jump host refuses the login ({cause})")),
         };
-        let mut longest_pause = LONGEST_PAUSE;
+        let is_stuck = matches!(ending, Ending::Stuck(_));
         match ending {
             Ending::Faulty(cause) => {
                 rule(series, Ruling::Convict(Conviction::caught(name.clone(), None, &cause))).await;
@@ -60,23 +63,18 @@ async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &S
             Ending::RefusedByJumpHost => continue,
             Ending::Unreachable(cause) if is_named => debug!("still no login to {name}: {cause}"),
             Ending::Unreachable(cause) => warn!("cannot log in to {name} ({cause}); trying again until it works"),
-            Ending::Stuck(cause) => {
-                warn!("{name} hangs ({cause}); trying again later");
-                (pause, longest_pause) = (pause.max(LONGEST_PAUSE), LONGEST_PAUSE_WHEN_STUCK);
-            }
+            Ending::Stuck(cause) => warn!("{name} hangs ({cause}); trying again later"),
             Ending::Lost(cause) => {
                 warn!("lost the worker on {name} ({cause}); trying again until it is back");
                 has_second_try = true;
                 if began.elapsed() > LONGEST_PAUSE {
-                    pause = FIRST_PAUSE;
+                    next_pause = pauses(FIRST_PAUSE, LONGEST_PAUSE);
+                    next_pause_when_stuck = pauses(LONGEST_PAUSE, LONGEST_PAUSE_WHEN_STUCK);
                 }
             }
         }
         is_named = true;
-        pause = pause.min(longest_pause);
-        // The jitter keeps the hosts of one outage from coming back in step.
-        login.unless_withdrawn(sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0))).await?;
-        pause *= 2;
+        login.unless_withdrawn(sleep(if is_stuck { next_pause_when_stuck() } else { next_pause() })).await?;
     }
 }
 

@@ -5,7 +5,7 @@ use std::num::NonZeroU16;
 
 use nqueens_common::{Identity, WorkerId, WorkerName};
 use nqueens_solver::Kernel;
-use sysinfo::{CpuRefreshKind, System};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 /// Such as `0.2.0+960e83b4c1d2`, or the bare version if the build did not know its commit.
 pub const BUILD: &str = env!("NQUEENS_BUILD");
@@ -24,9 +24,8 @@ pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -
     });
     // From the system, because containers and cloned machines share clocks, process ids and host names.
     let id = WorkerId(getrandom::u64().map_err(io::Error::other)?);
-    let mut system = System::new();
-    system.refresh_cpu_list(CpuRefreshKind::nothing());
-    let cpu = system.cpus().first().map(|cpu| cpu.brand().trim().to_owned());
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing())).ok();
+    let cpu = system.and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
     let other_kernels = other_kernels(kernel).map(Kernel::name).collect();
     Ok(Identity { id, name, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads })
 }

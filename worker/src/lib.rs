@@ -21,7 +21,7 @@ pub use limits::budget::{Budget, Resources, TooLittleMemory};
 pub use link::address::{Address, AddressError, Target};
 pub use link::client::{CallError, Client};
 pub use link::connect::{Credentials, MAX_TOKEN_FILE};
-pub use link::dialler::{Dialler, RemoteError};
+pub use link::dialler::{Dialler, RemoteError, pauses};
 pub use link::remote::Remote;
 pub use link::text_file::read_text;
 pub use pool::{Pool, PoolError};

@@ -82,5 +82,5 @@ fn on_one_screen(runs: &[Status]) -> String {
 
 fn labelled_line(run: &Status) -> String {
     let state = run.count.as_ref().map_or_else(|| progress::summary(run), |count| format!("count {count}"));
-    format!("{}  {}", title(&run), printable(&state))
+    format!("{}  {}", title(run), printable(&state))
 }

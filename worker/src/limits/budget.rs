@@ -6,11 +6,10 @@ use std::thread;
 use bytesize::ByteSize;
 use nqueens_common::{BoardSize, Plan};
 use nqueens_solver::{Counter, Kernel};
-use sysinfo::{MemoryRefreshKind, System};
+use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::{debug, warn};
 
 use super::ceiling::Ceiling;
-use super::cgroup;
 
 /// What the user allows.
 #[derive(Clone, Copy, Debug)]
@@ -60,17 +59,9 @@ impl Resources {
     /// Fills in what is absent from the process's affinity and control group, which also caps `memory`.
     pub fn new(kernel: Kernel, threads: Option<NonZeroU16>, memory: Option<u64>) -> Self {
         let cores = || thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok());
-        let memory = memory.unwrap_or_else(|| {
-            let mut system = System::new();
-            system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-            // A quarter is left for everything else on the machine. Zero means that the system does not say.
-            Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX)
-        });
-        Self {
-            kernel,
-            threads: threads.or_else(cores).unwrap_or(NonZeroU16::MIN),
-            memory: memory.min(cgroup::memory_limit().unwrap_or(u64::MAX)),
-        }
+        let (share, limit) = System::new().map_or((None, None), memory_share_and_limit);
+        let memory = memory.or(share).into_iter().chain(limit).min().unwrap_or(u64::MAX);
+        Self { kernel, threads: threads.or_else(cores).unwrap_or(NonZeroU16::MIN), memory }
     }
 
     /// The bytes that are left beside one thread that has the least memory.
@@ -119,6 +110,16 @@ impl Resources {
         debug!("{threads} threads get {} each, and {} are set aside", ByteSize(thread_memory), ByteSize(reserved));
         Ok(Budget { kernel: self.kernel, threads, thread_memory: thread_memory as usize })
     }
+}
+
+fn memory_share_and_limit(mut system: System) -> (Option<u64>, Option<u64>) {
+    let us = Pid::from_u32(std::process::id());
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, ProcessRefreshKind::nothing());
+    // A quarter is left for everything else on the machine. Zero means that the system does not say.
+    let share = Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0);
+    // The process's limit, unlike the system's, includes the groups above its own, where batch jobs have theirs.
+    (share, system.process(us).and_then(Process::cgroup_limits).map(|limits| limits.total_memory))
 }
 
 #[cfg(test)]

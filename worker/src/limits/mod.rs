@@ -2,4 +2,3 @@
 
 pub(crate) mod budget;
 mod ceiling;
-mod cgroup;

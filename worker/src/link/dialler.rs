@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use nqueens_common::{Identity, Welcome};
 use nqueens_proto::Token;
 use tokio::io::DuplexStream;
@@ -15,12 +16,20 @@ use super::connect::Credentials;
 use crate::pool::PoolError;
 
 /// The longest pause between tries. A try has to fall within the short time that a finished coordinator stays.
-const MAX_BACKOFF: Duration = Duration::from_secs(1);
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
 /// A call that takes longer is on a dead connection, as after a silent partition.
 const MAX_CALL: Duration = Duration::from_secs(10);
 /// The time that a call gets even with less `--patience`.
 const MIN_CALL: Duration = Duration::from_secs(3);
+
+/// Pauses between tries that double from `first` to `longest`. Each is cut by up to half, at random, so that a
+/// cluster does not come back all at once.
+pub fn pauses(first: Duration, longest: Duration) -> impl FnMut() -> Duration {
+    let growth = ExponentialBuilder::new().with_min_delay(first / 2).with_max_delay(longest / 2);
+    let mut pauses = growth.with_jitter().without_max_times().build();
+    move || pauses.next().unwrap_or(longest)
+}
 
 /// Why a worker gives up.
 #[derive(Debug, thiserror::Error)]
@@ -84,7 +93,7 @@ impl Dialler {
     ) -> Result<T, RemoteError> {
         let Self { target, patience, .. } = self;
         let mut failing_since = None;
-        let mut backoff = FIRST_BACKOFF;
+        let mut next_pause = pauses(FIRST_PAUSE, LONGEST_PAUSE);
         loop {
             let cause = match timeout((*patience).clamp(MIN_CALL, MAX_CALL), attempt()).await {
                 Ok(Ok(answer)) => {
@@ -108,10 +117,8 @@ impl Dialler {
             if since.elapsed() >= *patience {
                 return Err(RemoteError::Gone { target: target.clone(), patience: *patience, cause });
             }
-            debug!("no answer from {target} ({cause}); the next try is within {backoff:?}");
-            // The jitter keeps a cluster from coming back all at once.
-            sleep(backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
-            backoff = (2 * backoff).min(MAX_BACKOFF);
+            debug!("no answer from {target} ({cause})");
+            sleep(next_pause()).await;
         }
     }
 }
