@@ -1,6 +1,6 @@
 //! Sets of 512 bits, in memory and in as many registers as that takes.
 
-use super::simd::ops::{Register, Simd};
+use crate::simd::ops::{Register, Simd};
 
 /// The 32-bit words of a cache line.
 pub(super) const WORDS: usize = 16;

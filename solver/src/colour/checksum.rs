@@ -8,8 +8,8 @@ use std::num::Wrapping;
 use std::ops::Deref;
 
 use super::bits::{Bits, Line, WORDS};
-use super::simd::ops::Simd;
 use crate::error::{CountError, Fault};
+use crate::simd::ops::Simd;
 
 pub(super) type Checksum = Wrapping<u32>;
 

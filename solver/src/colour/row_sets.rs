@@ -14,12 +14,12 @@ use super::cells::tile::Tile;
 use super::cells::weights::Weights;
 use super::checksum::Sealed;
 use super::joins::joiner::{Join, Joiner, faster_join};
-use super::simd::dispatch::with_simd;
-use super::simd::ops::Simd;
 use super::spot_check::SpotChecker;
 use crate::cancel::check_cancel;
 use crate::error::CountError;
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
+use crate::simd::ops::Simd;
 
 /// Counts row sets of one board, within a memory budget.
 pub(crate) struct RowSetCounter {

@@ -1,7 +1,7 @@
 //! The prefix method: backtracking below given first rows, on many boards at once. `docs/prefix.md` explains it.
 //!
 //! Boards wait in one [`stack`] for each number of empty rows. A [`pass`] puts one more queen on each board of a
-//! batch, a [`vector`] of boards at a time, and the [`search`] decides which batch is next. A [`spot_check`] then
+//! batch, a vector of boards at a time, and the [`search`] decides which batch is next. A [`spot_check`] then
 //! recounts a few branches by plain backtracking.
 
 pub(crate) mod finder;
@@ -12,4 +12,3 @@ pub(crate) mod spot_check;
 mod stack;
 #[cfg(test)]
 mod tests;
-mod vector;

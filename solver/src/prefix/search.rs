@@ -7,9 +7,9 @@ use nqueens_common::{BoardSize, Count, Prefix};
 use super::pass::Pass;
 use super::path::Path;
 use super::stack::{BATCH, Node, Stack};
-use super::vector::dispatch;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
 
 /// The bytes that a count needs: up to 33 stacks of 21 KiB, rounded up.
 pub(crate) const MEMORY: usize = 1 << 20;
@@ -117,19 +117,15 @@ impl Search {
         let mut choice = 0;
         while self.stacks[rows].len > first {
             let [children, parents] = self.stacks.get_disjoint_mut([rows - 1, rows]).expect("both stacks exist");
+            let rows = rows - 1;
             if S::PATHS {
-                let path_step = Path::step(choice, rows - 1);
-                dispatch::run(
-                    self.kernel,
-                    Pass::<true> { parents, first, children, rows: rows - 1, choice, path_step },
-                );
+                let pass = Pass::<true> { parents, first, children, rows, choice, path_step: Path::step(choice, rows) };
+                with_simd!(self.kernel, |simd| pass.run(simd));
             } else {
-                dispatch::run(
-                    self.kernel,
-                    Pass::<false> { parents, first, children, rows: rows - 1, choice, path_step: 0 },
-                );
+                let pass = Pass::<false> { parents, first, children, rows, choice, path_step: 0 };
+                with_simd!(self.kernel, |simd| pass.run(simd));
             }
-            self.shrink(rows - 1, BATCH, solutions, cancel)?;
+            self.shrink(rows, BATCH, solutions, cancel)?;
             choice += 1;
         }
         Ok(())

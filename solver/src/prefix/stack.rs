@@ -1,6 +1,6 @@
 //! Boards with the same number of empty rows, as one array for each field.
 
-use super::vector::ops::{MAX_LANES, Vector};
+use crate::simd::ops::{MAX_LANES, Register, Simd};
 
 /// The most boards in one pass. A batch and its children should fit the first-level cache.
 pub(super) const BATCH: usize = 512;
@@ -59,22 +59,21 @@ impl Stack {
 
     /// Reads a vector of boards. One assertion, here and in `store`, replaces a bounds check for each array.
     #[inline(always)]
-    pub(super) fn load<V: Vector>(&self, at: usize) -> Node<V> {
+    pub(super) fn load<S: Simd>(&self, simd: S, at: usize) -> Node<S::Register> {
         assert!(at <= CAPACITY);
         Node {
-            open: V::load(&self.open[at..]),
-            left: V::load(&self.left[at..]),
-            right: V::load(&self.right[at..]),
-            path: V::load(&self.path[at..]),
+            open: simd.load(&self.open[at..]),
+            left: simd.load(&self.left[at..]),
+            right: simd.load(&self.right[at..]),
+            path: simd.load(&self.path[at..]),
         }
     }
 
     /// Writes the boards in the mask `lanes` from `at` on, and returns where they end. The rest of a whole vector is
     /// overwritten with unspecified values.
     #[inline(always)]
-    pub(super) fn store<V: Vector, const PATHS: bool>(&mut self, at: usize, nodes: Node<V>, lanes: u32) -> usize {
+    pub(super) fn store<V: Register, const PATHS: bool>(&mut self, at: usize, nodes: Node<V>, lanes: u32) -> usize {
         assert!(at <= CAPACITY);
-        debug_assert!(lanes >> V::LANES == 0, "`compress` would drop the extra bits");
         nodes.open.compress(lanes).store(&mut self.open[at..]);
         nodes.left.compress(lanes).store(&mut self.left[at..]);
         nodes.right.compress(lanes).store(&mut self.right[at..]);

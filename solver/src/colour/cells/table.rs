@@ -4,7 +4,7 @@ use std::num::Wrapping;
 
 use crate::colour::bits::{Bits, Line, WORDS};
 use crate::colour::checksum::{Checksum, RunningSum, sum_of_lines};
-use crate::colour::simd::ops::Simd;
+use crate::simd::ops::Simd;
 
 /// The streamed sets in a band: as many as a [`Line`] has 16-bit cells.
 pub(crate) const BAND: usize = 2 * WORDS;

@@ -13,8 +13,8 @@ use super::table::{BAND, Cell, SATURATED, Table};
 use super::weights::{Standing, Weights};
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::checksum::{Checksum, verify};
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// The column sets made of one `sliced` half and one `streamed` half. `rows` and the halves are those of the queens
 /// of `colour`, whose table is the first. The other queens have their complements.

@@ -22,8 +22,8 @@ use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::checksum::{Checksum, RunningSum};
 use crate::colour::lists::block::{BLOCK, placement_at};
 use crate::colour::lists::sieve::{SLACK, Sieve};
-use crate::colour::simd::ops::{Register, Simd};
 use crate::error::CountError;
+use crate::simd::ops::{Register, Simd};
 
 /// The table lines that one walk of the tree adds to. They take 256 KiB, to stay in the second-level cache.
 const LINES_PER_WALK: usize = 4096;

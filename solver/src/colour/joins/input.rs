@@ -9,7 +9,7 @@ use crate::colour::bits::Line;
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::side::Side;
 use crate::colour::lists::list::List;
-use crate::colour::simd::ops::Simd;
+use crate::simd::ops::Simd;
 
 /// A batch of each quarter's placements, ready to be joined.
 pub(super) struct JoinInput<'a, S> {

@@ -18,8 +18,8 @@ use crate::colour::cells::table::Table;
 use crate::colour::lists::list::{Arrangement, Request};
 use crate::colour::lists::lister::Lister;
 use crate::colour::lists::sieve::SLACK;
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// The buffer for filtered streams is sized for at most this many words, to bound its memory. The sparse join cuts a
 /// longer stream into pieces, and the dense join skips any filter that does not fit.

@@ -14,8 +14,8 @@ use crate::colour::lists::block::placement_at;
 use crate::colour::lists::code::code;
 use crate::colour::lists::set_index::SetIndexer;
 use crate::colour::lists::sieve::{SLACK, Sieve};
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// The most hits that are collected before their survivors are recorded. [`Hits::find`] stops when a group of 64 might
 /// not fit, so it collects more than 64 unless the stream ends.

@@ -4,7 +4,7 @@ use crate::colour::bits::{Bits, Line, ones};
 use crate::colour::cells::quarter::{Diagonals, MAX_COLUMNS, Quarter};
 use crate::colour::lists::block::Block;
 use crate::colour::lists::code::MAX_BYTES;
-use crate::colour::simd::ops::Simd;
+use crate::simd::ops::Simd;
 
 /// A first word for padding, which no placement survives. No real code has it: it puts two queens in column 15.
 pub(super) const PADDING_WORD: u32 = 0xff;

@@ -3,7 +3,7 @@
 
 use crate::colour::bits::{Bits, Line, WORDS};
 use crate::colour::cells::quarter::{MAX_COLUMNS, Quarter, ROWS_PER_WORD, Row};
-use crate::colour::simd::ops::{Register, Simd};
+use crate::simd::ops::{Register, Simd};
 
 /// The placements in a block: the bits of a cache line, and of the widest register.
 pub(crate) const BLOCK: usize = 512;

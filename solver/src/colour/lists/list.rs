@@ -11,8 +11,8 @@ use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Quarter;
 use crate::colour::cells::side::Side;
 use crate::colour::checksum::{Checksum, checksum, sum_of_words, verify};
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// A batch of placements.
 #[derive(Clone, Default)]

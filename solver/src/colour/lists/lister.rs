@@ -8,8 +8,8 @@ use super::list::{List, Request};
 use super::placements::Placements;
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Shape;
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// Makes the lists for one side of the joins.
 pub(crate) struct Lister {

@@ -13,7 +13,7 @@ use crate::colour::bits::ones;
 use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_PER_WORD, Row};
 use crate::colour::cells::side::Side;
 use crate::colour::checksum::{Checksum, sum_of_words};
-use crate::colour::simd::ops::{Register, Simd};
+use crate::simd::ops::{Register, Simd};
 
 /// The partial placements that one step extends: enough to spread its overhead, while their children fit 8 KiB.
 const PARENTS_PER_STEP: usize = 128;

@@ -2,7 +2,7 @@
 
 use super::code::Code;
 use crate::colour::cells::quarter::Quarter;
-use crate::colour::simd::ops::{MAX_LANES, Register, Simd};
+use crate::simd::ops::{MAX_LANES, Register, Simd};
 
 /// The words that are filtered in one step: one for each bit of [`Mark::kept`].
 const GROUP: usize = u64::BITS as usize;

@@ -20,7 +20,7 @@ use super::block::{BLOCK, Block};
 use super::sieve::Sieve;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Diagonals, Quarter};
-use crate::colour::simd::ops::Simd;
+use crate::simd::ops::Simd;
 
 /// A block may see this many times its [`expected_share`]. Less saves a few more tests, but costs more in filters.
 const TOLERANCE: f32 = 2.0;

@@ -19,11 +19,11 @@ use crate::colour::cells::table::Table;
 use crate::colour::cells::tile::Tile;
 use crate::colour::checksum::Sealed;
 use crate::colour::joins::joiner::{Join, Joiner, faster_join};
-use crate::colour::simd::dispatch::with_simd;
-use crate::colour::simd::ops::Simd;
 use crate::colour::spot_check::SpotChecker;
 use crate::error::CountError;
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
+use crate::simd::ops::Simd;
 
 /// Counts rings of one board, within a memory budget.
 pub(crate) struct RingCounter {

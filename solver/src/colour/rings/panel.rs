@@ -11,8 +11,8 @@ use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::tile::Tile;
 use crate::colour::checksum::Sealed;
-use crate::colour::simd::ops::Simd;
 use crate::error::CountError;
+use crate::simd::ops::Simd;
 
 /// The column sets made of one sliced and one streamed half.
 pub(super) struct Rectangle {

@@ -18,9 +18,9 @@ use crate::colour::cells::weights::Weights;
 use crate::colour::joins::joiner::Join;
 use crate::colour::lists::code::MAX_BYTES;
 use crate::colour::row_sets::RowSetCounter;
-use crate::colour::simd::dispatch::with_simd;
 use crate::error::CountError;
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
 
 /// The first row set from `seed` on that has weight.
 fn row_set(n: u32, seed: u32) -> u32 {

@@ -15,9 +15,9 @@ use crate::colour::cells::tile::Tile;
 use crate::colour::joins::joiner::{Join, Joiner, faster_join};
 use crate::colour::rings::counter::RingCounter;
 use crate::colour::row_sets::RowSetCounter;
-use crate::colour::simd::dispatch::with_simd;
 use crate::error::{CountError, Fault};
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
 
 pub(crate) static NEVER: AtomicBool = AtomicBool::new(false);
 

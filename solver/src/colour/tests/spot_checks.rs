@@ -16,11 +16,11 @@ use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
 use crate::colour::cells::tile::Tile;
 use crate::colour::cells::weights::Weights;
 use crate::colour::joins::joiner::Join;
-use crate::colour::simd::dispatch::with_simd;
 use crate::colour::spot_check::SpotChecker;
 use crate::counter::Counter;
 use crate::error::{CountError, Fault};
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
 
 /// Earns so much credit that no test depends on the clock.
 const AGES: Duration = Duration::from_secs(1 << 30);

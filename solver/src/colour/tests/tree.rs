@@ -12,8 +12,8 @@ use crate::colour::lists::code::Decoder;
 use crate::colour::lists::list::{Arrangement, List, Request};
 use crate::colour::lists::lister::Lister;
 use crate::colour::lists::tree::Node;
-use crate::colour::simd::dispatch::with_simd;
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
 
 /// The two quarters of one colour of a balanced row set of N = 24, on all their column sets.
 fn sides() -> [Side; 2] {

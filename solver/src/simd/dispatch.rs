@@ -5,7 +5,7 @@ use nqueens_common::KernelName;
 use crate::kernel::Kernel;
 
 /// The instruction set of a kernel, as a type.
-pub(in crate::colour) enum AnySimd {
+pub(crate) enum AnySimd {
     #[cfg(target_arch = "x86_64")]
     Avx512(super::avx512::Avx512),
     #[cfg(target_arch = "x86_64")]
@@ -24,7 +24,11 @@ impl From<Kernel> for AnySimd {
             KernelName::Avx2 => Self::Avx2(super::avx2::Avx2(())),
             #[cfg(target_arch = "aarch64")]
             KernelName::Neon => Self::Neon(super::neon::Neon(())),
-            _ => Self::Portable(super::portable::Portable),
+            KernelName::Portable => Self::Portable(super::portable::Portable),
+            #[cfg(not(target_arch = "x86_64"))]
+            KernelName::Avx512 | KernelName::Avx2 => unreachable!("a `Kernel` is one that this CPU has"),
+            #[cfg(not(target_arch = "aarch64"))]
+            KernelName::Neon => unreachable!("a `Kernel` is one that this CPU has"),
         }
     }
 }
@@ -32,7 +36,7 @@ impl From<Kernel> for AnySimd {
 /// Evaluates `$work` with `$simd` bound to the [`Simd`](super::ops::Simd) of `$kernel`.
 macro_rules! with_simd {
     ($kernel:expr, |$simd:ident| $work:expr) => {{
-        use $crate::colour::simd::dispatch::AnySimd;
+        use $crate::simd::dispatch::AnySimd;
         match AnySimd::from($kernel) {
             #[cfg(target_arch = "x86_64")]
             AnySimd::Avx512($simd) => $work,
@@ -44,4 +48,4 @@ macro_rules! with_simd {
         }
     }};
 }
-pub(in crate::colour) use with_simd;
+pub(crate) use with_simd;

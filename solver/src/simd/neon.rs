@@ -5,10 +5,10 @@ use std::arch::aarch64::*;
 use super::ops::{Register, Simd, members_of_sets};
 
 #[derive(Clone, Copy)]
-pub(in crate::colour) struct Neon(pub(super) ());
+pub(crate) struct Neon(pub(super) ());
 
 #[derive(Clone, Copy)]
-pub(in crate::colour) struct Quad(uint32x4_t);
+pub(crate) struct Quad(uint32x4_t);
 
 impl Simd for Neon {
     type Register = Quad;
@@ -86,6 +86,12 @@ impl Register for Quad {
     fn wrapping_sub(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { vsubq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vminq_u32(self.0, other.0) })
     }
 
     #[inline(always)]

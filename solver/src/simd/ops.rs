@@ -1,4 +1,4 @@
-//! The vector operations that the colour method is written in.
+//! The vector operations that both methods are written in.
 
 /// The most 32-bit lanes that a register has.
 pub(crate) const MAX_LANES: usize = 16;
@@ -42,6 +42,7 @@ pub(crate) trait Register: Copy {
     fn and_not(self, other: Self) -> Self;
 
     fn wrapping_sub(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
 

@@ -1,23 +1,23 @@
-//! 256-bit registers, on x86-64 since Haswell and Zen.
+//! 512-bit registers. Counters are bit-sliced, so no vector popcount is needed and Skylake runs the same code.
 
 use std::arch::x86_64::*;
 
-use super::ops::{Register, Simd, members_of_sets};
+use super::ops::{Register, Simd};
 
 #[derive(Clone, Copy)]
-pub(in crate::colour) struct Avx2(pub(super) ());
+pub(crate) struct Avx512(pub(super) ());
 
 #[derive(Clone, Copy)]
-pub(in crate::colour) struct Ymm(__m256i);
+pub(crate) struct Zmm(__m512i);
 
-impl Simd for Avx2 {
-    type Register = Ymm;
+impl Simd for Avx512 {
+    type Register = Zmm;
 
-    const LANES: usize = 8;
+    const LANES: usize = 16;
 
     #[inline(always)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
         fn enabled<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
@@ -26,25 +26,20 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn splat(self, word: u32) -> Ymm {
+    fn splat(self, word: u32) -> Zmm {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Ymm(unsafe { _mm256_set1_epi32(word as i32) })
+        Zmm(unsafe { _mm512_set1_epi32(word as i32) })
     }
 
     #[inline(always)]
-    fn load(self, words: &[u32]) -> Ymm {
+    fn load(self, words: &[u32]) -> Zmm {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
-        Ymm(unsafe { _mm256_loadu_si256(words[..8].as_ptr().cast()) })
+        Zmm(unsafe { _mm512_loadu_si512(words[..16].as_ptr().cast()) })
     }
 
     #[inline(always)]
-    fn members(self, lanes: u32) -> Ymm {
-        #[repr(align(32))]
-        struct Members([[u32; 8]; 256]);
-        static MEMBERS: Members = Members(members_of_sets());
-        // `% 256` never wraps: it removes a bounds check.
-        debug_assert!(lanes < 256);
-        self.load(&MEMBERS.0[lanes as usize % 256])
+    fn members(self, lanes: u32) -> Zmm {
+        self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).compress(lanes)
     }
 
     #[inline(always)]
@@ -54,18 +49,23 @@ impl Simd for Avx2 {
     }
 }
 
-impl Register for Ymm {
+impl Register for Zmm {
     #[inline(always)]
     fn store(self, words: &mut [u32]) {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
-        unsafe { _mm256_storeu_si256(words[..8].as_mut_ptr().cast(), self.0) }
+        unsafe { _mm512_storeu_si512(words[..16].as_mut_ptr().cast(), self.0) }
     }
 
     #[inline(always)]
     fn store_piece(self, piece: usize, words: &mut [u32]) {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
         unsafe {
-            let piece = if piece == 0 { _mm256_castsi256_si128(self.0) } else { _mm256_extracti128_si256::<1>(self.0) };
+            let piece = match piece {
+                0 => _mm512_castsi512_si128(self.0),
+                1 => _mm512_extracti32x4_epi32::<1>(self.0),
+                2 => _mm512_extracti32x4_epi32::<2>(self.0),
+                _ => _mm512_extracti32x4_epi32::<3>(self.0),
+            };
             _mm_storeu_si128(words[..4].as_mut_ptr().cast(), piece);
         }
     }
@@ -73,73 +73,95 @@ impl Register for Ymm {
     #[inline(always)]
     fn and(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_and_si256(self.0, other.0) })
+        Self(unsafe { _mm512_and_si512(self.0, other.0) })
     }
 
     #[inline(always)]
     fn or(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_or_si256(self.0, other.0) })
+        Self(unsafe { _mm512_or_si512(self.0, other.0) })
     }
 
     #[inline(always)]
     fn xor(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_xor_si256(self.0, other.0) })
+        Self(unsafe { _mm512_xor_si512(self.0, other.0) })
     }
 
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
     }
 
     #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_sub_epi32(self.0, other.0) })
+        Self(unsafe { _mm512_sub_epi32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_min_epu32(self.0, other.0) })
     }
 
     #[inline(always)]
     fn shift_left(self, bits: u32) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_sll_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
+        Self(unsafe { _mm512_sll_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
     #[inline(always)]
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_srl_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
+        Self(unsafe { _mm512_srl_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
     }
 
     #[inline(always)]
     fn saturating_add_halves(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_adds_epu16(self.0, other.0) })
+        Self(unsafe { _mm512_adds_epu16(self.0, other.0) })
     }
 
     #[inline(always)]
     fn zip_halves(self, other: Self) -> [Self; 2] {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        unsafe { [Self(_mm256_unpacklo_epi16(self.0, other.0)), Self(_mm256_unpackhi_epi16(self.0, other.0))] }
+        unsafe { [Self(_mm512_unpacklo_epi16(self.0, other.0)), Self(_mm512_unpackhi_epi16(self.0, other.0))] }
     }
 
     #[inline(always)]
     fn is_zero(self) -> bool {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        unsafe { _mm256_testz_si256(self.0, self.0) != 0 }
+        unsafe { _mm512_test_epi32_mask(self.0, self.0) == 0 }
     }
 
     #[inline(always)]
     fn zero_lanes(self) -> u32 {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        unsafe { _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256()))) as u32 }
+        unsafe { _mm512_testn_epi32_mask(self.0, self.0).into() }
     }
 
     #[inline(always)]
     fn compress(self, lanes: u32) -> Self {
-        let order = Avx2(()).members(lanes);
+        // The merging form, into a register. On Zen 4 and 5 the zeroing form waits for the old value of its destination,
+        // and on Zen 4 compressing straight to memory is very slow.
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, order.0) })
+        Self(unsafe { _mm512_mask_compress_epi32(self.0, lanes as u16, self.0) })
+    }
+
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> [Self; 2] {
+        // Truth tables: bit `4a + 2b + c` is the result for a, b and c. 0x96 has bits 1, 2, 4 and 7, where an odd
+        // number of them are set, and 0xe8 has bits 3, 5, 6 and 7, where two or more are.
+        const PARITY: i32 = 0x96;
+        const MAJORITY: i32 = 0xe8;
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe {
+            [
+                Self(_mm512_ternarylogic_epi32::<PARITY>(self.0, b.0, c.0)),
+                Self(_mm512_ternarylogic_epi32::<MAJORITY>(self.0, b.0, c.0)),
+            ]
+        }
     }
 }

@@ -6,11 +6,11 @@ use std::mem::transmute;
 use super::ops::{Register, Simd, members_of_sets};
 
 #[derive(Clone, Copy)]
-pub(in crate::colour) struct Portable;
+pub(crate) struct Portable;
 
 #[derive(Clone, Copy)]
 #[repr(align(16))]
-pub(in crate::colour) struct Words([u32; 4]);
+pub(crate) struct Words([u32; 4]);
 
 impl Simd for Portable {
     type Register = Words;
@@ -101,6 +101,11 @@ impl Register for Words {
     #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         self.combine(other, u32::wrapping_sub)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.combine(other, u32::min)
     }
 
     #[inline(always)]

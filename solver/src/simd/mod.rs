@@ -8,8 +8,8 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-pub(super) mod dispatch;
+pub(crate) mod dispatch;
 #[cfg(target_arch = "aarch64")]
 mod neon;
-pub(super) mod ops;
+pub(crate) mod ops;
 mod portable;
