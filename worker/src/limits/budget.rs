@@ -4,13 +4,12 @@ use std::num::NonZeroU16;
 use std::thread;
 
 use bytesize::ByteSize;
-use nqueens_common::{BoardSize, Method, Plan};
+use nqueens_common::{BoardSize, Plan};
 use nqueens_solver::{Counter, Kernel};
-use sysinfo::{MemoryRefreshKind, System};
+use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::{debug, warn};
 
 use super::ceiling::Ceiling;
-use super::cgroup;
 
 /// What the user allows.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +49,7 @@ pub struct TooLittleMemory {
 impl TooLittleMemory {
     /// What one thread with the least memory needs of `ceiling`, beside `reserved` bytes.
     fn under(ceiling: &Ceiling, plan: &Plan, reserved: u64) -> Self {
-        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
+        let least = Counter::least_memory(plan) as u64;
         let needed = ceiling.per_process + reserved + ceiling.per_thread + least;
         Self { size: plan.size(), needed, resource: ceiling.resource, limit: ByteSize(ceiling.bytes) }
     }
@@ -60,27 +59,14 @@ impl Resources {
     /// Fills in what is absent from the process's affinity and control group, which also caps `memory`.
     pub fn new(kernel: Kernel, threads: Option<NonZeroU16>, memory: Option<u64>) -> Self {
         let cores = || thread::available_parallelism().ok().and_then(|cores| cores.try_into().ok());
-        let memory = memory.unwrap_or_else(|| {
-            let mut system = System::new();
-            system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-            // A quarter is left for everything else on the machine. Zero means that the system does not say.
-            Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0).unwrap_or(u64::MAX)
-        });
-        Self {
-            kernel,
-            threads: threads.or_else(cores).unwrap_or(NonZeroU16::MIN),
-            memory: memory.min(cgroup::memory_limit().unwrap_or(u64::MAX)),
-        }
-    }
-
-    /// Shares the memory out among the threads, or among as many as fit.
-    pub fn fit(self, size: BoardSize, method: Method) -> Result<Budget, TooLittleMemory> {
-        self.fit_plan(&Plan::whole(size, method), 0)
+        let (share, limit) = System::new().map_or((None, None), memory_share_and_limit);
+        let memory = memory.or(share).into_iter().chain(limit).min().unwrap_or(u64::MAX);
+        Self { kernel, threads: threads.or_else(cores).unwrap_or(NonZeroU16::MIN), memory }
     }
 
     /// The bytes that are left beside one thread that has the least memory.
     pub fn spare_memory(self, plan: &Plan) -> u64 {
-        let least = Counter::least_memory(plan.size(), plan.method()) as u64;
+        let least = Counter::least_memory(plan) as u64;
         let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
         Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
     }
@@ -96,13 +82,11 @@ impl Resources {
         Ok(())
     }
 
-    /// As [`Resources::fit`], for `plan`, in a process that needs `reserved` more bytes for something else.
-    pub fn fit_plan(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
+    /// Shares the memory out among the threads, or among as many as fit, less `reserved` bytes for something else.
+    pub fn fit(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
         self.check_room(plan, reserved)?;
-        let (size, method) = (plan.size(), plan.method());
-        let least = Counter::least_memory(size, method) as u64;
-        let (mut threads, mut thread_memory) =
-            (self.threads, Counter::wanted_memory_for(size, method, plan.units_version()) as u64);
+        let least = Counter::least_memory(plan) as u64;
+        let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(plan) as u64);
         let ceilings = Ceiling::all(self.memory);
         let room = |ceiling: &Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + reserved);
         let threads_under = |ceiling: &Ceiling| room(ceiling) / (least + ceiling.per_thread);
@@ -128,13 +112,27 @@ impl Resources {
     }
 }
 
+fn memory_share_and_limit(mut system: System) -> (Option<u64>, Option<u64>) {
+    let us = Pid::from_u32(std::process::id());
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, ProcessRefreshKind::nothing());
+    // A quarter is left for everything else on the machine. Zero means that the system does not say.
+    let share = Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0);
+    // The process's limit, unlike the system's, includes the groups above its own, where batch jobs have theirs.
+    (share, system.process(us).and_then(Process::cgroup_limits).map(|limits| limits.total_memory))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn whole(n: u32) -> Plan {
+        Plan::whole(BoardSize::new(n).unwrap(), nqueens_common::Method::Colour)
+    }
+
     fn fit(n: u32, threads: u16, memory: u64) -> Result<Budget, TooLittleMemory> {
         let threads = threads.try_into().unwrap();
-        Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(BoardSize::new(n).unwrap(), Method::Colour)
+        Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(&whole(n), 0)
     }
 
     #[test]
@@ -142,7 +140,7 @@ mod tests {
         for (n, threads) in [(8, 1000), (20, 16), (28, 16), (28, 1000), (32, 16)] {
             let budget = fit(n, threads, 512 << 20).unwrap();
             assert!(budget.thread_memory * usize::from(budget.threads.get()) < 512 << 20);
-            assert!(budget.thread_memory >= Counter::least_memory(BoardSize::new(n).unwrap(), Method::Colour));
+            assert!(budget.thread_memory >= Counter::least_memory(&whole(n)));
         }
     }
 

@@ -3,28 +3,36 @@
 use std::fmt;
 use std::time::Duration;
 
-use nqueens_common::Identity;
+use backon::{BackoffBuilder, ExponentialBuilder};
+use nqueens_common::{Identity, Welcome};
 use nqueens_proto::Token;
 use tokio::io::DuplexStream;
 use tokio::time::{Instant, sleep, timeout};
 use tracing::{debug, info, warn};
 
 use super::address::Target;
-use super::client::{CallError, Client, Joined};
+use super::client::{CallError, Client};
 use super::connect::Credentials;
 use crate::pool::PoolError;
 
-/// The longest pause between tries. A finished coordinator stays for five seconds, and a try has to fall within them.
-const MAX_BACKOFF: Duration = Duration::from_secs(2);
-const FIRST_BACKOFF: Duration = Duration::from_millis(50);
+/// The longest pause between tries. A try has to fall within the short time that a finished coordinator stays.
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
 /// A call that takes longer is on a dead connection, as after a silent partition.
 const MAX_CALL: Duration = Duration::from_secs(10);
 /// The time that a call gets even with less `--patience`.
 const MIN_CALL: Duration = Duration::from_secs(3);
 
+/// Pauses between tries that double from `first` to `longest`. Each is cut by up to half, at random, so that a
+/// cluster does not come back all at once.
+pub fn pauses(first: Duration, longest: Duration) -> impl FnMut() -> Duration {
+    let growth = ExponentialBuilder::new().with_min_delay(first / 2).with_max_delay(longest / 2);
+    let mut pauses = growth.with_jitter().without_max_times().build();
+    move || pauses.next().unwrap_or(longest)
+}
+
 /// Why a worker gives up.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum RemoteError {
     /// The coordinator, or its certificate, rules out this worker.
     #[error("cannot work for the coordinator at {0}: {1}")]
@@ -69,13 +77,13 @@ impl Dialler {
     }
 
     /// One try to connect and to join.
-    pub(super) async fn dial(&self, worker: &Identity) -> Result<(Client, Joined), CallError> {
+    pub(super) async fn dial(&self, worker: &Identity) -> Result<(Client, Welcome), CallError> {
         let mut client = match &self.tunnel {
             Some(client) => client.clone(),
             None => Client::connect(&self.target, &self.credentials, MAX_CALL).await?,
         };
-        let joined = client.join(worker).await?;
-        Ok((client, joined))
+        let welcome = client.join(worker).await?;
+        Ok((client, welcome))
     }
 
     /// Repeats `attempt` until it succeeds, is refused, or has failed for longer than the patience.
@@ -85,7 +93,7 @@ impl Dialler {
     ) -> Result<T, RemoteError> {
         let Self { target, patience, .. } = self;
         let mut failing_since = None;
-        let mut backoff = FIRST_BACKOFF;
+        let mut next_pause = pauses(FIRST_PAUSE, LONGEST_PAUSE);
         loop {
             let cause = match timeout((*patience).clamp(MIN_CALL, MAX_CALL), attempt()).await {
                 Ok(Ok(answer)) => {
@@ -109,10 +117,8 @@ impl Dialler {
             if since.elapsed() >= *patience {
                 return Err(RemoteError::Gone { target: target.clone(), patience: *patience, cause });
             }
-            debug!("no answer from {target} ({cause}); the next try is within {backoff:?}");
-            // The jitter keeps a cluster from coming back all at once.
-            sleep(backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
-            backoff = (2 * backoff).min(MAX_BACKOFF);
+            debug!("no answer from {target} ({cause})");
+            sleep(next_pause()).await;
         }
     }
 }

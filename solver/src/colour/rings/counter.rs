@@ -12,18 +12,18 @@ use super::spreads::Spreads;
 use super::tables::Tables;
 use super::window::Window;
 use crate::cancel::check_cancel;
-use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE, folds};
+use crate::colour::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE};
 use crate::colour::cells::column_sets::{Reuse, sliced_parity};
 use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;
 use crate::colour::cells::tile::Tile;
 use crate::colour::checksum::Sealed;
 use crate::colour::joins::joiner::{Join, Joiner, faster_join};
-use crate::colour::simd::dispatch::with_simd;
-use crate::colour::simd::ops::Simd;
 use crate::colour::spot_check::SpotChecker;
 use crate::error::CountError;
 use crate::kernel::Kernel;
+use crate::simd::dispatch::with_simd;
+use crate::simd::ops::Simd;
 
 /// Counts rings of one board, within a memory budget.
 pub(crate) struct RingCounter {
@@ -115,7 +115,7 @@ impl RingCounter {
         if windows.is_empty() {
             return Ok(0);
         }
-        let tables = if folds(size, UnitsVersion::Rings) {
+        let tables = if UnitsVersion::Rings.folds(size) {
             Tables::folded(size, teams, weights, stretches, cancel)?
         } else {
             Tables::whole(sets, weights)

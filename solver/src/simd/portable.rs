@@ -1,0 +1,153 @@
+//! Plain arrays, which the compiler vectorises as far as the target's baseline allows.
+
+use std::array;
+use std::mem::transmute;
+
+use super::ops::{Register, Simd, members_of_sets};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(crate) struct Words([u32; 4]);
+
+impl Simd for Portable {
+    type Register = Words;
+
+    const LANES: usize = 4;
+
+    #[inline(never)]
+    fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> Words {
+        Words([word; 4])
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u32]) -> Words {
+        Words(words[..4].try_into().expect("the slice has four words"))
+    }
+
+    #[inline(always)]
+    fn members(self, lanes: u32) -> Words {
+        static MEMBERS: [[u32; 4]; 16] = members_of_sets();
+        // `% 16` never wraps: it removes a bounds check.
+        debug_assert!(lanes < 16);
+        self.load(&MEMBERS[lanes as usize % 16])
+    }
+}
+
+impl Words {
+    #[inline(always)]
+    fn combine(self, other: Self, operation: impl Fn(u32, u32) -> u32) -> Self {
+        let (a, b) = (self.0, other.0);
+        Self([operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])])
+    }
+
+    /// The low half of each word comes first. Shifts would give the same, but the compiler does not vectorise them.
+    #[inline(always)]
+    fn halves(self) -> [u16; 8] {
+        // SAFETY: the arrays have the same size, and any bits are valid in both.
+        unsafe { transmute::<[u32; 4], [u16; 8]>(self.low_half_first().0) }
+    }
+
+    #[inline(always)]
+    fn from_halves(halves: [u16; 8]) -> Self {
+        // SAFETY: the arrays have the same size, and any bits are valid in both.
+        Self(unsafe { transmute::<[u16; 8], [u32; 4]>(halves) }).low_half_first()
+    }
+
+    #[inline(always)]
+    fn low_half_first(self) -> Self {
+        if cfg!(target_endian = "big") { self.combine(self, |word, _| word.rotate_left(16)) } else { self }
+    }
+}
+
+impl Register for Words {
+    #[inline(always)]
+    fn store(self, words: &mut [u32]) {
+        words[..4].copy_from_slice(&self.0);
+    }
+
+    #[inline(always)]
+    fn store_piece(self, _piece: usize, words: &mut [u32]) {
+        self.store(words);
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self.combine(other, |a, b| a ^ b)
+    }
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+
+    #[inline(always)]
+    fn wrapping_sub(self, other: Self) -> Self {
+        self.combine(other, u32::wrapping_sub)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        self.combine(other, u32::min)
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        self.combine(self, |word, _| word << bits)
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        self.combine(self, |word, _| word >> bits)
+    }
+
+    #[inline(always)]
+    fn saturating_add_halves(self, other: Self) -> Self {
+        let (a, b) = (self.halves(), other.halves());
+        Self::from_halves(array::from_fn(|half| a[half].saturating_add(b[half])))
+    }
+
+    #[inline(always)]
+    fn zip_halves(self, other: Self) -> [Self; 2] {
+        let (a, b) = (self.halves(), other.halves());
+        [
+            Self::from_halves([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]]),
+            Self::from_halves([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]]),
+        ]
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.0 == [0; 4]
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        (0..4).fold(0, |lanes, lane| lanes | u32::from(self.0[lane] == 0) << lane)
+    }
+
+    #[inline(always)]
+    fn compress(self, lanes: u32) -> Self {
+        let order = Portable.members(lanes).0;
+        // `% 4` never wraps: it removes a bounds check.
+        debug_assert!(order.iter().all(|&lane| lane < 4));
+        Self(array::from_fn(|lane| self.0[order[lane] as usize % 4]))
+    }
+}
