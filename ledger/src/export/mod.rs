@@ -35,17 +35,17 @@ pub(crate) fn write_units(
     mut table: Table<impl Write>,
     mut visit: impl FnMut(&[&Record]),
 ) -> Result<()> {
-    let (mut records, layout) = (reader.by_unit()?, tally.layout());
+    let layout = tally.layout();
     let (plan, run) = (layout.plan().to_string(), layout.plan().run_id());
-    while let Some(batch) = records.next_batch()? {
-        let units = batch.chunk_by(|one, next| one.report.unit == next.report.unit);
+    reader.each_unit(|results| {
         // A shard's ledger may hold another shard's results, which are no part of its total.
-        for results in units.filter(|results| layout.positions().contains(&results[0].report.unit.0)) {
+        if layout.positions().contains(&results[0].report.unit.0) {
             let results = unit_row::without_copies(results);
             visit(&results);
             table.row(&unit_row::cells(&plan, run, tally, results))?;
         }
-    }
+        Ok(())
+    })?;
     Ok(table.finish()?)
 }
 

@@ -22,21 +22,14 @@ const SLOW: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(2);
 const COPY: &str = "ledger";
 
-/// How a wait for a commit ended.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Commit {
-    Ended,
-    Stuck,
-}
-
 fn path_of(ledger: &Path) -> PathBuf {
     let mut path = fs::canonicalize(ledger).unwrap_or_else(|_| ledger.to_owned()).into_os_string();
     path.push("-journal");
     path.into()
 }
 
-/// Waits until the commit under way, if any, has ended or has stopped moving.
-pub(super) fn await_commit(ledger: &Path) -> Commit {
+/// Waits until the commit under way, if any, has ended or has stopped moving. Says whether it has stopped moving.
+pub(super) fn stays_stuck(ledger: &Path) -> bool {
     let path = path_of(ledger);
     let (mut last_seen, mut still_since) = (None, Instant::now());
     while let Ok(journal) = fs::metadata(&path) {
@@ -44,11 +37,11 @@ pub(super) fn await_commit(ledger: &Path) -> Commit {
         if seen != last_seen {
             (last_seen, still_since) = (seen, Instant::now());
         } else if still_since.elapsed() > SLOW {
-            return Commit::Stuck;
+            return true;
         }
         sleep(POLL);
     }
-    Commit::Ended
+    false
 }
 
 /// A copy of a ledger as it was before a stuck commit.

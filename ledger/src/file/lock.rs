@@ -13,7 +13,7 @@ use tracing::warn;
 
 use super::access::copy_access;
 use super::error::Problem;
-use super::journal::{self, Commit, RolledBack};
+use super::journal::{self, RolledBack};
 use super::sync::sync;
 
 /// An owner that has just checked its signature needs a moment to begin its commit. Only then can we see its journal.
@@ -87,7 +87,7 @@ fn signer(signature: &str) -> String {
 
 /// Waits for the last owner's commit. If that is stuck, the owner may be alive, and go on with it at any time.
 fn shut_out_last_owner(ledger: &Path) -> Result<(), Problem> {
-    while journal::await_commit(ledger) == Commit::Stuck && ledger.exists() {
+    while journal::stays_stuck(ledger) && ledger.exists() {
         let ledger = fs::canonicalize(ledger)?;
         if let Some(copy) = RolledBack::copy(&ledger, ledger.parent().expect("a file is in a folder"))? {
             copy.replace(&ledger)?;

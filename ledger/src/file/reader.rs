@@ -7,14 +7,11 @@ use nqueens_common::{Layout, RunId};
 use nqueens_tally::{Effect, Record, Tally};
 use tracing::warn;
 
-use super::by_unit::ByUnit;
 use super::error::LedgerError;
-use super::header;
 use super::merge_note::MergeNote;
 use super::provenance::Provenance;
-use super::rows;
-use super::rulings;
 use super::view::View;
+use super::{by_unit, header, rows, rulings};
 
 /// How many damaged rows the log names.
 const NAMED: u64 = 20;
@@ -128,9 +125,9 @@ impl Reader {
         Ok((mem::replace(&mut self.last_row, batch.last_row) < batch.last_row).then_some(batch.intact))
     }
 
-    /// The intact results among the rows read so far, again.
-    pub(crate) fn by_unit(&mut self) -> Result<ByUnit<'_>, LedgerError> {
-        ByUnit::index(&mut self.view, self.run, self.last_row)
+    /// Reads the rows so far again, and shows `visit` the intact results of each unit, in the order of the units.
+    pub(crate) fn each_unit(&mut self, visit: impl FnMut(&[Record]) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        by_unit::each(&mut self.view, self.run, self.last_row, visit)
     }
 
     pub(crate) fn provenance(&mut self) -> Result<Provenance, LedgerError> {

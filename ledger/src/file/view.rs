@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::error::{LedgerError, Problem};
 use super::header;
-use super::journal::{self, Commit, RolledBack};
+use super::journal::{self, RolledBack};
 
 /// How long a read waits for a gap between the owner's commits.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -49,7 +49,7 @@ impl View {
                     if error.sqlite_extended_error_code() == Some(ffi::SQLITE_READONLY_ROLLBACK) => {}
                 outcome => return outcome,
             }
-            if journal::await_commit(&self.path) == Commit::Stuck {
+            if journal::stays_stuck(&self.path) {
                 self.copy = RolledBack::copy(&self.path, &env::temp_dir())?.inspect(RolledBack::unlink);
             }
         }

@@ -50,9 +50,10 @@ fn write(path: &Path, out: &Path, version: &str) -> Result<Facts> {
     // A shard covers only empty chunks, which are not worth a file.
     let chunks = Chunks::of(&tally).ok().filter(|chunks| chunks.complete.values().any(|sum| sum.row_sets > 0));
 
-    let mut usage = Usage::new(&provenance.cpus);
+    let mut usage = Usage::default();
     folder.write(UNITS, |file| {
-        write_units(&mut reader, &tally, Table::begin(file, ExportFormat::Csv, &COLUMNS)?, |results| usage.add(results))
+        let table = Table::begin(file, ExportFormat::Csv, &COLUMNS)?;
+        write_units(&mut reader, &tally, table, |results| usage.add(results, &provenance.cpus))
     })?;
     if let Some(chunks) = &chunks {
         folder.write(CHUNKS, |file| Ok(write_chunks(chunks, ExportFormat::Csv, file)?))?;

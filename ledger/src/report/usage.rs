@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use crate::file::provenance::CpuModels;
 
+#[derive(Default)]
 pub(super) struct Usage<'a> {
-    models: &'a CpuModels,
     pub(super) kernels: BTreeMap<KernelName, Share>,
     pub(super) cpus: BTreeMap<Option<&'a str>, Share>,
     pub(super) versions: BTreeMap<String, Share>,
@@ -31,17 +31,13 @@ pub(super) fn hours(time: Duration) -> f64 {
 }
 
 impl<'a> Usage<'a> {
-    pub(super) fn new(models: &'a CpuModels) -> Self {
-        Self { models, kernels: BTreeMap::new(), cpus: BTreeMap::new(), versions: BTreeMap::new(), contested_units: 0 }
-    }
-
     /// Takes in all the results of one unit.
-    pub(super) fn add(&mut self, results: &[&Record]) {
+    pub(super) fn add(&mut self, results: &[&Record], models: &'a CpuModels) {
         self.contested_units += u64::from(results.iter().any(|other| other.report.count != results[0].report.count));
         for result in results {
             for share in [
                 self.kernels.entry(result.report.kernel).or_default(),
-                self.cpus.entry(self.models.get(&result.worker).map(String::as_str)).or_default(),
+                self.cpus.entry(models.get(&result.worker).map(String::as_str)).or_default(),
                 self.versions.entry(result.version.clone()).or_default(),
             ] {
                 share.results += 1;
