@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nqueens_common::{BoardSize, Layout, Method, Plan, UNITS_VERSION, UnitsVersion};
+use nqueens_common::{BoardSize, Layout, Method, Plan, UnitsVersion};
 
 use crate::ledgers::{kill_within, pages_before_commit};
 use crate::support::{Folder, assert_has, side_by_side};
@@ -20,7 +20,7 @@ fn definition(method: Method, version: UnitsVersion) -> String {
 
 #[test]
 fn version_1_of_the_units_is_unchanged() {
-    assert_eq!(UNITS_VERSION, 1);
+    assert_eq!(UnitsVersion::ALL.map(UnitsVersion::number), [1, 2]);
     let today = definition(Method::Colour, UnitsVersion::Plain) + &definition(Method::Prefix, UnitsVersion::Plain);
     assert!(today.lines().eq(include_str!("released/units-1.txt").lines()), "{today}");
 }

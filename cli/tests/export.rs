@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use crate::ledgers::{Forge, HUGE, by, exported_sum};
 use crate::support::{Finished, Folder};
 
+const VERSION: &str = concat!("nqueens ", env!("CARGO_PKG_VERSION"));
+
 fn csv(export: &Finished) -> Vec<BTreeMap<String, String>> {
     csv::Reader::from_reader(export.success().as_bytes()).deserialize().map(Result::unwrap).collect()
 }
@@ -22,12 +24,11 @@ fn verified_units_of_either_method_appear_once_and_add_up_to_the_total() {
         assert_eq!((sum(&export), export.stderr.as_str()), (14_200, ""));
         assert!(folder.snapshot() == before);
 
-        let version = folder.run("--version");
         let rows = csv(&export);
         assert!(rows.is_sorted_by_key(|row| row["unit"].parse::<u64>().unwrap()));
         for row in rows {
             assert!(row["plan"].starts_with(&format!("12 --method {method}")));
-            assert_eq!((row["status"].as_str(), row["version"].as_str()), ("confirmed", version.success().trim()));
+            assert_eq!((row["status"].as_str(), row["version"].as_str()), ("confirmed", VERSION));
             assert!(row["confirmations"].starts_with(&format!("{} by ", row["count"])));
         }
     }

@@ -3,6 +3,7 @@
 mod audit;
 mod compatibility;
 mod count;
+mod defaults;
 mod estimate;
 mod export;
 mod faults;

@@ -1,16 +1,22 @@
 //! `nqueens report`, and the dates, CPU models and commits that a ledger keeps for it.
 
 use std::fs;
+use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use nqueens_common::KernelName;
-use nqueens_worker::Resources;
+use nqueens_solver::Kernel;
 use serde_json::{Value, json};
 
 use crate::ledgers::{COPY_ROWS, Forge, by, damage, edit, on, wrong};
-use crate::support::{Folder, assert_has, wait_for};
+use crate::support::{Folder, assert_has, coordinate, run, wait_for};
 
 const RELEASED: &[u8] = include_bytes!("released/format-1-colour.sqlite");
+
+/// The one that the binary was built from, if that is known.
+pub fn commit() -> Option<&'static str> {
+    nqueens_worker::BUILD.split_once('+').map(|(_, commit)| commit)
+}
 
 fn facts(folder: &Folder) -> Value {
     serde_json::from_str(&folder.read("out/report.json")).unwrap()
@@ -60,8 +66,25 @@ fn a_verified_run_is_reported_with_its_checks_dates_cpu_and_commit() {
     assert!(facts["checks"].as_array().unwrap().iter().all(|check| check["outcome"] == "passed"));
     assert_eq!(facts["units"]["confirmed"], facts["units"]["total"]);
     assert!([began, date(&facts["first_result"]), date(&facts["last_result"]), SystemTime::now()].is_sorted());
-    assert_eq!(names(&facts["cpu_models"]), [Resources::cpu_model().filter(|model| !model.is_empty())]);
-    assert_eq!(facts["programs"][0]["commit"], json!(option_env!("NQUEENS_COMMIT")));
+    let cpu = nqueens_worker::identify(None, Kernel::PORTABLE, 1.try_into().unwrap()).unwrap().cpu;
+    assert_eq!(names(&facts["cpu_models"]), [cpu.as_deref().filter(|model| !model.is_empty())]);
+    assert_eq!(facts["programs"][0]["commit"], json!(commit()));
+}
+
+#[test]
+fn the_version_and_a_remote_workers_results_name_the_commit() {
+    let suffix = commit().map_or(String::new(), |commit| format!("+{commit}"));
+    assert_eq!(run("--version").success(), format!("nqueens {}{suffix}\n", env!("CARGO_PKG_VERSION")));
+    // Outside a checkout, git finds no such file.
+    let git = Command::new("git").args(["ls-files", "--error-unmatch", "Cargo.toml"]).output();
+    if git.is_ok_and(|git| git.status.success()) {
+        let head = Command::new("git").args(["rev-parse", "--short=12", "HEAD"]).output().unwrap().stdout;
+        assert_has(&suffix, &[String::from_utf8(head).unwrap().trim()]);
+    }
+
+    let (folder, coordinator) = coordinate("12 --state run.db");
+    coordinator.finish_with_worker("").success();
+    assert_eq!(report(&folder, "run.db").1["programs"][0]["commit"], json!(commit()));
 }
 
 #[test]

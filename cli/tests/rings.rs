@@ -1,7 +1,6 @@
 //! `--rings`, through every command.
 
 use crate::count::published;
-
 use crate::ledgers::exported_sum;
 use crate::support::{Folder, coordinate, run};
 
@@ -51,7 +50,7 @@ fn a_ledger_remembers_its_choice() {
     folder.run("count 14 --state plain.db").success();
     let before = folder.snapshot();
     folder.run("count 14 --rings --state plain.db").assert_refused(1, "another plan");
-    folder.run("count 14 --shard 0/2 --state half.db").assert_refused(1, "--rings");
+    folder.run("count 14 --no-rings --shard 0/2 --state half.db").assert_refused(1, "--rings");
     assert_eq!(folder.snapshot(), before);
 }
 
@@ -62,22 +61,6 @@ fn a_ledger_of_rings_is_shown_exported_and_audited_by_unit() {
     assert_eq!(exported_sum(&folder.run("export --state run.db --format jsonl")), published(14));
     folder.run("audit --state run.db").success();
     folder.run("export --state run.db --by chunk").assert_refused(1, "rings do not add up to chunks");
-}
-
-#[test]
-fn a_count_without_a_ledger_shows_the_plan_that_was_typed() {
-    let answer = run("count 20 --no-state --json").json();
-    assert_eq!((&answer["count"], &answer["plan"]), (&"39029188884".into(), &"20 --method colour".into()));
-}
-
-#[test]
-fn only_a_new_plain_run_of_a_large_board_hears_of_rings() {
-    let folder = Folder::new();
-    let hears = |plan| folder.run(&format!("count {plan}")).stderr.contains("--rings would save");
-    assert!(hears("22 --shard 0/2048"));
-    for plan in ["22 --shard 0/2048", "22 --rings --shard 0/2048", "22 --row-sets 0..9", "23 --shard 0/8192", "14"] {
-        assert!(!hears(plan), "{plan}");
-    }
 }
 
 #[test]

@@ -4,6 +4,7 @@
 use std::fs;
 use std::process::Stdio;
 
+use crate::report::commit;
 use crate::support::{Folder, NQUEENS, Process, wait_for};
 
 /// It notes its arguments, and its process id, which the shell above the worker inherits. A host without a folder is
@@ -312,7 +313,7 @@ fn where_no_copy_can_run_only_a_build_of_the_same_commit_stands_in() {
     install(&folder, "lab1/.local/bin/nqueens", format!("#!/bin/sh\nexec '{NQUEENS}' \"$@\""));
     folder.write("lab1/.cache", "a file in the folder's place");
     let finished = coordinator(&folder, "10 --no-state --ssh lab1", "").finish();
-    match option_env!("NQUEENS_COMMIT").filter(|commit| !commit.is_empty() && !commit.ends_with(".modified")) {
+    match commit().filter(|commit| !commit.ends_with(".modified")) {
         Some(_) => assert_eq!(finished.count(), 724),
         None => _ = finished.assert_failed(1, "no host is left"),
     }

@@ -1,4 +1,4 @@
-//! Bad input gets one clear line on stderr, nothing on stdout, and changes no file.
+//! Help, options from the environment, and bad input, which gets one clear line on stderr and changes no file.
 
 use std::fs;
 use std::net::TcpListener;
@@ -25,6 +25,7 @@ fn a_mistyped_command_line_has_status_2() {
         ("count 12 --method prefix --chunk 3", "contradict"),
         ("count 12 --chunk 3 --row-sets 0..9", "cannot be used with"),
         ("count 8 --state run.db --no-state", "contradict"),
+        ("count 18 --rings --no-rings", "contradict"),
         ("count 11 --chunk 0", "12 or more"),
         ("count 12 --chunk 4096", "0 to 4095"),
         ("count 8 --row-sets 0..257", "2^8"),
@@ -118,7 +119,6 @@ fn help_has_examples_and_completions_have_the_options() {
     for command in ["", "count", "coordinator", "worker", "status"] {
         assert_has(run(&format!("{command} --help")).success(), &[&format!("Examples:\n  nqueens {command}")]);
     }
-    assert_eq!(run("--version").success(), concat!("nqueens ", env!("CARGO_PKG_VERSION"), "\n"));
     for shell in ["bash", "zsh", "fish"] {
         run(&format!("completions {shell}")).printed("prefix-rows").success();
     }

@@ -9,7 +9,7 @@ const SHARDS: usize = 64;
 
 pub fn colour() {
     for _ in 0..5 {
-        measure("20 --method colour");
+        measure("20 --no-rings");
     }
 }
 

@@ -22,7 +22,7 @@ const WINDOW: Duration = Duration::from_secs(20);
 
 pub fn load() {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
-    let (folder, coordinator) = coordinate("32 --state run.db");
+    let (folder, coordinator) = coordinate("32 --no-rings --state run.db");
     let target: Target = coordinator.address().parse().unwrap();
     let credentials = credentials();
     let acknowledged = Rc::new(Cell::new(0));
@@ -57,7 +57,7 @@ async fn mock(mut client: Client, acknowledged: Rc<Cell<usize>>) {
     let mut beats = interval_at(Instant::now() + PAUSE.mul_f64(fastrand::f64()), PAUSE);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
     beats.tick().await;
-    let run = client.join(&worker).await.unwrap().welcome.run;
+    let run = client.join(&worker).await.unwrap().plan.run_id();
     let mut beat = Beat { worker, reports: Vec::new(), held: Vec::new(), appetite: Appetite::Hungry };
     loop {
         let orders = client.beat(run, &beat).await.unwrap();

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use nqueens_common::{BoardSize, KernelName, Layout, Method, PROGRAM_VERSION, Plan, Report, WorkerId};
-use nqueens_ledger::{Ledger, Record};
+use nqueens_ledger::Ledger;
+use nqueens_tally::Record;
 
 use crate::meter::{cpu_seconds_so_far, peak_mebibytes};
 use crate::support::Folder;
@@ -46,7 +47,7 @@ pub fn resume() {
 
         for verify in [0, 100] {
             let start = Instant::now();
-            let coordinator = folder.coordinator(&format!("32 --state run.db --verify {verify}"));
+            let coordinator = folder.coordinator(&format!("32 --no-rings --state run.db --verify {verify}"));
             let seconds = start.elapsed().as_secs_f64();
             assert!(coordinator.logged_after("resuming from ").starts_with(&format!("{results} ")));
             let (ledger, memory) = (path.metadata().unwrap().len() >> 20, peak_mebibytes(&coordinator));

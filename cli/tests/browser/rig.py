@@ -68,11 +68,11 @@ class Fleet:
         channel = grpc.insecure_channel(coordinator.address, [("grpc.enable_http_proxy", 0)])
         self.stub = services.CoordinatorStub(test.enterContext(channel))
         self.ids = {}
-        self.run = self.stub.Join(messages.JoinRequest(protocol=3, worker=self.worker("first"))).run
+        self.run = self.stub.Join(messages.JoinRequest(protocol=4, worker=self.worker("first"))).run
 
     def worker(self, name):
         number = self.ids.setdefault(name, len(self.ids) + 1)
-        return messages.Worker(id=number, name=name, version="mock", kernel="KERNEL_AVX2", threads=2)
+        return messages.Worker(id=number, name=name, build="mock", kernel="KERNEL_AVX2", threads=2)
 
     def beat(self, name, counts=(), kernel="KERNEL_AVX2", held=()):
         """Reports pairs of a unit and a count, and returns the units leased."""

@@ -1,5 +1,6 @@
 //! Strangers, malformed calls, tokens and TLS.
 
+use std::convert::Infallible;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::Stdio;
@@ -11,7 +12,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use nqueens_common::{Appetite, RunId, UnitId};
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
-use nqueens_proto::v1::{BeatRequest, JoinRequest};
+use nqueens_proto::v1::{BeatRequest, JoinRequest, JoinResponse};
 use tonic::Code;
 use tonic::transport::Endpoint;
 use tonic_health::pb::HealthCheckRequest;
@@ -20,15 +21,13 @@ use tonic_health::pb::health_client::HealthClient;
 
 use super::mock::{Mock, report, runtime, true_count};
 use super::{PLAN, TOTAL};
-use crate::support::{Folder, Process, coordinate};
+use crate::support::{Folder, Process, assert_has, coordinate, side_by_side};
 
 #[test]
-fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
+fn a_missing_or_wrong_token_gets_no_work_but_the_health_check_needs_none() {
     let folder = Folder::with_file("token", "s3cret\n");
-    folder.write("notepad", "\u{feff}s3cret\r\n");
-    folder.write("powershell", "\u{feff}s3cret\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     folder.write("wrong", "s3cre");
-    let coordinator = folder.coordinator(&format!("{PLAN} --no-state --token-file token"));
+    let coordinator = folder.coordinator("8 --no-state --token-file token");
     coordinator.worker("").finish().assert_refused(1, "give --token-file");
     coordinator.worker("--token-file wrong").finish().assert_refused(1, "token is wrong");
     let health = runtime().block_on(async {
@@ -36,17 +35,23 @@ fn only_the_right_token_gets_work_even_from_a_file_saved_on_windows() {
         HealthClient::new(endpoint.connect().await.unwrap()).check(HealthCheckRequest::default()).await
     });
     assert_eq!(health.unwrap().get_ref().status(), ServingStatus::Serving);
+}
 
-    let workers = [
-        coordinator.worker("--token-file notepad"),
-        coordinator.worker("--token-file powershell"),
-        folder.spawn("NQUEENS_TOKEN=s3cret worker @address"),
-    ];
-    let finished = coordinator.finish();
-    assert_eq!(finished.logged("warning: the token is short enough to guess").logged_times(0, "s3cret").count(), TOTAL);
-    for worker in workers {
-        worker.finish().success();
-    }
+#[test]
+fn the_right_token_gets_work_from_a_variable_or_a_file_saved_on_windows() {
+    let workers = ["worker --token-file notepad", "worker --token-file powershell", "NQUEENS_TOKEN=s3cret worker"];
+    side_by_side(workers, |worker| {
+        let (folder, text) = (Folder::with_file("token", "s3cret\n"), "\u{feff}s3cret\r\n");
+        folder.write("notepad", text);
+        folder.write("powershell", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        let coordinator = folder.coordinator("8 --no-state --token-file token");
+        folder.run(&format!("{worker} @address")).success();
+        let finished = coordinator.finish();
+        assert_eq!(
+            finished.logged("warning: the token is short enough to guess").logged_times(0, "s3cret").count(),
+            92
+        );
+    });
 }
 
 #[test]
@@ -64,7 +69,7 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
     let (run, unit) = (mock.run, mock.take_leases()[0].unit);
     let mut refusal = |run, unit, count| {
         mock.run = run;
-        mock.beat(vec![report(unit, count)], Vec::new(), Appetite::Leaving).unwrap_err().to_string()
+        mock.beat(vec![report(unit, count)], Appetite::Leaving).unwrap_err().to_string()
     };
     assert!(refusal(run, UnitId(1 << 50), 1).contains("unknown"));
     assert!(refusal(run, unit, u128::MAX).contains("cannot count"));
@@ -73,8 +78,14 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
     runtime().block_on(async {
         let mut grpc = CoordinatorClient::connect(format!("http://{}", coordinator.address())).await.unwrap();
         let valid = JoinRequest::from(&mock.identity);
-        let later = grpc.join(JoinRequest { protocol: 77, ..valid.clone() }).await.unwrap_err();
-        assert!(later.message().contains("version 3 of the protocol and the worker has version 77"), "{later}");
+        for protocol in [3, 77] {
+            let refusal = grpc.join(JoinRequest { protocol, ..valid.clone() }).await.unwrap_err();
+            assert_eq!(refusal.code(), Code::FailedPrecondition);
+            assert_has(
+                refusal.message(),
+                &[&format!("version 4 of the protocol and the worker has version {protocol}")],
+            );
+        }
         for (bytes, code) in [(1 << 20, Code::InvalidArgument), (5 << 20, Code::OutOfRange)] {
             let mut request = valid.clone();
             request.worker.as_mut().unwrap().name = "x".repeat(bytes);
@@ -138,6 +149,23 @@ fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
     let coordinator = folder.coordinator(&format!("{PLAN} --no-state"));
     worker.finish().success();
     assert_eq!(coordinator.finish().count(), TOTAL);
+}
+
+#[test]
+fn a_worker_refuses_a_coordinator_of_another_protocol_with_both_versions() {
+    let runtime = runtime();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let worker = Folder::new().spawn(&format!("worker http://{}", listener.local_addr().unwrap()));
+    let join = service_fn(|request| async {
+        let answer = tower::service_fn(|_| async { Ok(JoinResponse { protocol: 77, ..Default::default() }.into()) });
+        let codec = tonic_prost::ProstCodec::<JoinResponse, JoinRequest>::default();
+        Ok::<_, Infallible>(tonic::server::Grpc::new(codec).unary(answer, request).await)
+    });
+    runtime.block_on(async {
+        let stream = TokioIo::new(listener.accept().await.unwrap().0);
+        let _ = http2::Builder::new(TokioExecutor::new()).serve_connection(stream, join).await;
+    });
+    worker.finish().assert_failed(1, "version 77 of the protocol and the worker has version 4");
 }
 
 #[test]

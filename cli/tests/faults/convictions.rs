@@ -18,7 +18,7 @@ fn convictions(folder: &Folder, ledger: &str) -> Vec<Value> {
 /// Sends a few results that are 8 too high, and holds no unit afterwards.
 fn spoil_some(mock: &mut Mock) -> usize {
     let reports: Vec<_> = mock.take_leases().iter().map(|lease| report(lease.unit, true_count(lease) + 8)).collect();
-    mock.beat(reports.clone(), Vec::new(), Appetite::Finishing).unwrap();
+    mock.beat(reports.clone(), Appetite::Finishing).unwrap();
     reports.len()
 }
 
@@ -52,7 +52,7 @@ fn a_result_that_changes_on_its_way_convicts_its_worker_and_is_not_stored() {
         let lease = flaky.take_leases().remove(0);
         let sound = report(lease.unit, true_count(&lease));
         let flipped = Report { count: sound.count ^ 1 << bit, ..sound };
-        let refusal = flaky.beat(vec![flipped], Vec::new(), Appetite::Hungry).unwrap_err();
+        let refusal = flaky.beat(vec![flipped], Appetite::Hungry).unwrap_err();
         assert!(refusal.to_string().contains("is faulty: a result changed"), "{refusal}");
     }
     assert_eq!((folder.rows(), convictions(&folder, "run.db").len()), (0, 2));
@@ -94,8 +94,7 @@ fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pa
     assert!(folder.status("run.db")["count"].is_null());
 
     let coordinator = folder.coordinator(&format!("{SLICE} --state run.db --pardon lab1"));
-    coordinator.worker("--name lab1-400").finish().success();
-    assert_eq!(coordinator.kill().stdout, format!("{truth}\n"));
+    assert_eq!(coordinator.finish_with_worker("--name lab1-400").count(), truth);
     let [case] = &convictions(&folder, "run.db")[..] else { panic!("there is not one conviction") };
     assert!(case["fault"] == "distrusted" && case["results"] == units && case["pardoned"] == true, "{case}");
     assert_eq!((count("").count(), folder.rows()), (truth, 2 * units));

@@ -5,7 +5,7 @@ use nqueens_common::status::WorkerState;
 
 use super::mock::Mock;
 use super::{ENDLESS, PLAN, TOTAL, wait_for_rows};
-use crate::support::{Folder, coordinate, wait_for};
+use crate::support::{Folder, coordinate, eventually, wait_for};
 
 /// One unit that no test sees the end of.
 const ONE_LONG_UNIT: &str = "28 --prefix-rows 0";
@@ -14,12 +14,12 @@ const ONE_LONG_UNIT: &str = "28 --prefix-rows 0";
 fn the_count_ends_despite_a_hoarder_a_frozen_worker_and_namesakes() {
     let (folder, coordinator) = coordinate("16 --prefix-rows 6 --lease 1h --state run.db");
     let mut hoarder = Mock::join(&coordinator, "hoarder");
-    let hoard: Vec<_> = hoarder.take_leases().iter().map(|lease| lease.unit).collect();
+    hoarder.held = hoarder.take_leases().iter().map(|lease| lease.unit).collect();
     let frozen = coordinator.worker("--name frozen --threads 1 --kernel portable");
     coordinator.logged_after("frozen joined");
     frozen.signal("STOP");
     let twins = [(); 2].map(|()| coordinator.worker("--name twin --threads 1"));
-    wait_for("the end", || hoarder.beat(Vec::new(), hoard.clone(), Appetite::Hungry).unwrap().done);
+    wait_for("the end", || hoarder.beat(Vec::new(), Appetite::Hungry).unwrap().done);
     assert_eq!(coordinator.finish().count(), 14_772_512);
     for twin in twins {
         twin.finish().success();
@@ -86,4 +86,17 @@ fn too_little_memory_is_refused_at_once_with_what_is_needed() {
     assert!(folder.snapshot().is_empty());
     let coordinator = folder.coordinator("28 --no-state");
     coordinator.worker("--memory 4M").finish().assert_refused(1, "one thread at N = 28 needs");
+}
+
+/// The first of two coordinators to finish has to outlast the other. On a busy machine, that can take several tries.
+#[test]
+fn a_finished_coordinator_stays_only_for_a_worker_that_has_yet_to_hear() {
+    let waiting = eventually("a coordinator to end before one that finished first", || {
+        let [waiting, free] = [(); 2].map(|()| Folder::new().coordinator("8 --no-state"));
+        Mock::join(&waiting, "absent").beat(Vec::new(), Appetite::Finishing).unwrap();
+        waiting.worker("").finish().success();
+        assert_eq!(free.finish_with_worker("").count(), 92);
+        waiting.is_running().then_some(waiting)
+    });
+    assert_eq!(waiting.signal("TERM").finish().count(), 92);
 }

@@ -14,7 +14,7 @@ fn run_under(folder: &Folder, ulimit: &str, arguments: &str) -> Finished {
 
 #[test]
 fn threads_fit_a_limit_on_address_space_or_data_or_the_need_is_named() {
-    let (folder, count) = (Folder::new(), "count 20 --shard 0/128 --threads 16 --no-state");
+    let (folder, count) = (Folder::new(), "count 20 --no-rings --shard 0/128 --threads 16 --no-state");
     let truth = folder.run(count).count();
     for (flag, kibibytes) in [("-v", 1_000_000), ("-d", 200_000)] {
         assert_eq!(run_under(&folder, &format!("{flag} {kibibytes}"), count).logged("of 16 threads").count(), truth);

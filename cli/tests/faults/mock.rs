@@ -14,6 +14,8 @@ use crate::support::{Process, credentials, eventually};
 pub struct Mock {
     pub identity: Identity,
     pub run: RunId,
+    /// The units that each heartbeat claims.
+    pub held: Vec<UnitId>,
     client: Client,
     runtime: Runtime,
 }
@@ -32,15 +34,16 @@ pub fn report(unit: UnitId, count: Count) -> Report {
 
 impl Mock {
     pub fn join(coordinator: &Process, name: &str) -> Self {
-        let identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
+        let mut identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
+        identity.other_kernels.clear();
         let (runtime, target, credentials) = (runtime(), coordinator.address().parse().unwrap(), credentials());
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
-        let run = runtime.block_on(client.join(&identity)).unwrap().welcome.run;
-        Self { identity, run, client, runtime }
+        let run = runtime.block_on(client.join(&identity)).unwrap().plan.run_id();
+        Self { identity, run, held: Vec::new(), client, runtime }
     }
 
-    pub fn beat(&mut self, reports: Vec<Report>, held: Vec<UnitId>, appetite: Appetite) -> Result<Orders, CallError> {
-        let beat = Beat { worker: self.identity.clone(), reports, held, appetite };
+    pub fn beat(&mut self, reports: Vec<Report>, appetite: Appetite) -> Result<Orders, CallError> {
+        let beat = Beat { worker: self.identity.clone(), reports, held: self.held.clone(), appetite };
         self.runtime.block_on(self.client.beat(self.run, &beat))
     }
 
@@ -49,27 +52,30 @@ impl Mock {
     }
 
     pub fn take_leases(&mut self) -> Vec<Lease> {
-        self.beat(Vec::new(), Vec::new(), Appetite::Hungry).unwrap().leases
+        self.beat(Vec::new(), Appetite::Hungry).unwrap().leases
     }
 
     /// Counts a few units rightly, and holds none afterwards. Returns the acknowledged reports.
     pub fn count_some(&mut self) -> Result<Vec<Report>, CallError> {
-        let leases = self.beat(Vec::new(), Vec::new(), Appetite::Hungry)?.leases;
+        let leases = self.beat(Vec::new(), Appetite::Hungry)?.leases;
         let reports: Vec<_> = leases.iter().map(|lease| report(lease.unit, true_count(lease))).collect();
-        self.beat(reports.clone(), Vec::new(), Appetite::Finishing).map(|_| reports)
+        self.beat(reports.clone(), Appetite::Finishing).map(|_| reports)
     }
 
-    /// Answers every lease with `count`, until it is given no more.
+    /// Answers every lease with `count`, until it is given no more. If that ends the run, it says goodbye.
     pub fn drain(&mut self, mut count: impl FnMut(&Lease) -> Count) {
         self.drain_with(|lease| report(lease.unit, count(lease)));
     }
 
     /// The same, with the whole of each result left to `answer`.
     pub fn drain_with(&mut self, mut answer: impl FnMut(&Lease) -> Report) {
-        let mut leases = self.take_leases();
-        while !leases.is_empty() {
-            let reports = leases.iter().map(&mut answer).collect();
-            leases = self.beat(reports, Vec::new(), Appetite::Hungry).unwrap().leases;
+        let mut orders = Orders { leases: self.take_leases(), ..Orders::default() };
+        while !orders.leases.is_empty() {
+            orders = self.beat(orders.leases.iter().map(&mut answer).collect(), Appetite::Hungry).unwrap();
+        }
+        if orders.done {
+            // The coordinator may exit before it answers.
+            let _ = self.beat(Vec::new(), Appetite::Leaving);
         }
     }
 

@@ -82,9 +82,9 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
 fn without_a_home_a_coordinator_counts_alone_or_asks_for_a_token() {
     let home = Folder::with_file(".config", "a file in the folder's place");
     by(&home, "coordinator 8 --no-state --listen :0").finish().assert_refused(2, "--token-file, or else --insecure");
-    let alone = by(&home, "coordinator 8 --no-state --listen :0 --threads 1");
+    let alone = by(&home, "coordinator 26 --no-state --listen :0 --threads 1");
     by(&home, &format!("status {}", alone.address())).finish().assert_refused(1, "needs a token");
-    assert_eq!(alone.finish().count(), 92);
+    assert_eq!(by(&home, "coordinator 8 --no-state --listen :0 --threads 1").finish().count(), 92);
 }
 
 #[test]
@@ -107,13 +107,13 @@ fn nothing_can_be_read_on_the_wire_unless_both_ends_ask_for_clear_text() {
     let folder = Folder::with_file("token", TOKEN);
     for (flag, is_clear) in [("", false), ("--insecure", true)] {
         let coordinator = folder.coordinator(&format!("8 --no-state --token-file token {flag}"));
-        let (tapped, seen) = tap(&coordinator.address());
-        folder.run(&format!("worker {tapped} --name telltale --token-file token {flag}")).success();
-        assert_eq!(String::from_utf8_lossy(&seen.lock().unwrap()).contains("telltale"), is_clear);
-
         let in_clear = folder.run(&format!("status http://{} --token-file token", coordinator.address()));
         assert_eq!(in_clear.stderr.contains("the coordinator speaks TLS"), !is_clear, "{in_clear:?}");
         folder.run(&format!("status {} --token-file token", coordinator.address())).success();
+
+        let (tapped, seen) = tap(&coordinator.address());
+        folder.run(&format!("worker {tapped} --name telltale --token-file token {flag}")).success();
+        assert_eq!(String::from_utf8_lossy(&seen.lock().unwrap()).contains("telltale"), is_clear);
         assert!(!coordinator.kill().stderr.contains("warning"));
     }
 }

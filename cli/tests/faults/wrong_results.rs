@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nqueens_common::{Appetite, KernelName, Report};
+use nqueens_common::{Appetite, KernelName, Report, UnitId};
 
 use super::mock::{Mock, report, true_count};
 use super::{PLAN, TOTAL};
@@ -27,7 +27,7 @@ fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {
 
     let third = coordinator.worker("--threads 1");
     coordinator.logged_after("worker liar is faulty");
-    assert!(liar.beat(Vec::new(), Vec::new(), Appetite::Hungry).unwrap_err().to_string().contains("faulty"));
+    assert!(liar.beat(Vec::new(), Appetite::Hungry).unwrap_err().to_string().contains("faulty"));
     assert_eq!(coordinator.finish().count(), TOTAL);
     second.finish().success();
     third.finish().success();
@@ -50,13 +50,14 @@ fn a_buggy_kernel_on_many_workers_does_not_outvote_a_sound_one() {
     let coordinator = folder.coordinator(&format!("{plan} --verify 100"));
     for name in ["first", "second", "third", "fourth"] {
         let mut mock = Mock::join(&coordinator, name);
-        mock.identity.kernel = KernelName::Avx512;
-        mock.drain_with(|lease| match lease.avoid {
-            Some(KernelName::Avx512) => {
-                Report::new(lease.unit, true_count(lease) + 8, KernelName::Avx2, Duration::ZERO)
-            }
-            _ => Report::new(lease.unit, true_count(lease), KernelName::Avx512, Duration::ZERO),
+        (mock.identity.kernel, mock.identity.other_kernels) = (KernelName::Avx512, vec![KernelName::Avx2]);
+        mock.drain_with(|lease| {
+            let error = if lease.kernel == KernelName::Avx2 { 8 } else { 0 };
+            Report::new(lease.unit, true_count(lease) + error, lease.kernel, Duration::ZERO)
         });
+        // Only a result on another kernel clears its machine, and the last worker is asked for none.
+        let sound = Report::new(UnitId(0), 11_251_592, KernelName::Avx512, Duration::ZERO);
+        mock.beat(vec![sound], Appetite::Finishing).unwrap();
         assert_eq!(mock.status().count, None);
     }
     coordinator.kill();
@@ -92,13 +93,13 @@ fn a_vector_kernel_that_sends_no_result_tightens_the_rule_for_readers_too() {
     let (folder, coordinator) = coordinate(&format!("{PLAN} --verify 100 --state run.db"));
     let mut idle = Mock::join(&coordinator, "idle");
     idle.identity.kernel = KernelName::Avx2;
-    idle.beat(Vec::new(), Vec::new(), Appetite::Leaving).unwrap();
+    idle.beat(Vec::new(), Appetite::Leaving).unwrap();
     let mut reports = Vec::new();
     Mock::join(&coordinator, "first").drain_with(|lease| {
         reports.push(report(lease.unit, true_count(lease)));
         reports[reports.len() - 1]
     });
-    Mock::join(&coordinator, "second").beat(reports, Vec::new(), Appetite::Leaving).unwrap();
+    Mock::join(&coordinator, "second").beat(reports, Appetite::Leaving).unwrap();
 
     assert_eq!(idle.status().count, None);
     assert!(folder.status("run.db")["count"].is_null());
@@ -110,12 +111,13 @@ fn a_vector_kernel_that_sends_no_result_tightens_the_rule_for_readers_too() {
 fn a_total_above_2_to_the_64_is_exact_in_every_output() {
     let (folder, plan) = (Folder::new(), "20 --row-sets 0..8192 --state run.db");
     let coordinator = folder.coordinator(&format!("{plan} --json"));
-    let mut mock = Mock::join(&coordinator, "mock");
+    // The coordinator stays for it.
+    let mut observer = Mock::join(&coordinator, "observer");
     let mut counts = [HUGE - 3 - (1 << 63), 1 << 63, 3].into_iter();
-    mock.drain(|_| counts.next().unwrap_or(0));
+    Mock::join(&coordinator, "mock").drain(|_| counts.next().unwrap_or(0));
 
     let digits = HUGE.to_string();
-    assert_eq!(mock.status().count, Some(digits.clone()));
+    assert_eq!(observer.status().count, Some(digits.clone()));
     assert_eq!(coordinator.finish().json()["count"], digits);
     assert_eq!(folder.run(&format!("count {plan}")).count(), HUGE);
     assert_eq!(folder.status("run.db")["count"], digits);

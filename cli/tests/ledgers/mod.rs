@@ -5,7 +5,8 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use nqueens_common::{BoardSize, Count, KernelName, Layout, Plan, PlanOptions, Report, UnitId, WorkerId};
-use nqueens_ledger::{Ledger, Reader, Record};
+use nqueens_ledger::{Ledger, Reader};
+use nqueens_tally::Record;
 
 use crate::support::{Finished, Folder, eventually};
 
