@@ -24,7 +24,7 @@ pub enum Storage {
     None,
     /// In this ledger.
     File(PathBuf),
-    /// In this ledger, which is made only once the run has taken a few seconds. A shard's is made at once, for its merge.
+    /// In this ledger, which is made once the run has taken a few seconds. A shard's is made at once, for a merge.
     FileIfSlow(PathBuf),
 }
 

@@ -44,7 +44,7 @@ enum By {
 }
 
 impl Audit {
-    /// Compares what both the audited run and the file at `path` have: units, or else the chunks that they have in full.
+    /// Compares what both the audited run and the file at `path` have: units, or else complete chunks.
     pub fn compare(&mut self, path: &Path) -> Result<Comparison> {
         let (file, findings) = (path.display(), &mut self.findings);
         let unreadable = || format!("cannot compare with {file}");

@@ -95,7 +95,7 @@ pub(super) fn entries<const WIDTH: usize>(
     rows(text, split).filter_map(move |row| entry(row).transpose())
 }
 
-/// The wanted `columns` of a row below a header of `width` cells, unless it is a total row or has neither key nor count.
+/// The wanted `columns` of a row below a header of `width` cells, unless it is a total row or is blank.
 fn table_entry<const WIDTH: usize>(
     row: &Row,
     columns: [Option<usize>; WIDTH],

@@ -32,7 +32,8 @@ pub(crate) enum Problem {
     #[error("is not an nqueens ledger")]
     NotALedger,
     #[error(
-        "has ledger format {0}, but this program reads none above {FORMAT_VERSION}: it is damaged, or from a later release"
+        "has ledger format {0}, but this program reads none above {FORMAT_VERSION}: it is damaged, \
+         or from a later release"
     )]
     Format(i64),
     #[error("has version {0} of the units' definition, which this program does not know; use a later release")]

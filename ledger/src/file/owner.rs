@@ -57,7 +57,7 @@ impl Ledger {
         }
     }
 
-    /// Returns once the entries, which may be plain [`Record`]s, are on the disk. After an error, do not acknowledge them.
+    /// Returns once the entries or [`Record`]s are on the disk. After an error, do not acknowledge them.
     pub fn append(&mut self, entries: &[impl Clone + Into<Entry>]) -> Result<(), LedgerError> {
         let (run, cpus) = (self.run, mem::take(&mut self.cpus));
         let entries: Vec<Entry> = entries.iter().cloned().map(Into::into).collect();

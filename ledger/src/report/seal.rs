@@ -1,7 +1,7 @@
 //! Shows whether a report's files are as they were written.
 //!
-//! `SHA256SUMS` cannot, as whoever edits a file may regenerate it. So `report.json` lists the hashes of the other files,
-//! and ends in a seal: the hash of all its text before that.
+//! `SHA256SUMS` cannot, as whoever edits a file may regenerate it. So `report.json` lists the hashes of the other
+//! files, and ends in a seal: the hash of all its text before that.
 
 use std::collections::BTreeMap;
 use std::fs::File;
