@@ -8,12 +8,12 @@ ARG RUNTIME_IMAGE=debian:bookworm-slim
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /src
 COPY . .
-RUN cargo install --locked --path cli --root /out && rm -rf target
+RUN cargo install --locked --path cli --root /out && deploy/notices /out/notices && rm -rf target
 
 FROM ${RUNTIME_IMAGE}
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/bin/nqueens /src/deploy/image/healthcheck /usr/local/bin/
-COPY --from=build /src/LICENSE /usr/share/doc/nqueens/
+COPY --from=build /src/LICENSE /out/notices /usr/share/doc/nqueens/
 RUN install -d -o 65532 -g 65532 /data
 # A number, because Kubernetes cannot tell from a name that the user is not root.
 USER 65532:65532

@@ -52,15 +52,15 @@ make_debian_image() {
     docker rm "$RIG-apt" >/dev/null
 }
 
-# Sets BUILD_IMAGE to one that already holds $NQUEENS, and whose cargo does nothing.
+# Sets BUILD_IMAGE to one that already holds $NQUEENS, and whose shell does nothing.
 # The Dockerfile then builds in seconds; `deploy/tests/image` is the rig that compiles in it.
 make_prebuilt_image() {
     make_base_image
     local context=$SCRATCH/prebuilt
     install -D "$NQUEENS" "$context/out/bin/nqueens"
     install -D /dev/null "$context/etc/ssl/certs/ca-certificates.crt"
-    install -D /dev/stdin "$context/usr/local/bin/cargo" <<<'#!/bin/sh'
-    printf 'FROM %s\nCOPY . /\n' "$BASE_IMAGE" >"$context/Dockerfile"
+    mkdir "$context/out/notices"
+    printf 'FROM %s\nCOPY . /\nSHELL ["true"]\n' "$BASE_IMAGE" >"$context/Dockerfile"
     BUILD_IMAGE=nqueens-rig/prebuilt:$$
     docker build --tag "$BUILD_IMAGE" "$context" >"$SCRATCH/build.log" 2>&1
 }

@@ -83,6 +83,17 @@ daemon() {
     at_exit "{ kill -KILL $! && wait $!; } 2>/dev/null"
 }
 
+# has_notices FOLDER [PATTERN...]: it holds the notices that every binary needs, and these.
+has_notices() {
+    local pattern
+    for pattern in '^=+ tokio v' 'Copyright.* Tokio Contributors' 'Copyright.* Brian Smith' 'Copyright.* OpenSSL Project' \
+        'May you do good and not evil' 'Apache License' "${@:2}"; do
+        grep -Eq -- "$pattern" "$1/third-party.txt" || fail "the notices in $1 lack '$pattern'"
+    done
+    grep -q 'The Rust Project Developers' "$1/rust-library.html" || fail "the notices in $1 lack Rust's library"
+    pass "the notices in $1"
+}
+
 # dist_archive ARCH: the path of what deploy/dist has built.
 dist_archive() {
     realpath -e "$ROOT"/target/dist/*-"$1"-linux.tar.gz || fail "this rig needs \`deploy/dist $1\` to have run"
