@@ -18,7 +18,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/image/Dockerfile
-      args: [BUILD_IMAGE, RUNTIME_IMAGE]
+      args: [BUILD_IMAGE, RUNTIME_IMAGE, NQUEENS_COMMIT]
     entrypoint: [sh, -c, "umask 077; test -s token || head -c 24 /dev/urandom | base64 >token"]
     network_mode: none
     volumes: ["token:/data"]

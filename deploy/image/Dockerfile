@@ -1,6 +1,6 @@
 # From the root of the checkout:  docker build -f deploy/image/Dockerfile -t nqueens .
 
-# Rust 1.94 or later, a C compiler, and the usual certificate authorities.
+# Rust 1.94 or later, a C compiler, git, and the usual certificate authorities.
 ARG BUILD_IMAGE=rust:1-bookworm
 # bash, and a glibc no older than the build image's.
 ARG RUNTIME_IMAGE=debian:bookworm-slim
@@ -8,6 +8,8 @@ ARG RUNTIME_IMAGE=debian:bookworm-slim
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /src
 COPY . .
+# For sources with no .git folder, such as an archive or a linked worktree.
+ARG NQUEENS_COMMIT
 RUN cargo install --locked --path cli --root /out && deploy/notices /out/notices && rm -rf target
 
 FROM ${RUNTIME_IMAGE}
