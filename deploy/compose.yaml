@@ -1,6 +1,6 @@
 # Counts a board with a coordinator and some workers, prints the count and ends:
 #
-#   N=22 NQUEENS_RINGS=1 WORKERS=4 docker compose -f deploy/compose.yaml up
+#   N=22 WORKERS=4 docker compose -f deploy/compose.yaml up
 #
 # The same command resumes an interrupted count. `down --volumes` deletes the ledgers.
 
@@ -45,6 +45,7 @@ services:
       NQUEENS_TOKEN_FILE: /secret/token
       NQUEENS_METHOD:
       NQUEENS_RINGS:
+      NQUEENS_NO_RINGS:
       NQUEENS_VERIFY:
     volumes: ["ledger:/data", "token:/secret:ro"]
     # Workers start first. On a finished ledger the coordinator stays only five seconds to tell them so.

@@ -14,7 +14,7 @@ image:
 existingSecret: ""
 
 coordinator:
-  # More arguments, such as ["--rings", "--verify", "1"].
+  # More arguments, such as ["--no-rings", "--verify", "1"].
   args: []
   resources:
     requests: {cpu: 250m, memory: 1Gi}
