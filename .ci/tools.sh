@@ -11,6 +11,8 @@ debian() {
     done
     ((${#missing[@]} > 0)) || return 0
     (
+        # Checks run side by side, and apt fails rather than wait for its lock.
+        flock 9
         # Keeps the packages from starting their daemons.
         if [[ ! -e $policy ]]; then
             trap 'rm "$policy"' EXIT
@@ -19,8 +21,8 @@ debian() {
         # A source that we do not need may fail. If ours does, so will the installation.
         apt-get update -qq || true
         DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
-            --option Acquire::Retries=5 "${missing[@]}" >/dev/null
-    )
+            --option Acquire::Retries=5 "${missing[@]}" >/dev/null 9>&-
+    ) 9>/run/lock/nqueens-apt
 }
 
 # conda NAME PACKAGE...: makes an environment of conda-forge's packages in $(tools NAME). Fails without micromamba.

@@ -1,5 +1,5 @@
 # This workflow has not yet run on GitHub: it has only passed actionlint. No test has run on macOS or Windows either,
-# so a first failure there may be the test's fault. .ci/run holds the full checks.
+# so a first failure there may be the test's fault. .ci/run and .ci/release hold the full checks.
 name: CI
 
 on:
@@ -20,7 +20,7 @@ env:
 
 jobs:
   # Only Linux runs every test. Those of resource limits, peak memory and terminals are compiled for Linux alone, and
-  # cli/tests/faults and the other tests of signals for Unix alone.
+  # those of signals for Unix alone.
   test:
     name: Test on ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
