@@ -1,6 +1,7 @@
 //! Tells when a finished coordinator may exit: once nobody is left to hear of the end.
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 /// The wait for a worker that never says goodbye, as when it has been killed.
 const LONGEST: Duration = Duration::from_secs(5);
-/// A worker that is waiting for the coordinator, and a watcher, each call at least once a second.
+/// On this machine, a worker that is waiting for the coordinator, and a watcher, each call at least once a second.
 const NEXT_CALL: Duration = Duration::from_millis(1500);
 /// The dashboard of a larger run than this looks less often.
 const MANY_WORKERS: usize = 1000;
@@ -51,9 +52,11 @@ impl Linger {
         self.with(|state| state.expecting_since = Instant::now());
     }
 
-    pub(crate) async fn wait(&self) {
+    pub(crate) async fn wait(&self, address: SocketAddr) {
+        // Containers and other machines take seconds to start, and their first calls may wait for a name server.
+        let next_call = if address.ip().is_loopback() { NEXT_CALL } else { LONGEST };
         let is_over = |state: &mut State| {
-            state.expecting_since.elapsed() >= NEXT_CALL
+            state.expecting_since.elapsed() >= next_call
                 && state.has_left.len() <= MANY_WORKERS
                 && state.has_left.values().all(|&has_left| has_left)
         };

@@ -1,5 +1,6 @@
 //! Tells the servers which board is being counted.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use nqueens_common::RunId;
@@ -50,9 +51,9 @@ impl Series {
         self.current().await.hub.clone()
     }
 
-    /// After the last board, waits until its workers and watchers have heard that it is counted.
-    pub async fn linger(&self) {
-        self.current().await.linger.wait().await;
+    /// After the last board, waits until its workers and watchers have heard that it is counted. They call `address`.
+    pub async fn linger(&self, address: SocketAddr) {
+        self.current().await.linger.wait(address).await;
     }
 
     pub(crate) async fn status(&self) -> Result<Arc<Snapshot>, HubError> {

@@ -1,6 +1,6 @@
 # From the root of the checkout:  docker build -f deploy/image/Dockerfile -t nqueens .
 
-# Rust 1.94 or later, a C compiler, git, and the usual certificate authorities.
+# Rust 1.95 or later, a C compiler, git, and the usual certificate authorities.
 ARG BUILD_IMAGE=rust:1-bookworm
 # bash, and a glibc no older than the build image's.
 ARG RUNTIME_IMAGE=debian:bookworm-slim

@@ -97,7 +97,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         };
         let ended = tokio::select! {
             Err(failure) = &mut serving => Err(failure),
-            ended = conclude(&hub, &run, counting, is_last.then_some(&series), interrupt) => ended,
+            ended = conclude(&hub, &run, counting, is_last.then(|| series.linger(args.servers.listen)), interrupt) => ended,
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);
@@ -139,7 +139,7 @@ async fn conclude(
     hub: &Hub,
     run: &Run<'_>,
     counting: impl Future<Output = anyhow::Result<Infallible>>,
-    last_of: Option<&Series>,
+    linger: Option<impl Future>,
     interrupt: &Interrupt,
 ) -> anyhow::Result<Count> {
     let outcome = tokio::select! {
@@ -155,8 +155,8 @@ async fn conclude(
         Ok(outcome) => run.print(outcome).await.map(|()| outcome.count),
         Err(failed_check) => Err(failed_check.into()),
     };
-    if let Some(series) = last_of {
-        let _ = interrupt.unless_stopped(series.linger()).await;
+    if let Some(linger) = linger {
+        let _ = interrupt.unless_stopped(linger).await;
     }
     printed
 }

@@ -75,7 +75,9 @@ impl Audit {
         let [our_layout, their_layout] = [ours, theirs].map(|run| run.tally.layout());
         let (one, other) = (our_layout.plan(), their_layout.plan());
         if unsliced(one) != unsliced(other) {
-            bail!("`{one}` and `{other}` have no units in common: the board, method and options have to be the same");
+            bail!(
+                "`{one}` and `{other}` have no units in common: the board, method and options have to be the same, and so has --rings or --no-rings"
+            );
         }
         if let Some(Err(failure)) = theirs.tally.outcome() {
             self.findings.add(Kind::File, format!("{}: {}", path.display(), failure.fact));

@@ -85,7 +85,7 @@ fn avx2_is_buggy(_: u64, kernel: KernelName) -> bool {
 #[test]
 fn a_kernel_has_one_vote_and_a_third_kernel_breaks_the_tie() {
     let mut run = Run::new(1, 100.0, avx2_is_buggy);
-    run.drain_all(&[(1, WIDE), (2, WIDE), (3, WIDE), (4, WIDE), (5, WIDE), (1, WIDE)]);
+    run.drain_all(&[1, 2, 3, 4, 5, 1].map(|id| (id, &WIDE[..2])));
     assert_eq!((run.scheduler.total(), run.faulty()), (None, vec![]));
     assert!(run.scheduler.status().waiting_for.unwrap().contains("portable"));
     run.drain((6, PLAIN)).unwrap();

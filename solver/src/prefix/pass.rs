@@ -82,7 +82,7 @@ impl<const PATHS: bool> Pass<'_, PATHS> {
 }
 
 /// Puts a queen on free square number `choice` of each board. Returns the children that are worth searching, and the
-/// parents that have a further free square.
+/// parents that have a further free square. Working out the untried squares again saves storing a fourth array.
 ///
 /// For free squares 0b1_0110 and `choice` 1, `untried` is 0b1_0100, `later` is 0b1_0000 and `queen` is 0b100.
 #[inline(always)]
