@@ -15,25 +15,25 @@ pub enum Wanted {
 }
 
 impl Wanted {
-    /// It reads files. `unnamed` says what to do with a plan's own file when the user names none.
+    /// Reads files, and so may block. `unnamed` says how to use the default ledger, where the user names none.
     pub fn choose(&self, choices: Choices, is_series: bool, unnamed: fn(PathBuf) -> Storage) -> (Plan, Storage) {
         let Choices { new, other } = choices;
         match self {
             Self::None => (new, Storage::None),
             Self::Named(path) => {
-                // A file that cannot be read is left for its owner to refuse, with the cause.
+                // An unreadable file is refused later, when the hub opens it and can name the cause.
                 let begun = |path: &Path| {
                     let stored = Reader::open(path).ok()?.layout().plan().clone();
                     (stored == new || Some(&stored) == other.as_ref()).then_some(stored)
                 };
                 let own = if is_series { numbered(path, &new) } else { path.clone() };
                 // A board of a series may have been begun by itself.
-                let path = if !own.exists() && begun(path).is_some() { path.clone() } else { own };
+                let path = if !has_content(&own) && begun(path).is_some() { path.clone() } else { own };
                 (begun(&path).unwrap_or(new), Storage::File(path))
             }
             Self::Unnamed => {
                 let is_ahead = |other: &Plan| {
-                    file_of(other).exists() && (!file_of(&new).exists() || progress(other) > progress(&new))
+                    has_content(&file_of(other)) && (!has_content(&file_of(&new)) || progress(other) > progress(&new))
                 };
                 let plan = other.filter(is_ahead).unwrap_or(new);
                 let path = file_of(&plan);
@@ -41,6 +41,11 @@ impl Wanted {
             }
         }
     }
+}
+
+/// An empty file is no begun run: a kill leaves one if it comes before the first commit.
+pub fn has_content(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
 }
 
 fn file_of(plan: &Plan) -> PathBuf {

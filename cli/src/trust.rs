@@ -8,6 +8,7 @@ use tokio::task::spawn_blocking;
 use tracing::warn;
 
 use crate::exit::usage;
+use crate::ledger_choice::has_content;
 
 // Neither has an environment variable, because one that was left set would affect unrelated runs.
 #[derive(Debug, clap::Args)]
@@ -88,9 +89,7 @@ fn is(name: &WorkerName, other: &str) -> bool {
 
 fn ledger_of(storage: &Storage) -> anyhow::Result<Option<Reader>> {
     match storage {
-        Storage::File(path) | Storage::FileIfSlow(path) if path.metadata().is_ok_and(|file| file.len() > 0) => {
-            Ok(Some(Reader::open(path)?))
-        }
+        Storage::File(path) | Storage::FileIfSlow(path) if has_content(path) => Ok(Some(Reader::open(path)?)),
         _ => Ok(None),
     }
 }
