@@ -2,69 +2,53 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nqueens_common::{Appetite, WorkerId};
-use tokio::time::{Instant, sleep, timeout};
 
-/// The wait for a worker that never says goodbye, as when it has been killed.
-const LONGEST: Duration = Duration::from_secs(5);
 /// On this machine, a worker that is waiting for the coordinator, and a watcher, each call at least once a second.
 const NEXT_CALL: Duration = Duration::from_millis(1500);
-/// The dashboard of a larger run than this looks less often.
+/// The dashboard of a larger run polls less often, so such a run always waits the longest time.
 const MANY_WORKERS: usize = 1000;
-const POLL: Duration = Duration::from_millis(20);
 
-/// Who has to hear that a board is counted.
-#[derive(Debug)]
-pub(crate) struct Linger(Mutex<State>);
-
-#[derive(Debug)]
-struct State {
+/// The workers and watchers that have yet to hear that the count has ended.
+#[derive(Debug, Default)]
+pub(crate) struct Linger {
     has_left: HashMap<WorkerId, bool>,
     /// When there was last a sign that someone else will call.
-    expecting_since: Instant,
+    expecting_since: Option<Instant>,
 }
 
 impl Linger {
-    pub(crate) fn new() -> Self {
-        Self(Mutex::new(State { has_left: HashMap::new(), expecting_since: Instant::now() }))
-    }
+    /// The wait for a worker that never says goodbye, as when it has been killed.
+    pub(crate) const LONGEST: Duration = Duration::from_secs(5);
 
-    fn with<T>(&self, act: impl FnOnce(&mut State) -> T) -> T {
-        act(&mut self.0.lock().expect("nothing panics under this lock"))
+    /// A worker that has not heard of the last board's end is still owed an answer. The others join again at once.
+    pub(crate) fn begin_board(&mut self) {
+        self.has_left.retain(|_, has_left| !*has_left);
+        self.expect_call();
     }
 
     /// Notes a call of `worker`. Workers are often started together, so a new one may have others behind it.
-    pub(crate) fn hear(&self, worker: WorkerId, appetite: Appetite) {
-        self.with(|state| {
-            let has_left = state.has_left.entry(worker).or_insert_with(|| {
-                state.expecting_since = Instant::now();
-                false
-            });
-            *has_left |= appetite == Appetite::Leaving;
-        });
+    pub(crate) fn hear(&mut self, worker: WorkerId, appetite: Appetite) {
+        if !self.has_left.contains_key(&worker) {
+            self.expect_call();
+        }
+        if self.has_left.len() <= MANY_WORKERS {
+            *self.has_left.entry(worker).or_default() |= appetite == Appetite::Leaving;
+        }
     }
 
-    /// Notes that someone has seen the board unfinished, and may be watching for its end.
-    pub(crate) fn expect_watcher(&self) {
-        self.with(|state| state.expecting_since = Instant::now());
+    pub(crate) fn expect_call(&mut self) {
+        self.expecting_since = Some(Instant::now());
     }
 
-    pub(crate) async fn wait(&self, address: SocketAddr) {
+    /// Whether a coordinator that listens on `address` may exit.
+    pub(crate) fn is_over(&self, address: SocketAddr) -> bool {
         // Containers and other machines take seconds to start, and their first calls may wait for a name server.
-        let next_call = if address.ip().is_loopback() { NEXT_CALL } else { LONGEST };
-        let is_over = |state: &mut State| {
-            state.expecting_since.elapsed() >= next_call
-                && state.has_left.len() <= MANY_WORKERS
-                && state.has_left.values().all(|&has_left| has_left)
-        };
-        let over = async {
-            while !self.with(is_over) {
-                sleep(POLL).await;
-            }
-        };
-        let _ = timeout(LONGEST, over).await;
+        let next_call = if address.ip().to_canonical().is_loopback() { NEXT_CALL } else { Self::LONGEST };
+        self.expecting_since.is_none_or(|since| since.elapsed() >= next_call)
+            && self.has_left.len() <= MANY_WORKERS
+            && self.has_left.values().all(|&has_left| has_left)
     }
 }

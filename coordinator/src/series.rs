@@ -1,18 +1,25 @@
 //! Tells the servers which board is being counted.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use nqueens_common::RunId;
 use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
 
 use crate::hub::{Hub, HubError};
 use crate::linger::Linger;
 use crate::status_cache::{Snapshot, StatusCache};
 
+const POLL: Duration = Duration::from_millis(20);
+
 /// The boards of a coordinator, one after another. Between two of them, each call waits for the next.
 #[derive(Clone, Debug, Default)]
-pub struct Series(watch::Sender<State>);
+pub struct Series {
+    state: watch::Sender<State>,
+    linger: Arc<Mutex<Linger>>,
+}
 
 #[derive(Debug, Default)]
 struct State {
@@ -24,7 +31,6 @@ struct State {
 pub(crate) struct Board {
     pub(crate) hub: Hub,
     cache: StatusCache,
-    pub(crate) linger: Linger,
     pub(crate) run: RunId,
     /// How many come after this one. `None` where the user asked for a single board.
     pub(crate) boards_left: Option<u32>,
@@ -34,13 +40,14 @@ impl Series {
     /// Serves the board of `hub` from now on.
     pub fn begin(&self, hub: Hub, boards_left: Option<u32>) {
         let (cache, run) = (StatusCache::new(hub.clone()), hub.plan().run_id());
-        let board = Board { hub, cache, linger: Linger::new(), run, boards_left };
-        self.0.send_modify(|state| state.current = Some(Arc::new(board)));
+        let board = Board { hub, cache, run, boards_left };
+        self.callers().begin_board();
+        self.state.send_modify(|state| state.current = Some(Arc::new(board)));
     }
 
     /// Ends the board of `hub`, when another is to follow.
     pub fn finish(&self, hub: &Hub) {
-        self.0.send_modify(|state| {
+        self.state.send_modify(|state| {
             state.current = None;
             state.finished.push(hub.plan().run_id());
         });
@@ -53,25 +60,34 @@ impl Series {
 
     /// After the last board, waits until its workers and watchers have heard that it is counted. They call `address`.
     pub async fn linger(&self, address: SocketAddr) {
-        self.current().await.linger.wait(address).await;
+        let over = async {
+            while !self.callers().is_over(address) {
+                sleep(POLL).await;
+            }
+        };
+        let _ = timeout(Linger::LONGEST, over).await;
+    }
+
+    pub(crate) fn callers(&self) -> MutexGuard<'_, Linger> {
+        self.linger.lock().expect("nothing panics under this lock")
     }
 
     pub(crate) async fn status(&self) -> Result<Arc<Snapshot>, HubError> {
-        let board = self.current().await;
-        let snapshot = board.cache.get().await?;
+        let snapshot = self.current().await.cache.get().await?;
         if !snapshot.status.is_finished() {
-            board.linger.expect_watcher();
+            // The caller may be watching for the end.
+            self.callers().expect_call();
         }
         Ok(snapshot)
     }
 
     pub(crate) async fn current(&self) -> Arc<Board> {
-        let mut states = self.0.subscribe();
+        let mut states = self.state.subscribe();
         let state = states.wait_for(|state| state.current.is_some()).await.expect("we hold the sender");
         Arc::clone(state.current.as_ref().expect("that is what we waited for"))
     }
 
     pub(crate) fn has_finished(&self, run: RunId) -> bool {
-        self.0.borrow().finished.contains(&run)
+        self.state.borrow().finished.contains(&run)
     }
 }

@@ -108,7 +108,7 @@ struct Service(Series);
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
         let (worker, board) = (Identity::try_from(request.into_inner())?, self.0.current().await);
-        board.linger.hear(worker.id, Appetite::Hungry);
+        self.0.callers().hear(worker.id, Appetite::Hungry);
         let (plan, heartbeat) = (board.hub.plan().clone(), board.hub.policy().heartbeat());
         Ok(Response::new(Welcome { plan, heartbeat, boards_left: board.boards_left }.into()))
     }
@@ -121,7 +121,7 @@ impl Coordinator for Service {
         let beat = request.into_inner().check(board.run)?;
         let (worker, appetite) = (beat.worker.id, beat.appetite);
         let orders = board.hub.beat(beat, Origin::Remote).await;
-        board.linger.hear(worker, appetite);
+        self.0.callers().hear(worker, appetite);
         Ok(Response::new(orders?.into()))
     }
 
@@ -129,6 +129,7 @@ impl Coordinator for Service {
         let (worker, cause) = request.into_inner().check()?;
         let conviction = Conviction::caught(worker.name, Some(worker.id), &cause);
         self.0.hub().await.rule(Ruling::Convict(conviction)).await?;
+        self.0.callers().hear(worker.id, Appetite::Leaving);
         Ok(Response::new(v1::ResignResponse {}))
     }
 
