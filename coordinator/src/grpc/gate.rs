@@ -8,8 +8,7 @@ use super::probation::Peer;
 
 #[derive(Clone)]
 pub(super) struct Gate {
-    token: Option<Token>,
-    /// What a call may carry.
+    /// The keys that a call may carry. An open run has none.
     keys: Vec<Token>,
     takes_clear_text: bool,
 }
@@ -17,21 +16,18 @@ pub(super) struct Gate {
 impl Gate {
     pub(super) fn new(token: Option<Token>, purposes: &[Purpose]) -> Self {
         let keys = token.iter().flat_map(|token| purposes.iter().map(|&purpose| token.key(purpose))).collect();
-        Self { token, keys, takes_clear_text: purposes.contains(&Purpose::CallInClear) }
+        Self { keys, takes_clear_text: purposes.contains(&Purpose::CallInClear) }
     }
 
     pub(super) fn check(&self, request: Request<()>) -> Result<Request<()>, Status> {
         let is_exposed = !self.takes_clear_text && !request.extensions().get::<Peer>().is_some_and(|peer| peer.is_tls);
         let offered = request.metadata().get("authorization").map(|header| header.as_bytes());
-        let cause = match (&self.token, offered) {
-            (None, _) if is_exposed => "the coordinator speaks TLS: give --tls-ca",
-            (None, _) => return Ok(request),
-            (Some(_), None) => "the coordinator needs a token: set NQUEENS_TOKEN, or give --token-file",
-            (Some(token), Some(offered)) if token.matches_bearer(offered) => {
-                "the call carries the token itself: run the same release of nqueens as the coordinator"
-            }
+        let cause = match offered {
+            _ if self.keys.is_empty() && is_exposed => "the coordinator speaks TLS: give --tls-ca",
+            _ if self.keys.is_empty() => return Ok(request),
+            None => "the coordinator needs a token: set NQUEENS_TOKEN, or give --token-file",
             _ if is_exposed => "the coordinator speaks TLS: leave out http:// and --insecure",
-            (_, Some(offered)) if self.keys.iter().any(|key| key.matches_bearer(offered)) => return Ok(request),
+            Some(offered) if self.keys.iter().any(|key| key.matches_bearer(offered)) => return Ok(request),
             _ => "the token is wrong",
         };
         debug!("refused a call: {cause}");
