@@ -1,6 +1,6 @@
 //! Starts and withdraws hosts, so that those at work are those that are listed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 use std::future::pending;
 use std::net::Ipv4Addr;
@@ -10,13 +10,14 @@ use anyhow::{Context, ensure};
 use nqueens_common::WorkerName;
 use nqueens_coordinator::{GrpcServer, Listener, Series};
 use nqueens_proto::Token;
+use nqueens_tally::Ruling;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use crate::binary::Binary;
 use crate::host::{Host, HostKey};
-use crate::keeper::keep_at_work;
+use crate::keeper::{keep_at_work, rule};
 use crate::list::SshArgs;
 use crate::login::{Login, Server};
 use crate::roster::{Members, Roster};
@@ -30,7 +31,7 @@ pub struct Fleet {
     /// With those that have been given up, which only a change to their own line brings back.
     listed: HashMap<HostKey, (Host, Arc<Binary>)>,
     /// Of every host that has been listed.
-    names: HashSet<WorkerName>,
+    names: BTreeSet<WorkerName>,
     /// Each ends when its host is given up, or is withdrawn and has finished.
     keepers: JoinSet<HostKey>,
     /// For each keeper, whether its host is withdrawn.
@@ -62,9 +63,7 @@ impl Fleet {
 
     /// Those of all hosts that have been listed so far.
     pub fn names(&self) -> Vec<WorkerName> {
-        let mut names: Vec<_> = self.names.iter().cloned().collect();
-        names.sort_by(|one, other| one.as_str().cmp(other.as_str()));
-        names
+        self.names.iter().cloned().collect()
     }
 
     /// Starts the hosts, unless they are at work already. Where the run `needs_hosts`, it fails when none is left.
@@ -107,7 +106,6 @@ impl Fleet {
             if self.is_edited && !is_unchanged {
                 info!("adding {}", host.name);
             }
-            self.names.insert(host.name.clone());
             self.listed.insert(key.clone(), (host, binary));
             if !is_unchanged && !self.withdraw(&key) {
                 self.start(key, series);
@@ -132,10 +130,19 @@ impl Fleet {
         };
         let (withdrawal, is_withdrawn) = watch::channel(false);
         self.withdrawals.insert(key.clone(), withdrawal);
+        // A board begins with the hosts that are known by then, so only a new one has to be announced.
+        let is_new = self.names.insert(host.name.clone());
         let login = Login { host, binary, server, is_withdrawn };
-        let keeper = keep_at_work(login, Arc::clone(&self.turnstile), series.clone());
+        let (turnstile, series) = (Arc::clone(&self.turnstile), series.clone());
         self.keepers.spawn(async move {
-            keeper.await;
+            if is_new {
+                rule(&series, Ruling::Host(login.host.name.clone())).await;
+            }
+            let name = &login.host.name;
+            match keep_at_work(&login, &turnstile, &series).await {
+                Some(cause) => warn!("going on without {name}: {cause}"),
+                None => info!("{name} is withdrawn"),
+            }
             key
         });
     }

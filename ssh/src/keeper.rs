@@ -1,7 +1,6 @@
 //! Keeps one host at work, through reboots and outages.
 
 use std::mem;
-use std::sync::Arc;
 use std::time::Duration;
 
 use nqueens_common::WorkerName;
@@ -9,7 +8,7 @@ use nqueens_coordinator::Series;
 use nqueens_tally::{Conviction, Ruling};
 use nqueens_worker::pauses;
 use tokio::time::{Instant, sleep};
-use tracing::{debug, info, warn};
+use tracing::{debug, warn};
 
 use crate::login::{Ending, Login};
 use crate::turnstile::{SECOND_TRY, Turnstile};
@@ -19,18 +18,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Each login that hangs may leave a process behind on the host.
 const LONGEST_PAUSE_WHEN_STUCK: Duration = Duration::from_secs(15 * 60);
 
-/// Returns when the host is given up, or is withdrawn and has finished.
-pub async fn keep_at_work(login: Login, turnstile: Arc<Turnstile>, series: Series) {
-    let name = &login.host.name;
-    rule(&series, Ruling::Host(name.clone())).await;
-    match log_in_again_and_again(&login, &turnstile, &series).await {
-        Some(cause) => warn!("going on without {name}: {cause}"),
-        None => info!("{name} is withdrawn"),
-    }
-}
-
-/// Names the host once for each outage. Returns why it is given up, or `None` if it is withdrawn.
-async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &Series) -> Option<String> {
+/// Logs in again after each outage, and warns once for each. Returns why the host is given up, or `None` if it is
+/// withdrawn and has finished.
+pub async fn keep_at_work(login: &Login, turnstile: &Turnstile, series: &Series) -> Option<String> {
     let name = &login.host.name;
     let mut next_pause = pauses(FIRST_PAUSE, LONGEST_PAUSE);
     let mut next_pause_when_stuck = pauses(LONGEST_PAUSE, LONGEST_PAUSE_WHEN_STUCK);
@@ -79,7 +69,7 @@ async fn log_in_again_and_again(login: &Login, turnstile: &Turnstile, series: &S
 }
 
 /// Where a board ends before its hub answers, the next one is told.
-async fn rule(series: &Series, ruling: Ruling) {
+pub async fn rule(series: &Series, ruling: Ruling) {
     while series.hub().await.rule(ruling.clone()).await.is_err() {
         sleep(FIRST_PAUSE).await;
     }
