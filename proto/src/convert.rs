@@ -48,12 +48,14 @@ impl From<&Identity> for v1::Worker {
             other_kernels: worker.other_kernels.iter().copied().map(kernel_to_wire).collect(),
             kernel: kernel_to_wire(worker.kernel),
             threads: worker.threads.get().into(),
+            protocol: PROTOCOL,
         }
     }
 }
 
 fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
     let worker = worker.ok_or_else(|| invalid("the request names no worker"))?;
+    check_protocols(PROTOCOL, worker.protocol)?;
     if worker.build.len() > MAX_BUILD_BYTES || !worker.build.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(invalid(format_args!("a build takes up to {MAX_BUILD_BYTES} bytes of visible ASCII")));
     }
@@ -264,5 +266,17 @@ impl TryFrom<v1::Lease> for Lease {
             task: task.ok_or_else(|| invalid(format_args!("unit {} does not fit the board", lease.unit)))?,
             kernel: kernel_from_wire(lease.kernel)?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heartbeat_of_another_protocol_is_refused_with_both_versions() {
+        let worker = Some(v1::Worker { protocol: 3, ..Default::default() });
+        let refusal = v1::BeatRequest { worker, ..Default::default() }.check(RunId(0)).unwrap_err();
+        assert!(refusal.message().contains(&format!("{PROTOCOL} of the protocol and the worker has version 3")));
     }
 }
