@@ -3,21 +3,14 @@
 use std::path::Path;
 use std::process::Command;
 
-/// What goes into the program.
-const SOURCES: [&str; 12] = [
-    "../Cargo.lock",
-    "../Cargo.toml",
-    "../cli/src",
-    "../common/src",
-    "../coordinator/src",
-    "../ledger/src",
-    "../proto",
-    "../scheduler/src",
-    "../solver/src",
-    "../ssh/src",
-    "../tally/src",
-    "src",
-];
+/// The crates that go into the program.
+const CRATES: [&str; 10] =
+    ["cli", "common", "coordinator", "ledger", "proto", "scheduler", "solver", "ssh", "tally", "worker"];
+
+fn sources() -> Vec<String> {
+    let of_crates = CRATES.into_iter().flat_map(|name| [format!("../{name}/src"), format!("../{name}/Cargo.toml")]);
+    of_crates.chain(["../.cargo", "../Cargo.lock", "../Cargo.toml", "../proto", "build.rs"].map(String::from)).collect()
+}
 
 fn git(arguments: &[&str]) -> Option<String> {
     let output = Command::new("git").arg("--no-optional-locks").args(arguments).output().ok()?;
@@ -28,17 +21,26 @@ fn commit() -> Option<String> {
     // Sources that merely lie within some other repository have no commit.
     git(&["ls-files", "--error-unmatch", "build.rs"])?;
     let history = git(&["rev-parse", "--git-path", "HEAD", "--git-path", "logs/HEAD"])?;
-    for path in history.lines().chain(SOURCES).filter(|path| Path::new(path).exists()) {
+    let sources = sources();
+    let sources: Vec<_> = sources.iter().map(String::as_str).collect();
+    for path in history.lines().chain(sources.iter().copied()).filter(|path| Path::new(path).exists()) {
         println!("cargo::rerun-if-changed={path}");
     }
-    let changes = git(&[&["status", "--porcelain", "--"][..], &SOURCES].concat())?;
+    let changes = git(&[&["status", "--porcelain", "--"][..], &sources].concat())?;
     Some(git(&["rev-parse", "--short=12", "HEAD"])? + if changes.is_empty() { "" } else { ".modified" })
+}
+
+/// Cuts a full hash to the 12 digits that a checkout gives, which also leaves room for a suffix such as `.modified`.
+fn given_commit() -> Option<String> {
+    let commit = std::env::var("NQUEENS_COMMIT").ok()?;
+    let digits = commit.bytes().take_while(u8::is_ascii_hexdigit).count();
+    Some([&commit[..digits.min(12)], &commit[digits..]].concat())
 }
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=NQUEENS_COMMIT");
-    let commit = commit().or(std::env::var("NQUEENS_COMMIT").ok()).filter(|commit| !commit.is_empty());
+    let commit = commit().or_else(given_commit).filter(|commit| !commit.is_empty());
     let build = env!("CARGO_PKG_VERSION").to_owned() + &commit.map_or(String::new(), |commit| format!("+{commit}"));
     // A coordinator takes no more than this.
     println!("cargo::rustc-env=NQUEENS_BUILD={:.32}", build.replace(|letter: char| !letter.is_ascii_graphic(), ""));
