@@ -25,7 +25,9 @@ pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -
     // From the system, because containers and cloned machines share clocks, process ids and host names.
     let id = WorkerId(getrandom::u64().map_err(io::Error::other)?);
     let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing())).ok();
-    let cpu = system.and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+    let cpu = system
+        .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()))
+        .filter(|model| !model.is_empty());
     let other_kernels = other_kernels(kernel).map(Kernel::name).collect();
     Ok(Identity { id, name, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads })
 }

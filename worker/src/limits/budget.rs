@@ -118,8 +118,10 @@ fn memory_share_and_limit(mut system: System) -> (Option<u64>, Option<u64>) {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, ProcessRefreshKind::nothing());
     // A quarter is left for everything else on the machine. Zero means that the system does not say.
     let share = Some(system.total_memory() / 4 * 3).filter(|&bytes| bytes > 0);
-    // The process's limit, unlike the system's, includes the groups above its own, where batch jobs have theirs.
-    (share, system.process(us).and_then(Process::cgroup_limits).map(|limits| limits.total_memory))
+    // The process's limit includes the groups above its own, where batch jobs have theirs. If one of those cannot be
+    // read, the root's limit is still a container's.
+    let limits = system.process(us).and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
+    (share, limits.map(|limits| limits.total_memory))
 }
 
 #[cfg(test)]
