@@ -36,8 +36,6 @@ struct Local<'a> {
 }
 
 impl Link for Local<'_> {
-    type Error = anyhow::Error;
-
     fn heartbeat(&self) -> Duration {
         self.hub.policy().heartbeat()
     }

@@ -10,9 +10,9 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 /// Such as `0.2.0+960e83b4c1d2`, or the bare version if the build did not know its commit.
 pub const BUILD: &str = env!("NQUEENS_BUILD");
 
-/// This CPU's kernels besides `usual`, fastest first.
-pub fn other_kernels(usual: Kernel) -> impl Iterator<Item = Kernel> {
-    Kernel::available().filter(move |&kernel| kernel != usual)
+/// This CPU's fastest kernel besides `usual`, or `usual` if it has no other.
+pub fn recount_kernel(usual: Kernel) -> Kernel {
+    Kernel::available().find(|&kernel| kernel != usual).unwrap_or(usual)
 }
 
 /// A new identity. Without a name, it is called after its host and process.
@@ -28,6 +28,6 @@ pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -
     let cpu = system
         .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()))
         .filter(|model| !model.is_empty());
-    let other_kernels = other_kernels(kernel).map(Kernel::name).collect();
+    let other_kernels = Kernel::available().filter(|&other| other != kernel).map(Kernel::name).collect();
     Ok(Identity { id, name, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads })
 }

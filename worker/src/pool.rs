@@ -2,50 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{iter, thread};
 
+use anyhow::bail;
 use cpu_time::ThreadTime;
 use nqueens_common::{Lease, Report, Task, UnitId};
-use nqueens_solver::{CountError, Counter, Kernel, Miscount, MissingKernel};
-use tokio::sync::mpsc::error::TryRecvError;
+use nqueens_solver::{CountError, Counter, Kernel};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tracing::{debug, warn};
 
 use crate::limits::budget::Budget;
-use crate::self_test::{CHECK_THIS_MACHINE, SelfTestError};
-
-/// Why a pool cannot count.
-#[derive(Debug, thiserror::Error)]
-pub enum PoolError {
-    /// The system allows no more threads.
-    #[error("cannot start a compute thread ({0}); raise the limit on processes, as with `ulimit -u`")]
-    Spawn(io::Error),
-    /// A lease names a kernel that this CPU lacks.
-    #[error(transparent)]
-    Kernel(MissingKernel),
-    /// A kernel does not give a known total.
-    #[error(transparent)]
-    SelfTest(#[from] SelfTestError),
-    /// A kernel panicked.
-    #[error("a compute thread panicked in unit {0}; {CHECK_THIS_MACHINE}")]
-    Panicked(UnitId),
-    /// A kernel failed a check.
-    #[error("{1}, in unit {0}; {CHECK_THIS_MACHINE}")]
-    Miscounted(UnitId, Miscount),
-}
-
-impl PoolError {
-    /// What went wrong, if it puts this worker's earlier results in doubt.
-    pub(crate) fn fault(&self) -> Option<String> {
-        let cause = self.to_string().trim_end_matches(CHECK_THIS_MACHINE).trim_end_matches("; ").to_owned();
-        (!matches!(self, Self::Spawn(_) | Self::Kernel(_))).then_some(cause)
-    }
-}
+use crate::self_test::Fault;
 
 /// What the pool and a thread both know of one unit.
 #[derive(Debug, Default)]
@@ -56,13 +27,12 @@ struct Ticket {
 
 type Job = (Lease, Arc<Ticket>);
 
-/// How a thread's work on a unit ended.
+/// How a thread's work on a unit ended, unless it failed.
 #[derive(Debug)]
 enum Ending {
     Counted(Report),
     /// After this much CPU time.
     Cancelled(UnitId, Duration),
-    Failed(PoolError),
 }
 
 /// Threads that count units in the order given. Dropping the pool cancels them all.
@@ -71,13 +41,13 @@ pub struct Pool {
     threads: usize,
     /// Neither channel holds more than the units in hand, which the scheduler bounds.
     jobs: mpsc::Sender<Job>,
-    results: UnboundedReceiver<Ending>,
+    results: UnboundedReceiver<anyhow::Result<Ending>>,
     held: BTreeMap<UnitId, Arc<Ticket>>,
 }
 
 impl Pool {
     /// Starts the threads, or as many of them as the system allows.
-    pub fn start(budget: Budget) -> Result<Self, PoolError> {
+    pub fn start(budget: Budget) -> anyhow::Result<Self> {
         let (jobs, queue) = mpsc::channel();
         let queue = Arc::new(Mutex::new(queue));
         let (outbox, results) = unbounded_channel();
@@ -85,9 +55,11 @@ impl Pool {
         while threads < budget.threads.get().into() {
             let (queue, outbox) = (Arc::clone(&queue), outbox.clone());
             let builder = thread::Builder::new().name(format!("compute-{threads}"));
-            match builder.spawn(move || compute(budget, &queue, &outbox)) {
+            match builder.spawn(move || compute(budget, &queue, &outbox).map_err(|error| outbox.send(Err(error)))) {
                 Ok(_) => threads += 1,
-                Err(error) if threads == 0 => return Err(PoolError::Spawn(error)),
+                Err(error) if threads == 0 => {
+                    bail!("cannot start a compute thread ({error}); raise the limit on processes, as with `ulimit -u`")
+                }
                 Err(error) => {
                     warn!("the system allows only {threads} of {} threads ({error}); see `ulimit -u`", budget.threads);
                     break;
@@ -130,47 +102,37 @@ impl Pool {
     }
 
     /// Waits for the next result.
-    pub async fn next(&mut self) -> Result<Report, PoolError> {
+    pub async fn next(&mut self) -> anyhow::Result<Report> {
         loop {
             let ending = self.results.recv().await.expect("a thread ends only with the pool, or after a failure");
-            if let Some(report) = self.take(ending)? {
+            if let Some(report) = self.take(ending?) {
                 return Ok(report);
             }
         }
     }
 
     /// Moves the results that are ready to `reports`.
-    pub fn collect(&mut self, reports: &mut Vec<Report>) -> Result<(), PoolError> {
+    pub fn collect(&mut self, reports: &mut Vec<Report>) -> anyhow::Result<()> {
         while let Ok(ending) = self.results.try_recv() {
-            reports.extend(self.take(ending)?);
+            reports.extend(self.take(ending?));
         }
         Ok(())
     }
 
-    /// Cancels everything, and returns each unit that was being counted, with its CPU time so far.
-    pub(crate) fn cut_short(mut self) -> Result<Vec<(UnitId, Duration)>, PoolError> {
+    /// Cancels everything, blocks until the threads end, and returns each unit in progress with its CPU time so far.
+    pub(crate) fn cut_short(mut self) -> anyhow::Result<Vec<(UnitId, Duration)>> {
         let mut results = std::mem::replace(&mut self.results, unbounded_channel().1);
         drop(self);
-        let mut times = Vec::new();
-        loop {
-            match results.try_recv() {
-                Ok(Ending::Counted(Report { unit, cpu, .. }) | Ending::Cancelled(unit, cpu)) => times.push((unit, cpu)),
-                Ok(Ending::Failed(error)) => return Err(error),
-                Err(TryRecvError::Empty) => thread::sleep(Duration::from_millis(1)),
-                Err(TryRecvError::Disconnected) => return Ok(times),
-            }
-        }
+        let time = |ending: anyhow::Result<_>| match ending? {
+            Ending::Counted(Report { unit, cpu, .. }) | Ending::Cancelled(unit, cpu) => Ok((unit, cpu)),
+        };
+        iter::from_fn(|| results.blocking_recv()).map(time).collect()
     }
 
-    fn take(&mut self, ending: Ending) -> Result<Option<Report>, PoolError> {
-        match ending {
-            Ending::Counted(report) => {
-                self.cancel(report.unit);
-                Ok(Some(report))
-            }
-            Ending::Cancelled(..) => Ok(None),
-            Ending::Failed(error) => Err(error),
-        }
+    fn take(&mut self, ending: Ending) -> Option<Report> {
+        let Ending::Counted(report) = ending else { return None };
+        self.cancel(report.unit);
+        Some(report)
     }
 }
 
@@ -182,9 +144,12 @@ impl Drop for Pool {
     }
 }
 
-fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &UnboundedSender<Ending>) {
+fn compute(
+    budget: Budget,
+    queue: &Mutex<mpsc::Receiver<Job>>,
+    outbox: &UnboundedSender<anyhow::Result<Ending>>,
+) -> anyhow::Result<()> {
     let next_job = || queue.lock().ok()?.recv().ok();
-    let fail = |error| drop(outbox.send(Ending::Failed(error)));
     let mut counter = Counter::new(budget.kernel, budget.thread_memory);
     while let Some((lease, ticket)) = next_job() {
         ticket.started.store(true, Ordering::Relaxed);
@@ -192,10 +157,8 @@ fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &Unbounde
             continue;
         }
         let (unit, kernel) = (lease.unit, lease.kernel);
-        match Kernel::new(kernel) {
-            Ok(wanted) if wanted == counter.kernel() => {}
-            Ok(wanted) => counter = Counter::new(wanted, budget.thread_memory),
-            Err(missing) => return fail(PoolError::Kernel(missing)),
+        if kernel != counter.kernel().name() {
+            counter = Counter::new(Kernel::new(kernel)?, budget.thread_memory);
         }
         match &lease.task {
             Task::RowSets(_, range) => debug!("unit {unit} begins on {kernel}: row sets {range:#x?}"),
@@ -207,11 +170,12 @@ fn compute(budget: Budget, queue: &Mutex<mpsc::Receiver<Job>>, outbox: &Unbounde
         let counted = panic::catch_unwind(AssertUnwindSafe(|| counter.try_count(&lease.task, &ticket.cancelled)));
         let cpu = clock.elapsed();
         debug!("unit {unit} ends after {:.1?}, with {cpu:.1?} of CPU time", began.elapsed());
-        let _ = outbox.send(match counted {
+        let _ = outbox.send(Ok(match counted {
             Ok(Ok(count)) => Ending::Counted(Report::new(unit, count, kernel, cpu)),
-            Ok(Err(CountError::Miscounted(miscount))) => return fail(PoolError::Miscounted(unit, miscount)),
+            Ok(Err(CountError::Miscounted(miscount))) => bail!(Fault(format!("{miscount}, in unit {unit}"))),
             Ok(Err(_cancelled)) => Ending::Cancelled(unit, cpu),
-            Err(_) => return fail(PoolError::Panicked(unit)),
-        });
+            Err(_) => bail!(Fault(format!("a compute thread panicked in unit {unit}"))),
+        }));
     }
+    Ok(())
 }

@@ -2,32 +2,17 @@
 
 use std::sync::atomic::AtomicBool;
 
-use nqueens_common::{BoardSize, Count, KernelName, Layout, Method, Plan, UnitsVersion, published};
-use nqueens_solver::{CountError, Counter, Kernel, Miscount};
+use nqueens_common::{BoardSize, Count, Layout, Method, Plan, UnitsVersion, published};
+use nqueens_solver::{Counter, Kernel};
 
-/// How the message of each failed check ends.
-pub(crate) const CHECK_THIS_MACHINE: &str = "check this machine and this build";
-
-/// A kernel does not give a known total.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("self-test failed: {0}; {CHECK_THIS_MACHINE}")]
-pub struct SelfTestError(Failure);
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-enum Failure {
-    #[error("the {kernel} kernel counts {counted} solutions at N = {size}, where there are {known}")]
-    Total { kernel: KernelName, size: BoardSize, counted: Count, known: Count },
-    #[error(transparent)]
-    Check(Miscount),
-}
+/// A check has failed, which puts this worker's earlier results in doubt.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; check this machine and this build")]
+pub struct Fault(pub(crate) String);
 
 /// Counts a small board in the units of `plan`, and compares with its known total. It tests every kernel of this CPU,
 /// because a recount may take any of them.
-pub fn self_test(plan: &Plan) -> Result<(), SelfTestError> {
-    Kernel::available().try_for_each(|kernel| test_for(kernel, plan))
-}
-
-fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
+pub fn self_test(plan: &Plan) -> Result<(), Fault> {
     // A few milliseconds' work.
     let n = match (plan.method(), plan.units_version()) {
         // Rings fold on even boards only, so the test takes the run's parity.
@@ -38,11 +23,18 @@ fn test_for(kernel: Kernel, plan: &Plan) -> Result<(), SelfTestError> {
     let size = BoardSize::new(n.min(plan.size().get())).expect("a smaller board is valid too");
     let known = published::total(size).expect("small boards have published totals");
     let layout = Layout::new(plan.whole_board(size));
-    let mut counter = Counter::new(kernel, Counter::least_memory(layout.plan()));
-    match layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false))).sum() {
-        Ok(counted) if counted == known => Ok(()),
-        Ok(counted) => Err(SelfTestError(Failure::Total { kernel: kernel.name(), size, counted, known })),
-        Err(CountError::Miscounted(miscount)) => Err(SelfTestError(Failure::Check(miscount))),
-        Err(error) => unreachable!("nothing sets the flag, yet {error}"),
+    for kernel in Kernel::available() {
+        let mut counter = Counter::new(kernel, Counter::least_memory(layout.plan()));
+        let counts = layout.units().map(|unit| counter.try_count(&layout.task(unit), &AtomicBool::new(false)));
+        let cause = match counts.sum::<Result<Count, _>>() {
+            Ok(counted) if counted == known => continue,
+            Ok(counted) => format!(
+                "the {} kernel counts {counted} solutions at N = {size}, where there are {known}",
+                kernel.name()
+            ),
+            Err(miscount) => miscount.to_string(),
+        };
+        return Err(Fault(format!("self-test failed: {cause}")));
     }
+    Ok(())
 }

@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{debug, info, warn};
 
 use crate::limits::budget::Budget;
-use crate::pool::{Pool, PoolError};
-use crate::self_test::self_test;
+use crate::pool::Pool;
+use crate::self_test::{Fault, self_test};
 
 /// How long to batch results before sending them. It is also the most finished work that a crash loses.
 const RESULT_DELAY: Duration = Duration::from_millis(500);
@@ -21,14 +21,11 @@ const GOODBYE: Duration = Duration::from_millis(2500);
 
 /// The way to a scheduler.
 pub trait Link {
-    /// Why the worker has to give up.
-    type Error: From<PoolError>;
-
     /// The longest pause that the scheduler allows between heartbeats.
     fn heartbeat(&self) -> Duration;
 
     /// Delivers a heartbeat. The future may be dropped: it leaves in `beat` just the results to send again.
-    fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = Result<Orders, Self::Error>>;
+    fn beat(&mut self, beat: &mut Beat) -> impl Future<Output = anyhow::Result<Orders>>;
 
     /// After the end of the run, tries once to say that the worker has heard of it.
     fn leave(&mut self, _goodbye: &Beat) -> impl Future<Output = ()> {
@@ -49,22 +46,19 @@ pub enum End {
 }
 
 /// Counts what `link` hands out of `plan`, until the run ends or `appetite` says to stop.
-pub async fn work<L: Link>(
-    link: &mut L,
+pub async fn work(
+    link: &mut impl Link,
     plan: &Plan,
     budget: Budget,
     worker: &Identity,
     mut appetite: watch::Receiver<Appetite>,
-) -> Result<End, L::Error> {
+) -> anyhow::Result<End> {
     let fed = async {
         self_test(plan)?;
         feed(link, Pool::start(budget)?, worker.clone(), appetite.clone()).await
     };
-    let failure = match fed.await {
-        Ok(ended) => return ended,
-        Err(failure) => failure,
-    };
-    if let Some(cause) = failure.fault() {
+    let ended = fed.await;
+    if let Some(Fault(cause)) = ended.as_ref().err().and_then(anyhow::Error::downcast_ref) {
         // The coordinator may be away for long, and the error comes only after that.
         info!("{cause}; this worker resigns");
         let stopped = async {
@@ -72,23 +66,22 @@ pub async fn work<L: Link>(
             sleep(GOODBYE).await;
         };
         let is_heard = tokio::select! {
-            is_heard = link.resign(worker, &cause) => is_heard,
+            is_heard = link.resign(worker, cause) => is_heard,
             () = stopped => false,
         };
         if !is_heard {
             warn!("this worker's run has not heard that it is faulty: resume that run with --distrust {}", worker.name);
         }
     }
-    Err(failure.into())
+    ended
 }
 
-/// The outer error is the pool's, and the inner one the link's.
-async fn feed<L: Link>(
-    link: &mut L,
+async fn feed(
+    link: &mut impl Link,
     mut pool: Pool,
     worker: Identity,
     mut appetite: watch::Receiver<Appetite>,
-) -> Result<Result<End, L::Error>, PoolError> {
+) -> anyhow::Result<End> {
     // The system may have allowed fewer threads than the worker asked for.
     let started = NonZeroU16::new(pool.threads() as u16).expect("a pool has 1 to 65535 threads");
     let worker = Identity { threads: worker.threads.min(started), ..worker };
@@ -116,7 +109,7 @@ async fn feed<L: Link>(
                 pool.collect(&mut beat.reports)?;
                 let goodbye = Beat { reports: Vec::new(), held: Vec::new(), appetite: Appetite::Leaving, ..beat };
                 let _ = timeout(GOODBYE, link.leave(&goodbye)).await;
-                return Ok(last.map(|_| End::Done));
+                return last.map(|_| End::Done);
             }
         };
         let (leases, cancelled) = (orders.leases.len(), orders.cancel.len());
@@ -137,15 +130,15 @@ async fn feed<L: Link>(
     beat.held.clear();
     beat.appetite = Appetite::Leaving;
     match timeout(GOODBYE, link.beat(&mut beat)).await {
-        Ok(Ok(orders)) if orders.done => return Ok(Ok(End::Done)),
+        Ok(Ok(orders)) if orders.done => return Ok(End::Done),
         Ok(Ok(_)) => {}
         _ => warn!("the coordinator did not answer the goodbye; {} results are not acknowledged", beat.reports.len()),
     }
-    Ok(Ok(End::Stopped))
+    Ok(End::Stopped)
 }
 
 /// Collects results until half the queue is used up, a result has waited long enough, or `pause` is over.
-async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> Result<(), PoolError> {
+async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> anyhow::Result<()> {
     let start = Instant::now();
     let low_water = pool.held().len().midpoint(pool.threads());
     loop {
@@ -175,13 +168,11 @@ mod tests {
     }
 
     impl Link for RunningDry {
-        type Error = PoolError;
-
         fn heartbeat(&self) -> Duration {
             Duration::from_millis(300)
         }
 
-        async fn beat(&mut self, beat: &mut Beat) -> Result<Orders, PoolError> {
+        async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {
             beat.reports.clear();
             if self.leases.is_empty() && beat.held.is_empty() {
                 self.idle_beats.push(Instant::now());

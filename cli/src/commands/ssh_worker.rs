@@ -6,11 +6,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use nqueens_common::WorkerName;
 use nqueens_ssh::Binary;
 use nqueens_ssh::lines::{FINISH, MARK, decode, encode, read_line, say};
-use nqueens_worker::{BUILD, Dialler, RemoteError};
+use nqueens_worker::{BUILD, CallError, Client, Dialler, Route};
 use tokio::io::{self, AsyncWriteExt, BufReader};
 
 use crate::commands::worker::follow;
@@ -40,8 +40,8 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let (mut stdin, mut stdout) = (BufReader::new(io::stdin()), io::stdout());
     let Some(token) = interrupt.unless_stopped(read_line(&mut stdin)).await? else { return Ok(()) };
     let (near, far) = io::duplex(BUFFER_BYTES);
-    let mut dialler = Dialler::through(near, token.parse().context("the first line of stdin")?, PATIENCE);
-    dialler.stays = true;
+    let client = Client::through(near, token.parse().context("the first line of stdin")?);
+    let dialler = Dialler { route: Route::Tunnel(client), patience: PATIENCE, stays: true };
     let (mut requests, mut responses) = io::split(far);
     let receiving = async {
         while let Some(line) = read_line(&mut stdin).await {
@@ -67,8 +67,7 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     };
     // An error makes the coordinator give this host up, which a lost connection must not.
     match worked.as_ref().err().and_then(anyhow::Error::downcast_ref) {
-        Some(RemoteError::Gone { .. }) => Ok(()),
-        Some(RemoteError::Refused(_, cause)) => bail!("{cause}"),
+        Some(CallError::Unreachable(_)) => Ok(()),
         _ => worked,
     }
 }

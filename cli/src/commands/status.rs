@@ -14,7 +14,6 @@ use tokio::time::sleep;
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
 use crate::options::access::ClientAccess;
-use crate::options::address::target;
 use crate::options::duration::duration;
 use crate::options::environment::Environment;
 use crate::output::status::shards;
@@ -52,7 +51,7 @@ pub struct Args {
 
 /// `run.db` would pass for the name of a host.
 fn coordinator(text: OsString) -> Result<Target, String> {
-    match target(&text) {
+    match Target::parse(&text) {
         Ok(_) if Path::new(&text).extension().is_some() && Path::new(&text).is_file() => {
             Err("a ledger is given as --state FILE".to_owned())
         }

@@ -5,13 +5,12 @@ use std::time::Duration;
 use anyhow::anyhow;
 use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
 use nqueens_common::WorkerName;
-use nqueens_worker::{Dialler, End, Remote, Resources, Target, identify, work};
+use nqueens_worker::{Dialler, End, Remote, Resources, Route, Target, identify, work};
 use tracing::info;
 
 use crate::advice;
 use crate::interrupt::Interrupt;
 use crate::options::access::ClientAccess;
-use crate::options::address::target;
 use crate::options::compute::ComputeArgs;
 use crate::options::duration::duration;
 use crate::output::figures::method_name;
@@ -29,7 +28,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The coordinator: host, host:port, a URL, or @FILE to read it from a file at each connection
-    #[arg(value_name = "ADDR", value_parser = OsStringValueParser::new().try_map(|text| target(&text)))]
+    #[arg(value_name = "ADDR", value_parser = OsStringValueParser::new().try_map(|text| Target::parse(&text)))]
     target: Target,
     /// What logs and ledgers call this worker [default: its host and process id]
     #[arg(long, env = "NQUEENS_NAME")]
@@ -52,8 +51,7 @@ pub struct Args {
 pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let credentials = interrupt.unless_stopped(args.access.credentials(&args.target)).await??;
     let patience = args.patience.unwrap_or(if args.stay { Duration::MAX } else { PATIENCE });
-    let mut dialler = Dialler::new(args.target, credentials, patience);
-    dialler.stays = args.stay;
+    let dialler = Dialler { route: Route::Network(args.target, credentials), patience, stays: args.stay };
     follow(dialler, args.name, args.compute.resources()?, args.time_limit, interrupt).await
 }
 

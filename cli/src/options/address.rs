@@ -1,10 +1,6 @@
-//! Addresses to listen on and to connect to.
+//! Addresses to listen on.
 
-use std::ffi::OsStr;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
-
-use clap_lex::OsStrExt;
-use nqueens_worker::{AddressError, Target};
 
 /// The host and port at which others find a server that is bound to `address`.
 pub fn reachable(address: SocketAddr) -> String {
@@ -12,14 +8,6 @@ pub fn reachable(address: SocketAddr) -> String {
         format!("{}:{}", gethostname::gethostname().display(), address.port())
     } else {
         address.to_string()
-    }
-}
-
-/// A coordinator's address, or `@FILE` with any path that the system allows.
-pub fn target(text: &OsStr) -> Result<Target, AddressError> {
-    match text.strip_prefix("@") {
-        Some(path) if !path.is_empty() => Ok(Target::File(path.into())),
-        _ => text.to_str().ok_or(AddressError)?.parse(),
     }
 }
 

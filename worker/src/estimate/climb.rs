@@ -3,7 +3,7 @@
 use nqueens_common::BoardSize;
 
 use super::effort::FEW_PIECES;
-use super::outcome::{Basis, Estimate, EstimateError};
+use super::outcome::{Basis, Estimate};
 
 /// The smallest board that is timed. For an odd N it is the next one.
 const FIRST_SIZE: u32 = 8;
@@ -29,8 +29,8 @@ impl Climb {
     /// if it is too slow to sample.
     pub(super) fn towards(
         size: BoardSize,
-        mut sample: impl FnMut(BoardSize, f64) -> Result<Option<Estimate>, EstimateError>,
-    ) -> Result<Self, EstimateError> {
+        mut sample: impl FnMut(BoardSize, f64) -> anyhow::Result<Option<Estimate>>,
+    ) -> anyhow::Result<Self> {
         let mut climb = Self::default();
         for board in boards_up_to(size).filter(|&board| board != size) {
             let estimate = sample(board, climb.expected_seconds(board))?;

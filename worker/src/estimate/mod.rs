@@ -15,11 +15,12 @@ mod sampling;
 
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use nqueens_common::{BoardSize, Layout, Method, Plan};
 
 use self::climb::{Climb, boards_up_to};
 use self::effort::Effort;
-use self::outcome::{Estimate, EstimateError, Recount};
+use self::outcome::{Estimate, Recount};
 use self::piece::smallest_pieces;
 use self::sampling::Sampler;
 use crate::limits::budget::Budget;
@@ -44,13 +45,15 @@ pub fn estimate(
     budget: Budget,
     time: Option<Duration>,
     observer: &dyn Fn(BoardSize, Estimate),
-) -> Result<(Estimate, Option<Recount>), EstimateError> {
+) -> anyhow::Result<(Estimate, Option<Recount>)> {
     let survey = Survey { plan, sampler: Sampler { budget, observer }, time, started: Instant::now() };
     let comparison = time.map_or(COMPARISON, |time| (time / 100).min(10 * COMPARISON));
     let recount = (verify_percent > 0.0).then(|| recount::compare_kernels(plan, budget, comparison)).transpose()?;
     let is_like_smaller_boards = plan.method() == Method::Colour || *plan == plan.whole_board(plan.size());
     let once = if is_like_smaller_boards { survey.by_climbing()? } else { survey.by_probing()? };
-    let once = once.ok_or(EstimateError::TooSlow)?;
+    let once = once.context(
+        "too little was counted to estimate from: give a longer --sample-for, or try when this machine is less busy",
+    )?;
 
     let extra = recount.map_or(0.0, |recount| verify_percent / 100.0 * recount.cost);
     let error = once.error_factor.ln().hypot(RECOUNT_ERROR * extra / (1.0 + extra));
@@ -66,7 +69,7 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn by_climbing(&self) -> Result<Option<Estimate>, EstimateError> {
+    fn by_climbing(&self) -> anyhow::Result<Option<Estimate>> {
         let (size, layout) = (self.plan.size(), Layout::new(self.plan.clone()));
         let whole = |board| Layout::new(self.plan.whole_board(board));
         let mut climb = Climb::towards(size, |board, expected_seconds| match self.on_the_way(Effort::QUICK) {
@@ -102,7 +105,7 @@ impl Survey<'_> {
     }
 
     /// Smaller boards say nothing of a slice of prefixes. But these can be cut as small as it takes.
-    fn by_probing(&self) -> Result<Option<Estimate>, EstimateError> {
+    fn by_probing(&self) -> anyhow::Result<Option<Estimate>> {
         let (layout, mut halvings) = (Layout::new(self.plan.clone()), 0);
         while let Some(effort) = self.on_the_way(Effort::QUICK.within(PROBE)) {
             if let Some(rough) = self.sampler.sample_pieces(&layout, halvings, effort)? {

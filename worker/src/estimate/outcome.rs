@@ -2,8 +2,6 @@
 
 use nqueens_common::{BoardSize, KernelName};
 
-use crate::pool::PoolError;
-
 /// The CPU time of a count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
@@ -42,17 +40,4 @@ pub enum Basis {
     Pieces(usize),
     /// The growth between these two smaller boards was carried on.
     Extrapolated(BoardSize, BoardSize),
-}
-
-/// Why there is no estimate.
-#[derive(Debug, thiserror::Error)]
-pub enum EstimateError {
-    /// The time ran out.
-    #[error(
-        "too little was counted to estimate from: give a longer --sample-for, or try when this machine is less busy"
-    )]
-    TooSlow,
-    /// The threads cannot count.
-    #[error(transparent)]
-    Pool(#[from] PoolError),
 }

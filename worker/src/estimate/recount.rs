@@ -10,12 +10,12 @@ use nqueens_solver::{CountError, Counter, Kernel};
 
 use super::outcome::Recount;
 use super::piece::Piece;
-use crate::identity::other_kernels;
+use crate::identity::recount_kernel;
 use crate::limits::budget::Budget;
-use crate::pool::PoolError;
+use crate::self_test::Fault;
 
 /// Counts pieces on the usual kernel for `time`, and then the same ones on the kernel of a recount.
-pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> Result<Recount, PoolError> {
+pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> anyhow::Result<Recount> {
     // The nearest board that has pieces of a few hundredths of a second.
     let (n, halvings) = match (plan.method(), plan.size().get()) {
         (Method::Colour, n) => (n.min(24 - n % 2), n.min(24).saturating_sub(19)),
@@ -27,16 +27,16 @@ pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> Re
     let (started, mut units) = (Instant::now(), 0);
     let in_time = layout.units().take_while(|_| started.elapsed() < time).inspect(|_| units += 1);
     let first = cpu_seconds(budget.kernel, budget, in_time.map(piece))?;
-    let other = other_kernels(budget.kernel).next().unwrap_or(budget.kernel);
+    let other = recount_kernel(budget.kernel);
     let again = cpu_seconds(other, budget, layout.units().take(units).map(piece))?;
     Ok(Recount { kernel: other.name(), cost: if first > 0.0 && other != budget.kernel { again / first } else { 1.0 } })
 }
 
-fn cpu_seconds(kernel: Kernel, budget: Budget, tasks: impl Iterator<Item = (UnitId, Task)>) -> Result<f64, PoolError> {
+fn cpu_seconds(kernel: Kernel, budget: Budget, tasks: impl Iterator<Item = (UnitId, Task)>) -> anyhow::Result<f64> {
     let (mut counter, clock) = (Counter::new(kernel, budget.thread_memory), ThreadTime::now());
     for (unit, task) in tasks {
         if let Err(CountError::Miscounted(miscount)) = counter.try_count(&task, &AtomicBool::new(false)) {
-            return Err(PoolError::Miscounted(unit, miscount));
+            anyhow::bail!(Fault(format!("{miscount}, in unit {unit}")));
         }
     }
     Ok(clock.elapsed().as_secs_f64())

@@ -8,7 +8,7 @@ use nqueens_common::{BoardSize, Layout, Lease, UnitId};
 
 use super::costs::{Costs, Timed};
 use super::effort::Effort;
-use super::outcome::{Estimate, EstimateError};
+use super::outcome::Estimate;
 use super::piece::Piece;
 use crate::limits::budget::Budget;
 use crate::pool::Pool;
@@ -21,37 +21,31 @@ const NEWS: Duration = Duration::from_millis(500);
 /// Enough to keep a thread busy from one poll to the next, except on boards that take a few milliseconds in all.
 const QUEUED_PER_THREAD: usize = 32;
 
-/// Is told which board is being timed, and what it seems to cost so far.
-pub(super) type Observer<'a> = &'a dyn Fn(BoardSize, Estimate);
-
-#[derive(Clone, Copy)]
 pub(super) struct Sampler<'a> {
     pub(super) budget: Budget,
-    pub(super) observer: Observer<'a>,
+    /// Is told which board is being timed, and what it seems to cost so far.
+    pub(super) observer: &'a dyn Fn(BoardSize, Estimate),
 }
 
 impl Sampler<'_> {
     /// The cost of `layout`, unless its pieces are too slow.
     pub(super) fn sample(
-        self,
+        &self,
         layout: &Layout,
         expected_seconds: f64,
         effort: Effort,
-    ) -> Result<Option<Estimate>, EstimateError> {
-        self.sample_pieces(
-            layout,
-            effort.halvings(expected_seconds, layout.expected_units(), self.budget.threads),
-            effort,
-        )
+    ) -> anyhow::Result<Option<Estimate>> {
+        let halvings = effort.halvings(expected_seconds, layout.expected_units(), self.budget.threads);
+        self.sample_pieces(layout, halvings, effort)
     }
 
     /// The same, where a piece is a unit that is halved so often.
     pub(super) fn sample_pieces(
-        self,
+        &self,
         layout: &Layout,
         halvings: u32,
         effort: Effort,
-    ) -> Result<Option<Estimate>, EstimateError> {
+    ) -> anyhow::Result<Option<Estimate>> {
         let (mut pool, all_units) = (Pool::start(self.budget)?, layout.expected_units());
         let (mut units, mut timed, mut weights) = (layout.units(), Timed::Units, Vec::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
@@ -93,9 +87,8 @@ impl Sampler<'_> {
         }
         let finished = costs.0.len();
         // A piece that was cut short is taken to have been half done.
-        costs
-            .0
-            .extend(pool.cut_short()?.iter().map(|(piece, cpu)| 2.0 * cpu.as_secs_f64() * weights[piece.0 as usize]));
+        let cut_short = pool.cut_short()?;
+        costs.0.extend(cut_short.iter().map(|(piece, cpu)| 2.0 * cpu.as_secs_f64() * weights[piece.0 as usize]));
         // Those are guesses, and must not outnumber the others.
         let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
         // With a guess among them, even all the units are no count of the plan.

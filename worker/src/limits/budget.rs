@@ -3,8 +3,9 @@
 use std::num::NonZeroU16;
 use std::thread;
 
+use anyhow::ensure;
 use bytesize::ByteSize;
-use nqueens_common::{BoardSize, Plan};
+use nqueens_common::Plan;
 use nqueens_solver::{Counter, Kernel};
 use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tracing::{debug, warn};
@@ -33,28 +34,6 @@ pub struct Budget {
     pub thread_memory: usize,
 }
 
-/// Not even one thread fits.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "one thread at N = {size} needs {} MiB of {resource}, but the limit is {limit}; raise that limit",
-    needed.div_ceil(1 << 20)
-)]
-pub struct TooLittleMemory {
-    size: BoardSize,
-    needed: u64,
-    resource: &'static str,
-    limit: ByteSize,
-}
-
-impl TooLittleMemory {
-    /// What one thread with the least memory needs of `ceiling`, beside `reserved` bytes.
-    fn under(ceiling: &Ceiling, plan: &Plan, reserved: u64) -> Self {
-        let least = Counter::least_memory(plan) as u64;
-        let needed = ceiling.per_process + reserved + ceiling.per_thread + least;
-        Self { size: plan.size(), needed, resource: ceiling.resource, limit: ByteSize(ceiling.bytes) }
-    }
-}
-
 impl Resources {
     /// Fills in what is absent from the process's affinity and control group, which also caps `memory`.
     pub fn new(kernel: Kernel, threads: Option<NonZeroU16>, memory: Option<u64>) -> Self {
@@ -66,24 +45,23 @@ impl Resources {
 
     /// The bytes that are left beside one thread that has the least memory.
     pub fn spare_memory(self, plan: &Plan) -> u64 {
-        let least = Counter::least_memory(plan) as u64;
-        let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.per_process + ceiling.per_thread + least);
+        let spare = |ceiling: Ceiling| ceiling.bytes.saturating_sub(ceiling.needed(plan, 0));
         Ceiling::all(self.memory).into_iter().map(spare).min().expect("memory has a ceiling")
     }
 
     /// Fails if not even one thread is worth trying beside `reserved` bytes.
-    pub fn check_room(self, plan: &Plan, reserved: u64) -> Result<(), TooLittleMemory> {
+    pub fn check_room(self, plan: &Plan, reserved: u64) -> anyhow::Result<()> {
         for ceiling in Ceiling::all(self.memory) {
-            let one_thread = TooLittleMemory::under(&ceiling, plan, reserved);
-            if one_thread.needed - ceiling.optional > ceiling.bytes {
-                return Err(one_thread);
-            }
+            ensure!(
+                ceiling.needed(plan, reserved) - ceiling.optional <= ceiling.bytes,
+                ceiling.shortage(plan, reserved)
+            );
         }
         Ok(())
     }
 
     /// Shares the memory out among the threads, or among as many as fit, less `reserved` bytes for something else.
-    pub fn fit(self, plan: &Plan, reserved: u64) -> Result<Budget, TooLittleMemory> {
+    pub fn fit(self, plan: &Plan, reserved: u64) -> anyhow::Result<Budget> {
         self.check_room(plan, reserved)?;
         let least = Counter::least_memory(plan) as u64;
         let (mut threads, mut thread_memory) = (self.threads, Counter::wanted_memory(plan) as u64);
@@ -96,8 +74,7 @@ impl Resources {
             && fitting < threads.get()
         {
             let Some(fitting) = NonZeroU16::new(fitting) else {
-                let too_little = TooLittleMemory::under(tightest, plan, reserved);
-                warn!("{too_little} if the count, which is tried anyway, runs out of it");
+                warn!("{} if the count, which is tried anyway, runs out of it", tightest.shortage(plan, reserved));
                 return Ok(Budget { kernel: self.kernel, threads: NonZeroU16::MIN, thread_memory: least as usize });
             };
             threads = fitting;
@@ -126,13 +103,15 @@ fn memory_share_and_limit(mut system: System) -> (Option<u64>, Option<u64>) {
 
 #[cfg(test)]
 mod tests {
+    use nqueens_common::BoardSize;
+
     use super::*;
 
     fn whole(n: u32) -> Plan {
         Plan::whole(BoardSize::new(n).unwrap(), nqueens_common::Method::Colour)
     }
 
-    fn fit(n: u32, threads: u16, memory: u64) -> Result<Budget, TooLittleMemory> {
+    fn fit(n: u32, threads: u16, memory: u64) -> anyhow::Result<Budget> {
         let threads = threads.try_into().unwrap();
         Resources { kernel: Kernel::PORTABLE, threads, memory }.fit(&whole(n), 0)
     }
@@ -148,8 +127,10 @@ mod tests {
 
     #[test]
     fn the_memory_that_a_refusal_asks_for_is_enough() {
-        let refusal = fit(28, 4, 1 << 20).unwrap_err();
-        assert_eq!(fit(28, 4, refusal.needed).unwrap().threads.get(), 1);
-        assert!(fit(28, 4, refusal.needed - 1).is_err());
+        let needed = Ceiling::all(0)[0].needed(&whole(28), 0);
+        let refusal = fit(28, 4, 1 << 20).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("needs {} MiB", needed.div_ceil(1 << 20))), "{refusal}");
+        assert_eq!(fit(28, 4, needed).unwrap().threads.get(), 1);
+        assert!(fit(28, 4, needed - 1).is_err());
     }
 }

@@ -1,5 +1,9 @@
 //! The limits on a process's memory, each of which counts it in its own way.
 
+use bytesize::ByteSize;
+use nqueens_common::Plan;
+use nqueens_solver::Counter;
+
 /// The program, its connection or ledger, and its queue of units.
 const PROCESS_OVERHEAD: u64 = 20 << 20;
 /// The used part of a thread's stack, and what the allocator keeps back.
@@ -23,6 +27,18 @@ impl Ceiling {
         let (per_process, per_thread) = (PROCESS_OVERHEAD, THREAD_OVERHEAD);
         let in_use = Self { bytes, per_process, per_thread, optional: 0, resource: "memory" };
         [vec![in_use], Self::of_ulimit()].concat()
+    }
+
+    /// What one thread with the least memory needs of this limit, beside `reserved` bytes.
+    pub(crate) fn needed(&self, plan: &Plan, reserved: u64) -> u64 {
+        self.per_process + reserved + self.per_thread + Counter::least_memory(plan) as u64
+    }
+
+    /// The message for a limit that is below that.
+    pub(crate) fn shortage(&self, plan: &Plan, reserved: u64) -> String {
+        let (size, needed) = (plan.size(), self.needed(plan, reserved).div_ceil(1 << 20));
+        let (resource, limit) = (self.resource, ByteSize(self.bytes));
+        format!("one thread at N = {size} needs {needed} MiB of {resource}, but the limit is {limit}; raise that limit")
     }
 
     /// The limits of `ulimit`, which also count what is reserved and never used.

@@ -1,17 +1,20 @@
 //! Where a coordinator is.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::net::Ipv6Addr;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use bytesize::ByteSize;
+use clap_lex::OsStrExt;
 use nqueens_proto::DEFAULT_PORT;
 use tonic::transport::Uri;
 
 use super::text_file::read_text;
 
 const MAX_ADDRESS_FILE: ByteSize = ByteSize::kib(64);
+const SYNTAX: &str = "an address is host, host:port, or a URL that begins with http:// or https://";
 
 /// A coordinator's address: `host`, `host:port` or a URL. The name is resolved at each connection.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,11 +26,6 @@ pub struct Address {
     port: u16,
 }
 
-/// Text that is no address.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("an address is host, host:port, or a URL that begins with http:// or https://")]
-pub struct AddressError;
-
 impl Address {
     /// Whether it is a URL that rules out TLS.
     pub fn is_plain_text(&self) -> bool {
@@ -36,28 +34,28 @@ impl Address {
 }
 
 impl FromStr for Address {
-    type Err = AddressError;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, AddressError> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim();
         if let Ok(ip) = text.parse::<Ipv6Addr>() {
             return Ok(Self { tls: None, host: format!("[{ip}]"), port: DEFAULT_PORT });
         }
-        let uri: Uri = text.parse().map_err(|_| AddressError)?;
+        let uri: Uri = text.parse().map_err(|_| SYNTAX)?;
         let tls = match uri.scheme_str() {
             None => None,
             Some("http" | "grpc") => Some(false),
             Some("https") => Some(true),
-            Some(_) => return Err(AddressError),
+            Some(_) => return Err(SYNTAX),
         };
-        let authority = uri.authority().filter(|_| matches!(uri.path(), "" | "/")).ok_or(AddressError)?;
+        let authority = uri.authority().filter(|_| matches!(uri.path(), "" | "/")).ok_or(SYNTAX)?;
         let host = authority.host();
         let port = match authority.as_str().strip_prefix(host) {
             Some("") => Some(DEFAULT_PORT),
             Some(_) => authority.port_u16(),
             None => None,
         };
-        let port = port.filter(|&port| port > 0 && !host.is_empty()).ok_or(AddressError)?;
+        let port = port.filter(|&port| port > 0 && !host.is_empty()).ok_or(SYNTAX)?;
         Ok(Self { tls, host: host.to_owned(), port })
     }
 }
@@ -78,6 +76,15 @@ pub enum Target {
 }
 
 impl Target {
+    /// The file may have any path that the system allows, in UTF-8 or not.
+    pub fn parse(text: &OsStr) -> Result<Self, &'static str> {
+        match text.strip_prefix("@") {
+            Some(path) if path.is_empty() => Err(SYNTAX),
+            Some(path) => Ok(Self::File(path.into())),
+            None => text.to_str().ok_or(SYNTAX)?.parse().map(Self::Address),
+        }
+    }
+
     pub(crate) async fn address(&self) -> Result<Address, String> {
         match self {
             Self::Address(address) => Ok(address.clone()),
@@ -91,14 +98,10 @@ impl Target {
 }
 
 impl FromStr for Target {
-    type Err = AddressError;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, AddressError> {
-        match text.strip_prefix('@') {
-            Some("") => Err(AddressError),
-            Some(path) => Ok(Self::File(path.into())),
-            None => text.parse().map(Self::Address),
-        }
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Self::parse(text.as_ref())
     }
 }
 
@@ -133,7 +136,7 @@ mod tests {
     #[test]
     fn a_mistyped_address_is_refused() {
         for text in ["", "@", ":7464", "node1:", "node1:http", "node1:70000", "a b", "ftp://a", "http://a/b", "me@a"] {
-            assert_eq!(text.parse::<Target>(), Err(AddressError), "{text:?}");
+            assert_eq!(text.parse::<Target>(), Err(SYNTAX), "{text:?}");
         }
     }
 }

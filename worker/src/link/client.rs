@@ -45,15 +45,11 @@ impl CallError {
 
 /// From `error` itself down to its root.
 pub(super) fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    successors(Some(error), |&error| inner_cause(error))
-}
-
-/// As [`Error::source`], which skips the error that an [`io::Error`] wraps.
-fn inner_cause<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
-    match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
-        Some(wrapped) => Some(wrapped),
+    // `Error::source` skips the error that an `io::Error` wraps.
+    successors(Some(error), |&error| match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => Some(wrapped as &dyn Error),
         None => error.source(),
-    }
+    })
 }
 
 /// Why there is no gRPC answer. With a boxed error in its place, a client's futures would not be `Send`.
@@ -103,13 +99,11 @@ pub struct Client {
 
 impl Client {
     /// Talks through a stream that someone else has opened, and that cannot be opened again.
-    pub(crate) fn through(tunnel: DuplexStream, token: Token) -> Self {
+    pub fn through(tunnel: DuplexStream, token: Token) -> Self {
         let mut tunnel = Some(TokioIo::new(tunnel));
         let connector = service_fn(move |_| ready(tunnel.take().ok_or("the connection has closed")));
-        Self::new(
-            Endpoint::from_static("http://tunnel").connect_with_connector_lazy(connector),
-            Some(token.bearer(Purpose::CallInClear)),
-        )
+        let channel = Endpoint::from_static("http://tunnel").connect_with_connector_lazy(connector);
+        Self::new(channel, Some(token.bearer(Purpose::CallInClear)))
     }
 
     pub(super) fn new(channel: Channel, bearer: Option<AsciiMetadataValue>) -> Self {

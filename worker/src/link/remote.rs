@@ -6,7 +6,7 @@ use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, Welcome};
 use tokio::time::sleep;
 
 use super::client::Client;
-use super::dialler::{Dialler, RemoteError};
+use super::dialler::Dialler;
 use crate::session::Link;
 
 /// How often to ask a finished coordinator whether another has taken its place.
@@ -24,7 +24,7 @@ pub struct Remote {
 
 impl Remote {
     /// Waits for the coordinator, and learns what it counts.
-    pub async fn join(dialler: Dialler, worker: &Identity) -> Result<Self, RemoteError> {
+    pub async fn join(dialler: Dialler, worker: &Identity) -> anyhow::Result<Self> {
         let (client, welcome) = dialler.persist(async || dialler.dial(worker).await).await?;
         Ok(Self { dialler, welcome, is_superseded: false, client: Some(client) })
     }
@@ -40,7 +40,7 @@ impl Remote {
     }
 
     /// Once a board is done, joins the next one, if there is one to wait for.
-    pub async fn next_board(mut self, worker: &Identity) -> Result<Option<Self>, RemoteError> {
+    pub async fn next_board(mut self, worker: &Identity) -> anyhow::Result<Option<Self>> {
         let done = self.welcome.plan.run_id();
         let probe =
             Beat { worker: worker.clone(), reports: Vec::new(), held: Vec::new(), appetite: Appetite::Finishing };
@@ -63,13 +63,11 @@ impl Remote {
 }
 
 impl Link for Remote {
-    type Error = RemoteError;
-
     fn heartbeat(&self) -> Duration {
         self.welcome.heartbeat
     }
 
-    async fn beat(&mut self, beat: &mut Beat) -> Result<Orders, RemoteError> {
+    async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {
         let Self { dialler, welcome, is_superseded, client: kept } = self;
         let attempt = async || {
             let mut client = match kept.take() {

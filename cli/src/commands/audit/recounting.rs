@@ -7,7 +7,7 @@ use nqueens_common::Sample;
 use nqueens_ledger::audit::{Audit, Recount, Recounted};
 use nqueens_solver::Kernel;
 use nqueens_tally::unit_count;
-use nqueens_worker::{Pool, Resources, other_kernels, self_test};
+use nqueens_worker::{Pool, Resources, recount_kernel, self_test};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::time::interval;
@@ -34,8 +34,7 @@ pub fn recount(
     let budget = resources.fit(audit.plan(), audit.bytes())?;
     self_test(audit.plan())?;
     let pool = Pool::start(budget)?;
-    let other = other_kernels(budget.kernel).next().unwrap_or(budget.kernel);
-    let mut recount = audit.recount(sample, size, [budget.kernel, other].map(Kernel::name));
+    let mut recount = audit.recount(sample, size, [budget.kernel, recount_kernel(budget.kernel)].map(Kernel::name));
     printer.lines([format!("drew the sample with --sample {size} --seed {}", sample.seed)])?;
     announce_cost(&recount, pool.threads());
 
