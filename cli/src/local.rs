@@ -20,8 +20,8 @@ pub async fn count(
     resources: Resources,
     appetite: watch::Receiver<Appetite>,
 ) -> anyhow::Result<End> {
-    let plan = hub.plan();
-    let budget = resources.fit(plan, bookkeeping::reserve(hub.bookkeeping(), resources.spare_memory(plan)))?;
+    let plan = &hub.plan;
+    let budget = resources.fit(plan, bookkeeping::reserve(hub.bookkeeping, resources.spare_memory(plan)))?;
     let identity = identify(None, budget.kernel, budget.threads)?;
     let name = identity.name.clone();
     if origin == Origin::Local && hub.inspect(move |tally| tally.bar(None, &name).is_some()).await? {
@@ -37,7 +37,7 @@ struct Local<'a> {
 
 impl Link for Local<'_> {
     fn heartbeat(&self) -> Duration {
-        self.hub.policy().heartbeat()
+        self.hub.heartbeat
     }
 
     async fn beat(&mut self, beat: &mut Beat) -> anyhow::Result<Orders> {

@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
         let (plan, storage) = (self.plan.clone(), self.storage.clone());
         let starting = Hub::start(plan, policy, self.args.verify, storage, trust.rulings().to_vec());
         let hub = self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))?;
-        advice::warn_of_long_units(hub.plan(), self.args.time_limit);
+        advice::warn_of_long_units(&hub.plan, self.args.time_limit);
         Ok(hub)
     }
 

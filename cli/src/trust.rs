@@ -74,7 +74,7 @@ impl Trust {
     /// Applies the convictions of a board to those that follow it.
     pub async fn carry_over(&mut self, hub: &Hub) -> anyhow::Result<()> {
         for case in hub.inspect(|tally| tally.cases().to_vec()).await? {
-            let ruling = Ruling::Convict(case.conviction.carried_from(hub.plan().size().get()));
+            let ruling = Ruling::Convict(case.conviction.carried_from(hub.plan.size().get()));
             if !case.is_pardoned && !self.0.contains(&ruling) {
                 self.0.push(ruling);
             }

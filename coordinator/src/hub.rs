@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
 use nqueens_common::{Beat, Layout, Orders, Plan};
@@ -41,11 +41,12 @@ pub enum HubError {
 /// `None` while the run goes on.
 type Ending = Option<Result<Outcome, HubError>>;
 
+/// Sends an answer. It runs once the requests before it are stored.
+type Reply = Box<dyn FnOnce(&mut Scheduler) + Send>;
+
 enum Request {
     Beat(Beat, Origin, oneshot::Sender<Result<Orders, Refusal>>),
-    Rule(Ruling, oneshot::Sender<()>),
-    Status(oneshot::Sender<Status>),
-    Inspect(Box<dyn FnOnce(&Tally) + Send>),
+    Ask(Option<Ruling>, Reply),
     Tick,
     Close,
 }
@@ -62,9 +63,12 @@ pub struct Bookkeeping {
 /// A handle on the hub's thread.
 #[derive(Clone, Debug)]
 pub struct Hub {
-    plan: Plan,
-    policy: Policy,
-    bookkeeping: Bookkeeping,
+    /// What is being counted.
+    pub plan: Plan,
+    /// The longest pause between a worker's heartbeats.
+    pub heartbeat: Duration,
+    /// The memory that the results take.
+    pub bookkeeping: Bookkeeping,
     requests: mpsc::Sender<Request>,
     ending: watch::Receiver<Ending>,
 }
@@ -96,32 +100,17 @@ impl Hub {
         thread::Builder::new().name("hub".to_owned()).spawn(run).map_err(|error| HubError::Spawn(error.to_string()))?;
         let bookkeeping = opening.await.map_err(|_| HubError::Stopped)??;
         tokio::spawn(tick(requests.downgrade()));
-        Ok(Self { plan, policy, bookkeeping, requests, ending })
-    }
-
-    /// The memory that the results take.
-    pub fn bookkeeping(&self) -> Bookkeeping {
-        self.bookkeeping
-    }
-
-    /// What is being counted.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// How it is being counted.
-    pub fn policy(&self) -> Policy {
-        self.policy
+        Ok(Self { plan, heartbeat: policy.heartbeat(), bookkeeping, requests, ending })
     }
 
     /// Answers once the heartbeat's results are stored.
     pub async fn beat(&self, beat: Beat, origin: Origin) -> Result<Orders, HubError> {
-        Ok(self.ask(|reply| Request::Beat(beat, origin, reply)).await??)
+        Ok(self.send(|reply| Request::Beat(beat, origin, reply)).await??)
     }
 
     /// Answers once the ruling is stored.
     pub async fn rule(&self, ruling: Ruling) -> Result<(), HubError> {
-        self.ask(|reply| Request::Rule(ruling, reply)).await
+        self.send(|reply| Request::Ask(Some(ruling), Box::new(|_| _ = reply.send(())))).await
     }
 
     /// What `look` makes of the run's tally.
@@ -129,12 +118,12 @@ impl Hub {
         &self,
         look: impl FnOnce(&Tally) -> T + Send + 'static,
     ) -> Result<T, HubError> {
-        self.ask(|reply| Request::Inspect(Box::new(|tally| drop(reply.send(look(tally)))))).await
+        self.send(|reply| Request::Ask(None, Box::new(|scheduler| _ = reply.send(look(scheduler.tally()))))).await
     }
 
     /// The run as it stands.
     pub async fn status(&self) -> Result<Status, HubError> {
-        self.ask(Request::Status).await
+        self.send(|reply| Request::Ask(None, Box::new(|scheduler| _ = reply.send(scheduler.status())))).await
     }
 
     /// Waits for the count.
@@ -152,7 +141,7 @@ impl Hub {
         ending.borrow().clone().transpose()
     }
 
-    async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Result<T, HubError> {
+    async fn send<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Result<T, HubError> {
         let (reply, answer) = oneshot::channel();
         let _ = self.requests.send(request(reply)).await;
         match answer.await {
@@ -196,27 +185,21 @@ impl Owner {
     ) -> Result<(), LedgerError> {
         let mut requests = Vec::new();
         while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
-            let (mut answers, mut status_requests, mut cpus) = (Vec::new(), Vec::new(), CpuModels::new());
-            let mut receipts = Vec::new();
+            let (mut replies, mut cpus) = (Vec::<Reply>::new(), CpuModels::new());
             for request in requests.drain(..) {
                 let now = Instant::now();
                 match request {
                     Request::Beat(beat, origin, reply) => {
-                        cpus.extend(
-                            beat.worker
-                                .cpu
-                                .clone()
-                                .filter(|_| !beat.reports.is_empty())
-                                .map(|model| (beat.worker.id, model)),
-                        );
-                        answers.push((reply, self.scheduler.beat(&beat, origin, now)))
+                        let model = beat.worker.cpu.clone().filter(|_| !beat.reports.is_empty());
+                        cpus.extend(model.map(|model| (beat.worker.id, model)));
+                        let answer = self.scheduler.beat(&beat, origin, now);
+                        replies
+                            .push(Box::new(|scheduler| _ = reply.send(answer.map(|orders| scheduler.amend(orders)))));
                     }
-                    Request::Rule(ruling, reply) => {
-                        self.scheduler.rule(ruling);
-                        receipts.push(reply);
+                    Request::Ask(ruling, reply) => {
+                        ruling.into_iter().for_each(|ruling| self.scheduler.rule(ruling));
+                        replies.push(reply);
                     }
-                    Request::Status(reply) => status_requests.push(reply),
-                    Request::Inspect(look) => look(self.scheduler.tally()),
                     Request::Tick => {
                         self.scheduler.tick(now);
                         // Once the count is out, the ledger is the user's to move.
@@ -231,9 +214,9 @@ impl Owner {
             if !entries.is_empty() {
                 let results = entries.iter().filter_map(Entry::record).count();
                 self.store.append(entries, cpus)?;
-                debug!("stored {results} results from {} heartbeats in {:.1?}", answers.len(), began.elapsed());
+                debug!("stored {results} results from {} requests in {:.1?}", replies.len(), began.elapsed());
             }
-            if self.scheduler.total().is_some() && ending.borrow().is_none() {
+            if self.scheduler.outcome().is_some() && ending.borrow().is_none() {
                 self.store.finish()?;
             }
 
@@ -241,18 +224,7 @@ impl Owner {
                 if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
             }
             ending.send_replace(self.scheduler.outcome().cloned().map(|outcome| Ok(outcome?)));
-            for (reply, answer) in answers {
-                let _ = reply.send(answer.map(|orders| self.scheduler.amend(orders)));
-            }
-            for reply in receipts {
-                let _ = reply.send(());
-            }
-            if !status_requests.is_empty() {
-                let status = self.scheduler.status();
-                for reply in status_requests {
-                    let _ = reply.send(status.clone());
-                }
-            }
+            replies.into_iter().for_each(|reply| reply(&mut self.scheduler));
         }
         match self.scheduler.total() {
             Some(_) => Ok(()),

@@ -18,4 +18,5 @@ pub use http::{Audience, HttpServer};
 pub use hub::{Bookkeeping, Hub, HubError};
 pub use listener::Listener;
 pub use series::Series;
-pub use tls::TlsError;
+pub use tls::certified_tls;
+pub use tokio_rustls::rustls::ServerConfig;

@@ -7,8 +7,6 @@ use std::time::Duration;
 use socket2::SockRef;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::time::{Instant, sleep};
-use tokio_stream::wrappers::TcpListenerStream;
-use tokio_stream::{Stream, StreamExt};
 use tracing::warn;
 
 /// Room for a whole cluster that reconnects at once. The system may allow less.
@@ -24,7 +22,9 @@ pub(crate) const FIRST_REQUEST: Duration = Duration::from_secs(10);
 #[derive(Debug)]
 pub struct Listener {
     pub(crate) socket: TcpListener,
-    address: SocketAddr,
+    /// Where it listens.
+    pub address: SocketAddr,
+    warned: Option<Instant>,
 }
 
 impl Listener {
@@ -34,39 +34,31 @@ impl Listener {
         // A restarted coordinator needs its port back at once. On Windows the option would let it steal a live one.
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
-        let socket = socket.listen(BACKLOG)?;
-        Ok(Self { address: socket.local_addr()?, socket })
+        Self::adopt(socket.listen(BACKLOG)?.into_std()?)
     }
 
     /// Takes over a socket that another runtime has bound.
     pub(crate) fn adopt(socket: std::net::TcpListener) -> io::Result<Self> {
-        Ok(Self { address: socket.local_addr()?, socket: TcpListener::from_std(socket)? })
+        Ok(Self { address: socket.local_addr()?, socket: TcpListener::from_std(socket)?, warned: None })
     }
 
-    /// Where it listens.
-    pub fn address(&self) -> SocketAddr {
-        self.address
-    }
-
-    /// The connections. Left to itself, tonic sets no options on them, and spins when file descriptors run out.
-    pub(crate) fn incoming(self) -> impl Stream<Item = io::Result<TcpStream>> {
-        let mut warned: Option<Instant> = None;
-        let accepted = TcpListenerStream::new(self.socket).then(async |accepted| {
+    /// The next connection. Left to itself, tonic sets no options on one, and spins when file descriptors run out.
+    pub(crate) async fn accept(&mut self) -> TcpStream {
+        loop {
+            let accepted = self.socket.accept().await;
+            // A refusal by `leave_room` brings no pause, or a crowd in the queue would keep workers waiting behind it.
             if accepted.is_err() {
                 sleep(RETRY_PAUSE).await;
             }
-            // A refusal brings no pause, or a crowd in the queue would keep workers waiting behind it.
-            accepted.and_then(leave_room).and_then(|stream| stream.set_nodelay(true).map(|()| stream))
-        });
-        accepted.map(move |accepted| {
-            if let Err(error) = &accepted
-                && warned.is_none_or(|warned| warned.elapsed() >= WARNING_PAUSE)
-            {
-                warn!("cannot accept a connection: {error}");
-                warned = Some(Instant::now());
+            match accepted.and_then(|(stream, _)| stream.set_nodelay(true).and(leave_room(stream))) {
+                Ok(stream) => return stream,
+                Err(_) if self.warned.is_some_and(|warned| warned.elapsed() < WARNING_PAUSE) => {}
+                Err(error) => {
+                    warn!("cannot accept a connection: {error}");
+                    self.warned = Some(Instant::now());
+                }
             }
-            accepted
-        })
+        }
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) struct Board {
 impl Series {
     /// Serves the board of `hub` from now on.
     pub fn begin(&self, hub: Hub, boards_left: Option<u32>) {
-        let (cache, run) = (StatusCache::new(hub.clone()), hub.plan().run_id());
+        let (cache, run) = (StatusCache::new(hub.clone()), hub.plan.run_id());
         let board = Board { hub, cache, run, boards_left };
         self.callers().begin_board();
         self.state.send_modify(|state| state.current = Some(Arc::new(board)));
@@ -49,7 +49,7 @@ impl Series {
     pub fn finish(&self, hub: &Hub) {
         self.state.send_modify(|state| {
             state.current = None;
-            state.finished.push(hub.plan().run_id());
+            state.finished.push(hub.plan.run_id());
         });
     }
 

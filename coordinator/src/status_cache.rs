@@ -20,11 +20,6 @@ const LONGEST_REST: Duration = Duration::from_millis(500);
 pub(crate) struct Snapshot {
     pub(crate) status: Status,
     pub(crate) json: String,
-}
-
-#[derive(Debug)]
-struct Latest {
-    snapshot: Arc<Snapshot>,
     began: Instant,
     rest_until: Instant,
 }
@@ -33,7 +28,7 @@ struct Latest {
 #[derive(Debug)]
 pub(crate) struct StatusCache {
     hub: Hub,
-    latest: Mutex<Option<Latest>>,
+    latest: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl StatusCache {
@@ -46,17 +41,15 @@ impl StatusCache {
         let asked = Instant::now();
         let mut latest = self.latest.lock().await;
         match &*latest {
-            Some(status) if status.began > asked => return Ok(Arc::clone(&status.snapshot)),
+            Some(status) if status.began > asked => return Ok(Arc::clone(status)),
             Some(status) => sleep_until(status.rest_until).await,
             None => {}
         }
         let began = Instant::now();
         let status = self.hub.status().await?;
         let json = serde_json::to_string(&status).expect("a status is plain data");
-        let snapshot = Arc::new(Snapshot { status, json });
         let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
-        *latest = Some(Latest { snapshot: Arc::clone(&snapshot), began, rest_until });
-        Ok(snapshot)
+        Ok(Arc::clone(latest.insert(Arc::new(Snapshot { status, json, began, rest_until }))))
     }
 }
 
@@ -72,9 +65,8 @@ mod tests {
     #[tokio::test]
     async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
-        let cache = Arc::new(StatusCache::new(
-            Hub::start(plan, Policy::default(), None, Storage::None, Vec::new()).await.unwrap(),
-        ));
+        let hub = Hub::start(plan, Policy::default(), None, Storage::None, Vec::new()).await.unwrap();
+        let cache = Arc::new(StatusCache::new(hub));
         let ask = |cache: Arc<StatusCache>| async move { cache.get().await.unwrap() };
         let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&cache))).collect();
         let mut statuses = crowd.join_all().await;

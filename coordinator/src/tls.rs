@@ -1,9 +1,9 @@
 //! What both servers need for TLS: a certificate, and a port that takes plain connections too, for health checks.
 
-use std::error::Error;
 use std::io;
 use std::sync::Arc;
 
+use anyhow::Context;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsAcceptor;
@@ -14,20 +14,15 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 /// The first byte of a TLS connection. No HTTP request begins with it.
 const TLS_HANDSHAKE: u8 = 22;
 
-/// A certificate or key that cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("the TLS certificate and key cannot be used: {0}")]
-pub struct TlsError(String);
-
-/// From a certificate chain and its key, in PEM.
-pub(crate) fn with_certificate(certificate: &[u8], key: &[u8]) -> Result<ServerConfig, TlsError> {
-    let configure = || -> Result<_, Box<dyn Error>> {
+/// A server's TLS, from a certificate chain and its key in PEM.
+pub fn certified_tls(certificate: &[u8], key: &[u8]) -> anyhow::Result<ServerConfig> {
+    let configure = || -> anyhow::Result<_> {
         let chain = CertificateDer::pem_slice_iter(certificate).collect::<Result<_, _>>()?;
         let key = PrivateKeyDer::from_pem_slice(key)?;
         let builder = ServerConfig::builder_with_provider(nqueens_proto::provider());
         Ok(builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_single_cert(chain, key)?)
     };
-    configure().map_err(|error| TlsError(error.to_string()))
+    configure().context("the TLS certificate and key cannot be used")
 }
 
 pub(crate) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}

@@ -5,6 +5,7 @@ use std::num::NonZeroU16;
 use std::ops::Range;
 use std::time::Duration;
 
+use nqueens_common::status::printable;
 use nqueens_common::{
     Appetite, Beat, BoardSize, Count, Identity, KernelName, Lease, Orders, Prefix, Report, RunId, Task, UnitId,
     Welcome, WorkerId,
@@ -12,6 +13,7 @@ use nqueens_common::{
 use tonic::Status;
 
 use crate::v1;
+use crate::v1::lease::Task as WireTask;
 
 /// Raise it whenever a worker or a coordinator of the last release could misread the other.
 const PROTOCOL: u32 = 4;
@@ -32,10 +34,8 @@ fn kernel_to_wire(kernel: KernelName) -> i32 {
 }
 
 fn kernel_from_wire(number: i32) -> Result<KernelName, Status> {
-    KernelName::ALL
-        .into_iter()
-        .find(|&kernel| kernel_to_wire(kernel) == number)
-        .ok_or_else(|| invalid(format_args!("there is no kernel {number}")))
+    let kernel = KernelName::ALL.into_iter().find(|&kernel| kernel_to_wire(kernel) == number);
+    kernel.ok_or_else(|| invalid(format_args!("there is no kernel {number}")))
 }
 
 impl From<&Identity> for v1::Worker {
@@ -60,15 +60,13 @@ fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
         return Err(invalid(format_args!("a build takes up to {MAX_BUILD_BYTES} bytes of visible ASCII")));
     }
     let threads = u16::try_from(worker.threads).ok().and_then(NonZeroU16::new);
+    let is_listed = |&kernel: &KernelName| worker.other_kernels.contains(&kernel_to_wire(kernel));
     Ok(Identity {
         id: WorkerId(worker.id),
         name: worker.name.parse().map_err(invalid)?,
         build: worker.build,
-        cpu: worker.cpu.map(|model| model.chars().take(MAX_CPU_CHARACTERS).collect()),
-        other_kernels: KernelName::ALL
-            .into_iter()
-            .filter(|&it| worker.other_kernels.contains(&kernel_to_wire(it)))
-            .collect(),
+        cpu: worker.cpu.map(|model| printable(&model).chars().take(MAX_CPU_CHARACTERS).collect()),
+        other_kernels: KernelName::ALL.into_iter().filter(is_listed).collect(),
         kernel: kernel_from_wire(worker.kernel)?,
         threads: threads.ok_or_else(|| invalid(format_args!("a worker cannot have {} threads", worker.threads)))?,
     })
@@ -224,14 +222,11 @@ impl TryFrom<v1::BeatResponse> for Orders {
 impl From<Lease> for v1::Lease {
     fn from(lease: Lease) -> Self {
         let (size, task) = match lease.task {
-            Task::RowSets(size, Range { start, end }) => (size, v1::lease::Task::RowSets(v1::RowSets { start, end })),
-            Task::Rings(size, Range { start, end }) => (size, v1::lease::Task::Rings(v1::RowSets { start, end })),
+            Task::RowSets(size, Range { start, end }) => (size, WireTask::RowSets(v1::RowSets { start, end })),
+            Task::Rings(size, Range { start, end }) => (size, WireTask::Rings(v1::RowSets { start, end })),
             Task::Prefixes(size, prefixes) => {
-                let prefixes = prefixes
-                    .into_iter()
-                    .map(|Prefix { columns, left, right, weight }| v1::Prefix { columns, left, right, weight })
-                    .collect();
-                (size, v1::lease::Task::Prefixes(v1::Prefixes { prefixes }))
+                let to_wire = |Prefix { columns, left, right, weight }| v1::Prefix { columns, left, right, weight };
+                (size, WireTask::Prefixes(v1::Prefixes { prefixes: prefixes.into_iter().map(to_wire).collect() }))
             }
         };
         Self { unit: lease.unit.0, n: size.get(), task: Some(task), kernel: kernel_to_wire(lease.kernel) }
@@ -244,21 +239,20 @@ impl TryFrom<v1::Lease> for Lease {
     fn try_from(lease: v1::Lease) -> Result<Self, Status> {
         let size = BoardSize::new(lease.n).map_err(invalid)?;
         let on_board = |v1::RowSets { start, end }| (start <= end && end <= 1 << size.get()).then_some(start..end);
+        let prefix = |v1::Prefix { columns, left, right, weight }| {
+            (columns & !size.mask() == 0 && (1..=2).contains(&weight)).then_some(Prefix {
+                columns,
+                left,
+                right,
+                weight,
+            })
+        };
         let task = match lease.task {
-            Some(v1::lease::Task::RowSets(range)) => on_board(range).map(|range| Task::RowSets(size, range)),
-            Some(v1::lease::Task::Rings(range)) => on_board(range).map(|range| Task::Rings(size, range)),
-            Some(v1::lease::Task::Prefixes(v1::Prefixes { prefixes })) => prefixes
-                .into_iter()
-                .map(|v1::Prefix { columns, left, right, weight }| {
-                    (columns & !size.mask() == 0 && (1..=2).contains(&weight)).then_some(Prefix {
-                        columns,
-                        left,
-                        right,
-                        weight,
-                    })
-                })
-                .collect::<Option<_>>()
-                .map(|prefixes| Task::Prefixes(size, prefixes)),
+            Some(WireTask::RowSets(range)) => on_board(range).map(|range| Task::RowSets(size, range)),
+            Some(WireTask::Rings(range)) => on_board(range).map(|range| Task::Rings(size, range)),
+            Some(WireTask::Prefixes(v1::Prefixes { prefixes })) => {
+                prefixes.into_iter().map(prefix).collect::<Option<_>>().map(|prefixes| Task::Prefixes(size, prefixes))
+            }
             None => None,
         };
         Ok(Self {

@@ -8,7 +8,7 @@ mod token;
 pub mod v1;
 
 pub use tls::provider;
-pub use token::{Purpose, Token, TokenError};
+pub use token::{Purpose, Token};
 
 /// The coordinator's port when an address names none.
 pub const DEFAULT_PORT: u16 = 7464;

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::{fmt, io};
 
+use anyhow::ensure;
 use ring::hkdf::{HKDF_SHA256, Salt};
 use subtle::ConstantTimeEq;
 use tonic::metadata::AsciiMetadataValue;
@@ -10,17 +11,6 @@ use tonic::metadata::AsciiMetadataValue;
 /// The secret that a coordinator shares with its workers. It never shows in a log.
 #[derive(Clone)]
 pub struct Token(String);
-
-/// Text that cannot be a token.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum TokenError {
-    /// It would let anyone in.
-    #[error("the token is empty")]
-    Empty,
-    /// It would not fit an HTTP header.
-    #[error("the token must be one line of printable ASCII, of at most {} characters", Token::MAX_BYTES)]
-    Unprintable,
-}
 
 /// What a key is good for. Neither the token nor another key can be worked out from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,17 +84,15 @@ impl Token {
 }
 
 impl FromStr for Token {
-    type Err = TokenError;
+    type Err = anyhow::Error;
 
     /// Drops the white space around it, which editors add.
-    fn from_str(text: &str) -> Result<Self, TokenError> {
-        match text.trim() {
-            "" => Err(TokenError::Empty),
-            text if text.len() > Self::MAX_BYTES || !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) => {
-                Err(TokenError::Unprintable)
-            }
-            text => Ok(Self(text.to_owned())),
-        }
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let (text, most) = (text.trim(), Self::MAX_BYTES);
+        ensure!(!text.is_empty(), "the token is empty");
+        let fits_header = text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        ensure!(fits_header, "the token must be one line of printable ASCII, of at most {most} characters");
+        Ok(Self(text.to_owned()))
     }
 }
 

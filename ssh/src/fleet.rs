@@ -152,7 +152,7 @@ impl Fleet {
 fn serve(series: &Series) -> anyhow::Result<Server> {
     let token = Token::random()?;
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, 0).into())?;
-    let address = listener.address();
+    let address = listener.address;
     tokio::spawn(GrpcServer::new(Some(token.clone())).with_clear_text().serve(listener, series.clone()));
     Ok(Server { address, token: token.reveal().into() })
 }

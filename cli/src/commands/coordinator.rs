@@ -116,7 +116,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 async fn open(run: &mut Run<'_>, args: &Args, trust: &Trust) -> anyhow::Result<Hub> {
     let hub = run.start(Policy { lease: args.lease }, trust).await?;
     if args.threads.is_none() {
-        bookkeeping::warn_if_above(hub.bookkeeping(), Resources::new(Kernel::PORTABLE, None, None).memory);
+        bookkeeping::warn_if_above(hub.bookkeeping, Resources::new(Kernel::PORTABLE, None, None).memory);
     }
     if let (Storage::File(path), None) = (&run.storage, &args.run.state) {
         Storage::announce(path);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use clap::builder::FalseyValueParser;
-use nqueens_coordinator::{Audience, GrpcServer, HttpServer};
+use nqueens_coordinator::{Audience, GrpcServer, HttpServer, ServerConfig, certified_tls};
 use nqueens_proto::Token;
 use nqueens_worker::{Credentials, MAX_TOKEN_FILE, Target, read_text};
 use tokio::task::spawn_blocking;
@@ -42,7 +42,7 @@ impl TokenArgs {
             (Some(path), _) => read_token(path).await.map(Some),
             (None, Err(VarError::NotPresent)) => Ok(None),
             (None, value) => {
-                let token = value.map_err(anyhow::Error::from).and_then(|text| Ok(text.parse()?));
+                let token = value.map_err(anyhow::Error::from).and_then(|text| text.parse());
                 token.map(Some).map_err(|error| usage(format!("NQUEENS_TOKEN: {error}")))
             }
         }
@@ -69,7 +69,8 @@ impl ServerAccess {
     pub async fn read(&self, has_own_workers: bool) -> anyhow::Result<ServerSecrets> {
         let tls = match (&self.tls_cert, &self.tls_key) {
             (Some(certificate), Some(key)) => {
-                Some((read_certificate("certificate", certificate).await?, read("key", key, MAX_PEM_FILE).await?))
+                let certificate = read_certificate("certificate", certificate).await?;
+                Some(certified_tls(certificate.as_bytes(), read("key", key, MAX_PEM_FILE).await?.as_bytes())?)
             }
             _ => None,
         };
@@ -82,12 +83,6 @@ impl ServerAccess {
             warn!("the token is short enough to guess; take {} random characters or more", Token::SAFE_LENGTH);
         }
         Ok(ServerSecrets { secret, tls, is_insecure: self.insecure })
-    }
-
-    /// What a worker should be given to reach a server that is bound to `address`.
-    pub fn advertised(&self, address: SocketAddr) -> String {
-        let scheme = if self.tls_cert.is_some() { "https://" } else { "" };
-        format!("{scheme}{}", reachable(address))
     }
 }
 
@@ -129,18 +124,22 @@ impl Secret {
 pub struct ServerSecrets {
     secret: Secret,
     is_insecure: bool,
-    /// A certificate chain and its key, in PEM.
-    tls: Option<(String, String)>,
+    tls: Option<ServerConfig>,
 }
 
 impl ServerSecrets {
-    pub fn grpc_server(&self) -> anyhow::Result<GrpcServer> {
+    pub fn grpc_server(&self) -> GrpcServer {
         let server = GrpcServer::new(self.secret.token().cloned());
-        match &self.tls {
-            Some((certificate, key)) => Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?),
-            None if self.is_insecure => Ok(server.with_clear_text()),
-            None => Ok(server),
+        match self.tls.clone() {
+            Some(tls) => server.with_certificate(tls),
+            None if self.is_insecure => server.with_clear_text(),
+            None => server,
         }
+    }
+
+    /// What a worker should be given to reach a server that is bound to `address`.
+    pub fn advertised(&self, address: SocketAddr) -> String {
+        format!("{}{}", if self.tls.is_some() { "https://" } else { "" }, reachable(address))
     }
 
     /// What to add to the command that starts a worker for a server at `address`.
@@ -155,18 +154,13 @@ impl ServerSecrets {
     }
 
     /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
-    pub fn http_server(&self, address: SocketAddr) -> anyhow::Result<HttpServer> {
-        let server = HttpServer::new(match &self.secret {
+    pub fn http_server(&self, address: SocketAddr) -> HttpServer {
+        let audience = match &self.secret {
             Secret::Own(token, _) if is_loopback(address) => Audience::ThisMachine(token.clone()),
             Secret::Given(token) | Secret::Own(token, _) => Audience::KeyHolders(token.clone()),
             Secret::None => Audience::Anyone,
-        });
-        match &self.tls {
-            Some((certificate, key)) if !is_loopback(address) => {
-                Ok(server.with_tls(certificate.as_bytes(), key.as_bytes())?)
-            }
-            _ => Ok(server),
-        }
+        };
+        HttpServer::new(audience, self.tls.clone().filter(|_| !is_loopback(address)))
     }
 }
 
@@ -192,13 +186,8 @@ impl ClientAccess {
             Some(path) => Some(read_certificate("certificate authority", path).await?.into_bytes()),
             None => None,
         };
-        Ok(Credentials {
-            token,
-            own_token: own_token::path(),
-            authority,
-            is_insecure: self.insecure,
-            ..Credentials::default()
-        })
+        let (own_token, is_insecure) = (own_token::path(), self.insecure);
+        Ok(Credentials { token, own_token, authority, is_insecure, ..Credentials::default() })
     }
 }
 

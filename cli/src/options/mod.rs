@@ -6,7 +6,6 @@ pub mod boards;
 pub mod compute;
 pub mod duration;
 pub mod environment;
-pub mod http;
 pub mod log;
 pub mod plan;
 pub mod run;

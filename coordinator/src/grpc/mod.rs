@@ -4,7 +4,6 @@ mod gate;
 mod probation;
 
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +15,6 @@ use nqueens_tally::{Conviction, Ruling};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::ServerConfig;
-use tokio_stream::StreamExt;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::service::InterceptorLayer;
 use tonic::service::interceptor::InterceptedService;
@@ -29,7 +27,7 @@ use self::probation::OnProbation;
 use crate::hub::HubError;
 use crate::listener::{FIRST_REQUEST, Listener};
 use crate::series::Series;
-use crate::tls::{self, TlsError};
+use crate::tls;
 
 /// Closes the connections of workers that vanished without a word.
 const KEEPALIVE: Duration = Duration::from_secs(60);
@@ -55,9 +53,9 @@ impl GrpcServer {
         Self { purposes: &[Purpose::Call, Purpose::CallCertified, Purpose::CallInClear], ..self }
     }
 
-    /// Speaks only TLS, with a certificate chain and its key in PEM.
-    pub fn with_tls(self, certificate: &[u8], key: &[u8]) -> Result<Self, TlsError> {
-        Ok(Self { tls: Some(tls::with_certificate(certificate, key)?), purposes: &[Purpose::CallCertified], ..self })
+    /// Speaks only TLS, with the certificate in `tls`.
+    pub fn with_certificate(self, tls: ServerConfig) -> Self {
+        Self { tls: Some(tls), purposes: &[Purpose::CallCertified], ..self }
     }
 
     /// Serves one board after another, until the future is dropped.
@@ -75,7 +73,7 @@ impl GrpcServer {
             .layer(InterceptorLayer::new(probation::end));
         // The limit on open files bounds this channel.
         let (ready, incoming) = mpsc::unbounded_channel();
-        let incoming = UnboundedReceiverStream::new(incoming).map(io::Result::Ok);
+        let incoming = UnboundedReceiverStream::new(incoming);
         tokio::select! {
             served = server.add_service(health).add_service(service).serve_with_incoming(incoming) => served,
             () = accept(listener, self.tls, ready) => Ok(()),
@@ -84,17 +82,21 @@ impl GrpcServer {
 }
 
 /// Each handshake has a task of its own, so that a slow one holds up no other.
-async fn accept(listener: Listener, tls: Option<ServerConfig>, ready: mpsc::UnboundedSender<OnProbation>) {
+async fn accept(
+    mut listener: Listener,
+    tls: Option<ServerConfig>,
+    ready: mpsc::UnboundedSender<io::Result<OnProbation>>,
+) {
     let tls = tls.map(|mut tls| {
         (tls.alpn_protocols, tls.send_tls13_tickets) = (vec![b"h2".to_vec()], 0);
         Arc::new(tls)
     });
-    let mut incoming = pin!(listener.incoming().filter_map(Result::ok));
-    while let Some(stream) = incoming.next().await {
+    loop {
+        let stream = listener.accept().await;
         let (tls, ready, deadline) = (tls.clone(), ready.clone(), Instant::now() + FIRST_REQUEST);
         tokio::spawn(async move {
             match timeout_at(deadline, tls::accept(stream, tls)).await {
-                Ok(Ok(accepted)) => drop(ready.send(OnProbation::new(accepted, deadline))),
+                Ok(Ok(accepted)) => drop(ready.send(Ok(OnProbation::new(accepted, deadline)))),
                 Ok(Err(error)) => debug!("a handshake has failed: {error}"),
                 Err(_) => debug!("closed a connection that made no call"),
             }
@@ -109,7 +111,7 @@ impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
         let (worker, board) = (Identity::try_from(request.into_inner())?, self.0.current().await);
         self.0.callers().hear(worker.id, Appetite::Hungry);
-        let (plan, heartbeat) = (board.hub.plan().clone(), board.hub.policy().heartbeat());
+        let (plan, heartbeat) = (board.hub.plan.clone(), board.hub.heartbeat);
         Ok(Response::new(Welcome { plan, heartbeat, boards_left: board.boards_left }.into()))
     }
 

@@ -8,7 +8,6 @@ mod metrics;
 mod routes;
 
 use std::collections::VecDeque;
-use std::pin::pin;
 use std::sync::Arc;
 use std::{io, thread};
 
@@ -22,12 +21,11 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_rustls::rustls::ServerConfig;
-use tokio_stream::StreamExt;
 
 pub use self::guard::Audience;
 use crate::listener::{FIRST_REQUEST, Listener};
 use crate::series::Series;
-use crate::tls::{self, Accepted, TlsError};
+use crate::tls::{self, Accepted};
 
 /// Beyond this the oldest connection is closed, so idle clients take neither the workers' file descriptors nor the
 /// next client's turn.
@@ -46,14 +44,9 @@ impl HttpServer {
     /// The port when an address names none.
     pub const DEFAULT_PORT: u16 = 7465;
 
-    /// A server in plain text.
-    pub fn new(audience: Audience) -> Self {
-        Self { audience, tls: None }
-    }
-
-    /// Speaks TLS instead, with a certificate chain and its key in PEM.
-    pub fn with_tls(self, certificate: &[u8], key: &[u8]) -> Result<Self, TlsError> {
-        Ok(Self { tls: Some(tls::with_certificate(certificate, key)?.into()), ..self })
+    /// Without `tls`, it speaks plain HTTP.
+    pub fn new(audience: Audience, tls: Option<ServerConfig>) -> Self {
+        Self { audience, tls: tls.map(Arc::new) }
     }
 
     /// The link to the dashboard, for those who reach this server at `address`.
@@ -84,11 +77,11 @@ impl HttpServer {
         outcome.await.map_err(io::Error::other)?
     }
 
-    async fn accept(self, listener: Listener, series: Series) {
+    async fn accept(self, mut listener: Listener, series: Series) {
         let routes = routes::all(series, self.audience);
         let mut connections = VecDeque::<JoinHandle<()>>::new();
-        let mut incoming = pin!(listener.incoming().filter_map(Result::ok));
-        while let Some(stream) = incoming.next().await {
+        loop {
+            let stream = listener.accept().await;
             connections.retain(|connection| !connection.is_finished());
             if connections.len() == MAX_CONNECTIONS
                 && let Some(oldest) = connections.pop_front()

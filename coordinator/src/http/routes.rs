@@ -69,12 +69,12 @@ fn health<S: Clone + Send + Sync + 'static>() -> Router<S> {
     Router::new().route("/healthz", get("ok\n"))
 }
 
-async fn status(State(series): State<Series>) -> Result<impl IntoResponse, Unavailable> {
+async fn status(State(series): State<Series>) -> Result<impl IntoResponse, HubError> {
     let snapshot = series.status().await?;
     Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(snapshot))))
 }
 
-async fn metrics(State(series): State<Series>) -> Result<impl IntoResponse, Unavailable> {
+async fn metrics(State(series): State<Series>) -> Result<impl IntoResponse, HubError> {
     let snapshot = series.status().await?;
     Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&snapshot.status)))
 }
@@ -88,16 +88,8 @@ impl AsRef<[u8]> for SharedJson {
     }
 }
 
-struct Unavailable(HubError);
-
-impl From<HubError> for Unavailable {
-    fn from(error: HubError) -> Self {
-        Self(error)
-    }
-}
-
-impl IntoResponse for Unavailable {
+impl IntoResponse for HubError {
     fn into_response(self) -> Response {
-        (StatusCode::SERVICE_UNAVAILABLE, format!("{}\n", self.0)).into_response()
+        (StatusCode::SERVICE_UNAVAILABLE, format!("{self}\n")).into_response()
     }
 }
