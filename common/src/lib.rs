@@ -32,7 +32,7 @@ pub use ring::Ring;
 pub use row_set::RowSet;
 pub use sample::Sample;
 pub use session::{Appetite, Beat, Identity, Orders, Welcome, WorkerId};
-pub use shard::{Shard, ShardError};
+pub use shard::Shard;
 pub use size::{BoardSize, SizeError};
 pub use unit::{Count, Lease, Report, Task, UnitId};
 pub use units_version::UnitsVersion;

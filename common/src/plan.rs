@@ -6,7 +6,6 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::stored_plan::StoredPlan;
 use crate::{BoardSize, Shard, SizeError, UnitsVersion, unit_size};
 
 /// How many chunks the row sets of a board are published in.
@@ -78,14 +77,10 @@ pub enum PlanError {
     /// Prefixes have no rings.
     #[error("--rings belongs to the colour method, and contradicts --method prefix, --prefix-rows and --first-rows")]
     RingsOfPrefixes,
-    /// Rings do not add up to chunks.
-    #[error("--rings contradicts --chunk, since a ring runs through many chunks: slice it with --row-sets")]
-    ChunkOfRings,
 }
 
 /// What to count. A plan that exists is valid, and has no choice left open.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "StoredPlan", into = "StoredPlan")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     size: BoardSize,
     pub(crate) terms: Terms,

@@ -14,15 +14,12 @@ pub struct Shard {
     count: u32,
 }
 
-/// A shard that does not exist.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a shard is I/K, with I from 0 to K - 1")]
-pub struct ShardError;
+const SYNTAX: &str = "a shard is I/K, with I from 0 to K - 1";
 
 impl Shard {
     /// Checks that `index` is below `count`.
-    pub fn new(index: u32, count: u32) -> Result<Self, ShardError> {
-        (index < count).then_some(Self { index, count }).ok_or(ShardError)
+    pub fn new(index: u32, count: u32) -> Result<Self, &'static str> {
+        (index < count).then_some(Self { index, count }).ok_or(SYNTAX)
     }
 
     /// Which part this is, from 0.
@@ -42,11 +39,11 @@ impl Shard {
 }
 
 impl FromStr for Shard {
-    type Err = ShardError;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, ShardError> {
-        let (index, count) = text.split_once('/').ok_or(ShardError)?;
-        let number = |text: &str| text.trim().parse().map_err(|_| ShardError);
+    fn from_str(text: &str) -> Result<Self, &'static str> {
+        let (index, count) = text.split_once('/').ok_or(SYNTAX)?;
+        let number = |text: &str| text.trim().parse().map_err(|_| SYNTAX);
         Self::new(number(index)?, number(count)?)
     }
 }
@@ -58,9 +55,9 @@ impl fmt::Display for Shard {
 }
 
 impl TryFrom<String> for Shard {
-    type Error = ShardError;
+    type Error = &'static str;
 
-    fn try_from(text: String) -> Result<Self, ShardError> {
+    fn try_from(text: String) -> Result<Self, &'static str> {
         text.parse()
     }
 }

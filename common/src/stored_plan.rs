@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::plan::Terms;
-use crate::{Method, Plan, PlanError, PlanOptions, Shard, UnitsVersion};
+use crate::{Method, Plan, PlanOptions, Shard, UnitsVersion};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct StoredPlan {
+struct StoredPlan {
     n: u32,
     method: StoredMethod,
     prefix_rows: Option<u32>,
@@ -26,29 +26,27 @@ enum StoredMethod {
     Rings,
 }
 
-impl From<Plan> for StoredPlan {
-    fn from(plan: Plan) -> Self {
-        let method = match plan.terms {
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let method = match self.terms {
             Terms::RowSets { .. } => StoredMethod::Colour,
             Terms::Rings { .. } => StoredMethod::Rings,
             Terms::Prefixes { .. } => StoredMethod::Prefix,
         };
-        let PlanOptions { n, prefix_rows, first_rows, row_sets, shard, .. } = plan.into();
-        Self { n, method, prefix_rows, first_rows, row_sets, shard }
+        let PlanOptions { n, prefix_rows, first_rows, row_sets, shard, .. } = self.clone().into();
+        StoredPlan { n, method, prefix_rows, first_rows, row_sets, shard }.serialize(serializer)
     }
 }
 
-impl TryFrom<StoredPlan> for Plan {
-    type Error = PlanError;
-
-    fn try_from(
-        StoredPlan { n, method, prefix_rows, first_rows, row_sets, shard }: StoredPlan,
-    ) -> Result<Self, PlanError> {
+impl<'de> Deserialize<'de> for Plan {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let StoredPlan { n, method, prefix_rows, first_rows, row_sets, shard } = StoredPlan::deserialize(deserializer)?;
         let (method, units) = match method {
             StoredMethod::Colour => (Method::Colour, UnitsVersion::Plain),
             StoredMethod::Rings => (Method::Colour, UnitsVersion::Rings),
             StoredMethod::Prefix => (Method::Prefix, UnitsVersion::Plain),
         };
         Self::try_from(PlanOptions { n, method: Some(method), units, prefix_rows, first_rows, row_sets, shard })
+            .map_err(de::Error::custom)
     }
 }

@@ -1,5 +1,6 @@
 //! The options that say what to count.
 
+use std::fmt::Display;
 use std::ops::Range;
 
 use clap::builder::FalseyValueParser;
@@ -56,54 +57,47 @@ pub struct Choices {
 impl PlanArgs {
     /// The plans for each board. All are checked before any is counted.
     pub fn plans(&self, environment: &Environment) -> anyhow::Result<Vec<Choices>> {
-        let units = environment.either(("rings", self.rings), ("no_rings", self.no_rings))?;
-        let units = units.map(|rings| if rings { UnitsVersion::Rings } else { UnitsVersion::Plain });
+        let rings = environment.either(("rings", self.rings), ("no_rings", self.no_rings))?;
+        if rings == Some(true) && self.chunk.is_some() {
+            let cause = "--rings contradicts --chunk, since a ring runs through many chunks: slice it with --row-sets";
+            return Err(contradiction(cause, &["rings"], environment));
+        }
+        let units = if rings == Some(true) { UnitsVersion::Rings } else { UnitsVersion::Plain };
         let choices = |&size| {
-            let plan = self.plan(size, units.unwrap_or_default(), environment)?;
-            if units.is_some() || plan.is_slice() {
+            let plan = self.plan(size, units, environment)?;
+            if rings.is_some() || plan.is_slice() {
                 return Ok(Choices { new: plan, other: None });
             }
             let new = plan.in_faster_units();
-            let other =
-                UnitsVersion::ALL.into_iter().flat_map(|units| plan.with_units_version(units)).find(|it| *it != new);
-            Ok(Choices { new, other })
+            let mut all = UnitsVersion::ALL.into_iter().flat_map(|units| plan.with_units_version(units));
+            Ok(Choices { other: all.find(|other| *other != new), new })
         };
         self.boards.sizes.iter().map(choices).collect()
     }
 
     fn plan(&self, size: BoardSize, units: UnitsVersion, environment: &Environment) -> anyhow::Result<Plan> {
-        if let (UnitsVersion::Rings, Some(_)) = (units, self.chunk) {
-            return Err(explain(PlanError::ChunkOfRings, environment));
-        }
         let chunk = self.chunk.map(|chunk| Plan::chunk_row_sets(size, chunk)).transpose().map_err(usage)?;
-        let plan = Plan::try_from(PlanOptions {
-            n: size.get(),
-            method: self.method,
-            units,
-            prefix_rows: self.prefix_rows,
-            first_rows: self.first_rows.clone(),
-            row_sets: chunk.or(self.row_sets.clone()),
-            shard: self.shard,
-        })
-        .map_err(|error| explain(error, environment))?;
-        if self.unique && plan.is_part() {
-            return Err(usage("--unique needs the whole board, not a slice or a shard"));
+        let (first_rows, row_sets) = (self.first_rows.clone(), chunk.or(self.row_sets.clone()));
+        let Self { method, prefix_rows, shard, .. } = *self;
+        match Plan::try_from(PlanOptions { n: size.get(), method, units, prefix_rows, first_rows, row_sets, shard }) {
+            Ok(plan) if self.unique && plan.is_part() => {
+                Err(usage("--unique needs the whole board, not a slice or a shard"))
+            }
+            Ok(plan) => Ok(plan),
+            Err(error @ PlanError::MixedMethods) => Err(contradiction(error, &["method", "prefix_rows"], environment)),
+            Err(error @ PlanError::RingsOfPrefixes) => {
+                Err(contradiction(error, &["rings", "method", "prefix_rows"], environment))
+            }
+            Err(error) => Err(usage(error)),
         }
-        Ok(plan)
     }
 }
 
-/// A contradiction is puzzling when half of it was never typed.
-fn explain(error: PlanError, environment: &Environment) -> anyhow::Error {
-    let suspects: &[&str] = match error {
-        PlanError::MixedMethods => &["method", "prefix_rows"],
-        PlanError::RingsOfPrefixes => &["rings", "method", "prefix_rows"],
-        PlanError::ChunkOfRings => &["rings"],
-        _ => &[],
-    };
-    match suspects.iter().find(|option| environment.gave(option)) {
-        Some(option) => usage(format!("{error} (NQUEENS_{} is set)", option.to_uppercase())),
-        None => usage(error),
+/// Names the variable behind one of `options`, since a contradiction is puzzling when half of it was never typed.
+fn contradiction(cause: impl Display, options: &[&str], environment: &Environment) -> anyhow::Error {
+    match options.iter().find(|option| environment.gave(option)) {
+        Some(option) => usage(format!("{cause} (NQUEENS_{} is set)", option.to_uppercase())),
+        None => usage(cause),
     }
 }
 
