@@ -19,7 +19,7 @@ const SHORTEST_STALL: Duration = Duration::from_secs(5);
 pub(crate) struct Gauges {
     pub(crate) expected_units: u64,
     /// The wall time that threads have spent on the units whose results came in.
-    pub(crate) finished_thread_time: Duration,
+    pub(crate) thread_time: Duration,
     best_progress: f64,
     pace: Pace,
     history: History,
@@ -31,7 +31,7 @@ impl Gauges {
         let start = Reading { at: now, results: tally.result_count(), cpu: tally.cpu(), thread_time: Duration::ZERO };
         Self {
             expected_units: tally.layout().expected_units(),
-            finished_thread_time: Duration::ZERO,
+            thread_time: Duration::ZERO,
             best_progress: 0.0,
             pace: Pace::new(start),
             history: History::new(start),
@@ -75,12 +75,8 @@ impl Gauges {
     }
 
     pub(crate) fn update(&mut self, tally: &Tally, roster: &Roster, policy: Policy, now: Instant) {
-        let reading = Reading {
-            at: now,
-            results: tally.result_count(),
-            cpu: tally.cpu(),
-            thread_time: self.finished_thread_time,
-        };
+        let reading =
+            Reading { at: now, results: tally.result_count(), cpu: tally.cpu(), thread_time: self.thread_time };
         // A killed worker keeps its lease for a while, but it is missed after a few heartbeats.
         let missed_after = (3 * policy.heartbeat()).max(Duration::from_secs(3));
         let alive = roster.iter().filter(|live| now - live.heard <= missed_after && !live.is_stalled);

@@ -135,14 +135,9 @@ impl Scheduler {
             self.roster.renew_all(now);
         }
         self.last_tick = now;
-        let expired: Vec<_> = self
-            .roster
-            .iter()
-            .filter(|live| live.presence == Presence::Here && live.origin == Origin::Remote)
-            .filter(|live| now - live.heard > self.policy.lease)
-            .map(|live| (live.identity.id, live.heard))
-            .collect();
-        for (worker, heard) in expired {
+        let can_expire = |live: &&LiveWorker| live.presence == Presence::Here && live.origin == Origin::Remote;
+        let expired = self.roster.iter().filter(can_expire).filter(|live| now - live.heard > self.policy.lease);
+        for (worker, heard) in expired.map(|live| (live.identity.id, live.heard)).collect::<Vec<_>>() {
             self.notices.push(Notice::Silent(self.roster.get_mut(worker).identity.name.clone()));
             // If nobody has been heard since, our own network is down, and the units are not to blame.
             let network_is_healthy = self.last_beat - heard > self.policy.lease / 2;
@@ -246,7 +241,7 @@ impl Scheduler {
         let effect = self.tally.apply(&record);
         let live = self.roster.get_mut(worker.id);
         live.units.remove(&unit);
-        self.gauges.finished_thread_time += live.timesheet.finish(unit, now);
+        self.gauges.thread_time += live.timesheet.finish(unit, now);
         self.release(unit, worker.id);
         if effect == Effect::Repeat {
             return;

@@ -46,12 +46,8 @@ impl Run {
             Report::new(lease.unit, count, kernel, Duration::from_millis(10))
         };
         let reports = leases.iter().map(report).collect();
-        let beat = Beat {
-            worker: crate::identity(id, "w", kernels, 1),
-            reports,
-            held: Vec::new(),
-            appetite: Appetite::Hungry,
-        };
+        let worker = crate::identity(id, "w", kernels, 1);
+        let beat = Beat { worker, reports, held: Vec::new(), appetite: Appetite::Hungry };
         let leases = self.scheduler.beat(&beat, self.origin, self.now)?.leases.into_iter();
         Ok(leases.map(|lease| Lease { holder: id, unit: lease.unit, kernel: lease.kernel }).collect())
     }

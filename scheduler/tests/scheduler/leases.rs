@@ -1,47 +1,24 @@
 //! Who is given which units, and when a run is done.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
+use nqueens_common::Appetite::{self, Finishing, Hungry, Leaving};
+use nqueens_common::KernelName::Portable;
 use nqueens_common::status::WorkerState;
-use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Report, UnitId};
-use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{Effect, Entry, Fault, Notice, Record, Tally, Verdict};
+use nqueens_common::{Beat, Count, Orders, PlanOptions, Report, UnitId};
+use nqueens_scheduler::{Origin, Refusal};
+use nqueens_tally::{Fault, Notice, Verdict};
 
-const LEASE: Duration = Duration::from_secs(30);
-const SECOND: Duration = Duration::from_secs(1);
+use crate::run::{LEASE, Run, SECOND};
 
-/// A scheduler, its ledger and its clock. Every unit is worth 1.
-struct Run {
-    scheduler: Scheduler,
-    ledger: Vec<Record>,
-    now: Instant,
-    origin: Origin,
-    unit_cpu: Duration,
-    kernel: KernelName,
-}
-
+/// Every unit is worth 1.
 impl Run {
-    fn of(options: PlanOptions, verify_percent: f64) -> Self {
-        let now = Instant::now();
-        let tally = Tally::new(Layout::new(Plan::try_from(options).unwrap()), verify_percent);
-        let scheduler = Scheduler::new(tally, Policy { lease: LEASE }, now);
-        Self {
-            scheduler,
-            ledger: Vec::new(),
-            now,
-            origin: Origin::Remote,
-            unit_cpu: SECOND,
-            kernel: KernelName::Portable,
-        }
-    }
-
     fn new(verify_percent: f64) -> Self {
         Self::of(PlanOptions { n: 20, ..Default::default() }, verify_percent)
     }
 
     fn units(&self) -> Count {
-        self.scheduler.tally().layout().units().count() as Count
+        self.layout().units().count() as Count
     }
 
     fn send(
@@ -51,51 +28,31 @@ impl Run {
         held: &[UnitId],
         appetite: Appetite,
     ) -> Result<Orders, Refusal> {
-        let kernel = self.kernel;
-        let beat = Beat {
-            worker: crate::identity(worker, &format!("w{worker}"), &[kernel], 1),
-            reports: counts.iter().map(|&(unit, count)| Report::new(unit, count, kernel, self.unit_cpu)).collect(),
-            held: held.to_vec(),
-            appetite,
-        };
-        let orders = self.scheduler.beat(&beat, self.origin, self.now);
-        self.ledger.extend(self.scheduler.take_entries().iter().filter_map(Entry::record).cloned());
-        orders
+        let worker = crate::identity(worker, &format!("w{worker}"), &[Portable], 1);
+        let reports = counts.iter().map(|&(unit, count)| Report::new(unit, count, Portable, self.unit_cpu)).collect();
+        self.beat(Beat { worker, reports, held: held.to_vec(), appetite })
     }
 
     /// The new leases of a hungry worker.
     fn ask(&mut self, worker: u64, held: &[UnitId]) -> Vec<UnitId> {
-        leased(self.send(worker, &[], held, Appetite::Hungry).unwrap())
+        leased(self.send(worker, &[], held, Hungry).unwrap())
     }
 
     fn report(&mut self, worker: u64, unit: UnitId, count: Count) {
-        let _ = self.send(worker, &[(unit, count)], &[], Appetite::Finishing);
+        let _ = self.send(worker, &[(unit, count)], &[], Finishing);
     }
 
     /// Lets a worker count until it is given nothing, and returns what it counted.
     fn drain(&mut self, worker: u64) -> Vec<UnitId> {
         let (mut counted, mut counts) = (Vec::new(), Vec::new());
         loop {
-            let units = leased(self.send(worker, &counts, &[], Appetite::Hungry).unwrap());
+            let units = leased(self.send(worker, &counts, &[], Hungry).unwrap());
             if units.is_empty() {
                 return counted;
             }
             counts = units.iter().map(|&unit| (unit, 1)).collect();
             counted.extend(units);
         }
-    }
-
-    fn wait(&mut self, time: Duration) {
-        for _ in 0..time.div_duration_f64(Scheduler::TICK) as u32 {
-            self.now += Scheduler::TICK;
-            self.scheduler.tick(self.now);
-        }
-    }
-
-    fn restart(&mut self) {
-        let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.scheduler.tally().verify_percent());
-        assert!(self.ledger.iter().all(|record| tally.apply(record) != Effect::Repeat), "the ledger holds a repeat");
-        self.scheduler = Scheduler::new(tally, Policy { lease: LEASE }, self.now);
     }
 }
 
@@ -106,9 +63,9 @@ fn leased(orders: Orders) -> Vec<UnitId> {
 #[test]
 fn one_worker_counts_each_unit_once() {
     let mut run = Run::new(0.0);
-    assert!(run.drain(1).into_iter().eq(run.scheduler.tally().layout().units()));
+    assert!(run.drain(1).into_iter().eq(run.layout().units()));
     assert_eq!(run.scheduler.total(), Some(run.units()));
-    assert!(run.send(2, &[], &[], Appetite::Hungry).unwrap().done);
+    assert!(run.send(2, &[], &[], Hungry).unwrap().done);
 }
 
 #[test]
@@ -140,7 +97,7 @@ fn a_stall_of_the_coordinator_expires_no_lease() {
 fn a_goodbye_frees_leases_at_once_and_a_late_heartbeat_gets_none() {
     let mut run = Run::new(0.0);
     let held = run.ask(1, &[]);
-    run.send(1, &[], &[], Appetite::Leaving).unwrap();
+    run.send(1, &[], &[], Leaving).unwrap();
     assert_eq!(run.ask(1, &held), []);
     assert_eq!(run.ask(2, &[]), held);
 }
@@ -148,7 +105,7 @@ fn a_goodbye_frees_leases_at_once_and_a_late_heartbeat_gets_none() {
 #[test]
 fn a_result_needs_no_lease_and_a_repeat_is_not_added() {
     let mut run = Run::new(0.0);
-    let unit = run.scheduler.tally().layout().units().last().unwrap();
+    let unit = run.layout().units().last().unwrap();
     for worker in [1, 1, 2] {
         run.report(worker, unit, 1);
     }
@@ -160,9 +117,9 @@ fn a_result_needs_no_lease_and_a_repeat_is_not_added() {
 #[test]
 fn a_result_for_an_empty_or_missing_block_is_refused() {
     let mut run = Run::new(0.0);
-    let layout = run.scheduler.tally().layout().clone();
+    let layout = run.layout().clone();
     for unit in [layout.positions().map(UnitId).find(|&unit| !layout.is_unit(unit)).unwrap(), UnitId(u64::MAX)] {
-        assert_eq!(run.send(1, &[(unit, 1)], &[], Appetite::Hungry), Err(Refusal::UnknownUnit(unit)));
+        assert_eq!(run.send(1, &[(unit, 1)], &[], Hungry), Err(Refusal::UnknownUnit(unit)));
     }
     assert_eq!(run.ledger, []);
 }
@@ -170,7 +127,7 @@ fn a_result_for_an_empty_or_missing_block_is_refused() {
 #[test]
 fn a_result_of_another_shard_is_kept_but_not_summed() {
     let mut run = Run::of(PlanOptions { n: 20, shard: "0/2".parse().ok(), ..Default::default() }, 0.0);
-    let foreign = Run::new(0.0).scheduler.tally().layout().units().last().unwrap();
+    let foreign = Run::new(0.0).layout().units().last().unwrap();
     run.report(1, foreign, 1);
     run.drain(1);
     assert_eq!(run.ledger.len() as Count, run.units() + 1);
@@ -196,7 +153,7 @@ fn a_fast_worker_gets_more_at_once_than_a_slow_one() {
         let mut batch = Vec::new();
         for _ in 0..8 {
             let counts: Vec<_> = batch.iter().map(|&unit| (unit, 1)).collect();
-            batch = leased(run.send(1, &counts, &[], Appetite::Hungry).unwrap());
+            batch = leased(run.send(1, &counts, &[], Hungry).unwrap());
         }
         batch.len()
     };
@@ -214,7 +171,7 @@ fn idle_workers_duplicate_the_leases_of_one_that_never_reports() {
     run.ask(1, &hoard);
     assert_eq!(run.drain(2), hoard);
     assert_eq!(run.scheduler.total(), Some(run.units()));
-    assert_eq!(run.send(1, &[], &hoard, Appetite::Hungry).unwrap().cancel, hoard);
+    assert_eq!(run.send(1, &[], &hoard, Hungry).unwrap().cancel, hoard);
 }
 
 #[test]
@@ -225,7 +182,7 @@ fn a_unit_lost_three_times_is_named_and_goes_to_the_back() {
         lost = run.ask(victim, &[]);
         for _ in 0..=LEASE.as_secs() {
             run.wait(SECOND);
-            run.send(1, &[], &[], Appetite::Finishing).unwrap();
+            run.send(1, &[], &[], Finishing).unwrap();
         }
     }
     assert!(run.scheduler.take_notices().contains(&Notice::Troubled(lost[0])));
@@ -247,7 +204,7 @@ fn units_are_not_blamed_when_every_worker_is_cut_off() {
 #[test]
 fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     let mut run = Run::new(0.0);
-    let units: Vec<_> = run.scheduler.tally().layout().units().take(3).collect();
+    let units: Vec<_> = run.layout().units().take(3).collect();
     let [disputed, unconfirmed, confirmed] = units[..] else { unreachable!() };
     for (unit, count) in [(disputed, 9), (unconfirmed, 9), (confirmed, 1)] {
         run.report(1, unit, count);
@@ -265,7 +222,7 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     assert_eq!(run.scheduler.total(), Some(run.units()));
     assert!(run.scheduler.status().progress >= status.progress);
     run.restart();
-    let Err(Refusal::Faulty(conviction)) = run.send(1, &[], &[], Appetite::Hungry) else { panic!("it may work") };
+    let Err(Refusal::Faulty(conviction)) = run.send(1, &[], &[], Hungry) else { panic!("it may work") };
     assert_eq!(conviction.fault, Fault::Outvoted { unit: disputed, claimed: 9, agreed: 1 });
     assert!(run.scheduler.status().workers.iter().any(|w| w.name == "w1" && w.state == WorkerState::Faulty));
 }
@@ -273,7 +230,7 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
 #[test]
 fn a_faulty_machine_that_comes_back_does_not_confirm_its_old_mistake() {
     let mut run = Run::new(100.0);
-    let units: Vec<_> = run.scheduler.tally().layout().units().take(2).collect();
+    let units: Vec<_> = run.layout().units().take(2).collect();
     for (worker, unit, count) in [(1, 0, 9), (1, 1, 9), (2, 0, 1), (3, 0, 1), (4, 1, 9)] {
         run.report(worker, units[unit], count);
     }
@@ -284,7 +241,7 @@ fn a_faulty_machine_that_comes_back_does_not_confirm_its_old_mistake() {
 fn a_late_result_that_disagrees_takes_the_total_back() {
     let mut run = Run::new(0.0);
     let unit = run.drain(1)[0];
-    let unsent = run.send(1, &[], &[], Appetite::Hungry).unwrap();
+    let unsent = run.send(1, &[], &[], Hungry).unwrap();
     run.report(2, unit, 9);
     assert_eq!(run.scheduler.total(), None);
     assert!(unsent.done && !run.scheduler.amend(unsent).done);
@@ -304,7 +261,7 @@ fn verification_waits_for_another_worker_and_takes_its_share() {
 fn a_local_worker_verifies_itself() {
     let mut run = Run { origin: Origin::Local, ..Run::new(100.0) };
     let unit = run.ask(1, &[])[0];
-    let recount = &run.send(1, &[(unit, 1)], &[], Appetite::Hungry).unwrap().leases[..];
+    let recount = &run.send(1, &[(unit, 1)], &[], Hungry).unwrap().leases[..];
     assert!(recount.iter().any(|lease| lease.unit == unit));
     run.drain(1);
     run.restart();
@@ -318,7 +275,7 @@ fn a_local_worker_that_contradicts_itself_is_stopped() {
     let unit = run.ask(1, &[])[0];
     run.report(1, unit, 9);
     run.report(1, unit, 1);
-    assert!(matches!(run.send(1, &[(unit, 1)], &[], Appetite::Hungry), Err(Refusal::Faulty(_))));
+    assert!(matches!(run.send(1, &[(unit, 1)], &[], Hungry), Err(Refusal::Faulty(_))));
 }
 
 #[test]
@@ -335,6 +292,6 @@ fn a_worker_that_holds_units_and_never_reports_is_not_shown_as_working() {
     assert_eq!(state_after(&mut run, LEASE.as_secs() - 1), WorkerState::Working);
     assert_eq!(state_after(&mut run, 4), WorkerState::Silent);
     assert!(run.scheduler.take_notices().contains(&Notice::Stalled("w1".parse().unwrap())));
-    run.send(1, &[(hoard[0], 1)], &hoard[1..], Appetite::Hungry).unwrap();
+    run.send(1, &[(hoard[0], 1)], &hoard[1..], Hungry).unwrap();
     assert_eq!(state_after(&mut run, 1), WorkerState::Working);
 }

@@ -3,6 +3,7 @@
 mod forecast;
 mod kernels;
 mod leases;
+mod run;
 mod simulation;
 
 use nqueens_common::{Identity, KernelName, WorkerId};

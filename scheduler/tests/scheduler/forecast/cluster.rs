@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Identity, KernelName, Layout, Report, UnitId};
-use nqueens_scheduler::{Origin, Policy, Scheduler};
-use nqueens_tally::{Entry, Record, Tally};
+use nqueens_common::{Appetite, Beat, Identity, KernelName, Plan, Report, UnitId};
+use nqueens_scheduler::{Policy, Scheduler};
+
+use crate::run::Run;
 
 const TICKS_BETWEEN_LOOKS: u32 = 4;
 
@@ -39,28 +40,31 @@ impl Worker {
     }
 }
 
-pub struct Cluster<'a> {
-    results: &'a Results,
-    scheduler: Scheduler,
-    ledger: Vec<Record>,
+pub struct Cluster {
+    pub results: Results,
+    run: Run,
     workers: Vec<Worker>,
     hired: u64,
-    now: Instant,
 }
 
-impl<'a> Cluster<'a> {
-    pub fn new(layout: Layout, results: &'a Results, verify_percent: f64) -> Self {
-        let now = Instant::now();
-        let scheduler = Scheduler::new(Tally::new(layout, verify_percent), Policy::default(), now);
-        Self { results, scheduler, ledger: Vec::new(), workers: Vec::new(), hired: 0, now }
+impl Cluster {
+    pub fn new(plan: &Plan, results: Results, verify_percent: f64) -> Self {
+        Self { results, run: Run::of(plan.clone().into(), verify_percent), workers: Vec::new(), hired: 0 }
     }
 
     pub fn hire(&mut self, workers: usize, threads: u16, speed: f64) {
         for _ in 0..workers {
             self.hired += 1;
             let identity = crate::identity(self.hired, "w", &[KernelName::Portable], threads);
-            let threads = vec![(None, self.now); threads.into()];
-            self.workers.push(Worker { identity, speed, share: 1.0, threads, queue: VecDeque::new(), heard: self.now });
+            let threads = vec![(None, self.run.now); threads.into()];
+            self.workers.push(Worker {
+                identity,
+                speed,
+                share: 1.0,
+                threads,
+                queue: VecDeque::new(),
+                heard: self.run.now,
+            });
         }
     }
 
@@ -76,11 +80,7 @@ impl<'a> Cluster<'a> {
 
     /// A new coordinator on the same ledger, with no workers.
     pub fn restart(&mut self) {
-        let mut tally = Tally::new(self.scheduler.tally().layout().clone(), self.scheduler.tally().verify_percent());
-        for record in &self.ledger {
-            tally.apply(record);
-        }
-        self.scheduler = Scheduler::new(tally, Policy::default(), self.now);
+        self.run.restart();
         self.workers.clear();
     }
 
@@ -91,11 +91,11 @@ impl<'a> Cluster<'a> {
             for _ in 0..TICKS_BETWEEN_LOOKS {
                 self.tick();
             }
-            let mut status = self.scheduler.status();
+            let mut status = self.run.scheduler.status();
             status.workers = Vec::new();
             status.throughput = status.throughput.pop().into_iter().collect();
             let arrived = status.progress >= progress;
-            looks.push((self.now, status));
+            looks.push((self.run.now, status));
             if arrived {
                 return looks;
             }
@@ -103,22 +103,21 @@ impl<'a> Cluster<'a> {
     }
 
     fn tick(&mut self) {
-        self.now += Scheduler::TICK;
+        self.run.now += Scheduler::TICK;
         for worker in &mut self.workers {
-            let reports = worker.work(self.results, self.now);
+            let reports = worker.work(&self.results, self.run.now);
             let running = worker.threads.iter().filter_map(|&(unit, _)| unit);
             let held: Vec<_> = running.chain(worker.queue.iter().copied()).collect();
             let pause = if held.len() < worker.threads.len() { Duration::ZERO } else { Policy::default().heartbeat() };
-            if reports.is_empty() && self.now - worker.heard < pause {
+            if reports.is_empty() && self.run.now - worker.heard < pause {
                 continue;
             }
-            worker.heard = self.now;
+            worker.heard = self.run.now;
             let beat = Beat { worker: worker.identity.clone(), reports, held, appetite: Appetite::Hungry };
-            let orders = self.scheduler.beat(&beat, Origin::Remote, self.now).unwrap();
+            let orders = self.run.beat(beat).unwrap();
             worker.queue.retain(|unit| !orders.cancel.contains(unit));
             worker.queue.extend(orders.leases.iter().map(|lease| lease.unit));
         }
-        self.ledger.extend(self.scheduler.take_entries().iter().filter_map(Entry::record).cloned());
-        self.scheduler.tick(self.now);
+        self.run.scheduler.tick(self.run.now);
     }
 }

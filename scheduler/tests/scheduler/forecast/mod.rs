@@ -10,19 +10,16 @@ use nqueens_common::{BoardSize, KernelName, Layout, Method, Plan, Report, UnitId
 
 use self::cluster::{Cluster, Results};
 
-fn layout(n: u32) -> Layout {
-    Layout::new(Plan::whole(BoardSize::new(n).unwrap(), Method::Colour))
-}
-
-/// Costs and counts with a long tail: exponential, and drawn independently, which real units improve on.
-fn invented(layout: &Layout, mean_seconds: f64, seed: u64) -> Results {
+/// A cluster whose costs and counts have a long tail: exponential and independent, which is worse than real units.
+fn invented(n: u32, verify_percent: f64, mean_seconds: f64, seed: u64) -> Cluster {
+    let plan = Plan::whole(BoardSize::new(n).unwrap(), Method::Colour);
     let mut random = Rng::with_seed(seed);
     let result = |unit| {
         let size = -(1.0 - random.f64()).ln();
         let cpu = Duration::from_secs_f64(mean_seconds * size);
         (unit, Report::new(unit, (1e9 * size) as u128, KernelName::Portable, cpu))
     };
-    layout.units().map(result).collect()
+    Cluster::new(&plan, Layout::new(plan.clone()).units().map(result).collect(), verify_percent)
 }
 
 /// The worst error of time left, as a share of the truth, from progress `from` to 90%. The last look is the end.
@@ -35,14 +32,10 @@ fn worst_error(looks: &[(Instant, Status)], from: f64) -> f64 {
 }
 
 #[track_caller]
-fn assert_within_a_fifth(mut cluster: Cluster<'_>, from: f64) {
+fn assert_within_a_fifth(mut cluster: Cluster, from: f64) {
     let looks = cluster.run_until(1.0);
     let (error, held) = (worst_error(&looks, from), time_coverage(&looks));
-    println!(
-        "time left is off by {:.1}% at worst; its range holds in {:.0}% of the looks",
-        100.0 * error,
-        100.0 * held
-    );
+    println!("time left is off by {:.1}% at worst; its range holds in {:.0}% of looks", 100.0 * error, 100.0 * held);
     assert!(error < 0.2 && held > 0.8, "time left is off by {error}, and its range holds in {held}");
 }
 
@@ -62,12 +55,12 @@ fn time_coverage(looks: &[(Instant, Status)]) -> f64 {
 }
 
 /// The first forecast of the CPU time of a run on `threads`, over its truth, and whether its range holds that.
-fn first_forecast(layout: &Layout, results: &Results, threads: u16, speed: f64) -> (f64, bool) {
-    let mut cluster = Cluster::new(layout.clone(), results, 0.0);
+fn first_forecast(mut cluster: Cluster, threads: u16, speed: f64) -> (f64, bool) {
     cluster.hire(1, threads, speed);
     let mut looks = std::iter::repeat_with(|| cluster.run_until(0.0).remove(0).1);
     let first = looks.find(|it| it.seconds_left.is_some()).unwrap();
-    let truth = results.values().map(|report| report.cpu.as_secs_f64()).sum::<f64>() / speed - first.cpu_seconds;
+    let truth =
+        cluster.results.values().map(|report| report.cpu.as_secs_f64()).sum::<f64>() / speed - first.cpu_seconds;
     let range = first.cpu_seconds_left_range.unwrap();
     (first.cpu_seconds_left.unwrap() / truth, (range.low..=range.high).contains(&truth))
 }
@@ -80,9 +73,9 @@ fn shuffled(results: &Results, seed: u64) -> Results {
 }
 
 /// In how many of 100 runs the first forecast's range holds the truth.
-fn first_forecasts(layout: &Layout, results: &Results, threads: u16, speed: f64) -> usize {
-    let firsts: Vec<_> =
-        (0..100).map(|seed| first_forecast(layout, &shuffled(results, seed), threads, speed)).collect();
+fn first_forecasts(plan: &Plan, results: &Results, threads: u16, speed: f64) -> usize {
+    let first = |seed| first_forecast(Cluster::new(plan, shuffled(results, seed), 0.0), threads, speed);
+    let firsts: Vec<_> = (0..100).map(first).collect();
     let worst = firsts.iter().map(|(ratio, _)| ratio.max(ratio.recip())).fold(1.0, f64::max);
     let held = firsts.iter().filter(|(_, holds)| *holds).count();
     println!(
@@ -93,19 +86,18 @@ fn first_forecasts(layout: &Layout, results: &Results, threads: u16, speed: f64)
 
 #[test]
 fn the_first_forecast_can_be_believed_though_quick_units_end_first() {
-    let results = invented(&layout(18), 2.0, 7);
+    let (plan, results) = (Plan::whole(BoardSize::new(18).unwrap(), Method::Colour), invented(18, 0.0, 2.0, 7).results);
     for threads in [1, 16] {
-        assert!(first_forecasts(&layout(18), &results, threads, 1.0) >= 90);
+        assert!(first_forecasts(&plan, &results, threads, 1.0) >= 90);
     }
 }
 
 #[test]
 fn long_units_look_alive_and_keep_the_cores_steady() {
-    let mut results = invented(&layout(21), 60.0, 8);
-    for (report, millis) in results.values_mut().zip([1, 100_000]) {
+    let mut cluster = invented(21, 0.0, 60.0, 8);
+    for (report, millis) in cluster.results.values_mut().zip([1, 100_000]) {
         report.cpu = Duration::from_millis(millis);
     }
-    let mut cluster = Cluster::new(layout(21), &results, 0.0);
     cluster.hire(1, 1, 1.0);
     cluster.throttle(0.5);
     let looks = cluster.run_until(0.01);
@@ -122,16 +114,14 @@ fn long_units_look_alive_and_keep_the_cores_steady() {
 
 #[test]
 fn time_left_holds_on_a_laptop_with_verification() {
-    let results = invented(&layout(22), 0.3, 1);
-    let mut cluster = Cluster::new(layout(22), &results, 30.0);
+    let mut cluster = invented(22, 30.0, 0.3, 1);
     cluster.hire(2, 2, 1.0);
     assert_within_a_fifth(cluster, 0.1);
 }
 
 #[test]
 fn time_left_holds_on_unequal_machines_with_long_units() {
-    let results = invented(&layout(25), 20.0, 2);
-    let mut cluster = Cluster::new(layout(25), &results, 0.0);
+    let mut cluster = invented(25, 0.0, 20.0, 2);
     cluster.hire(8, 8, 0.7);
     cluster.hire(8, 8, 2.0);
     assert_within_a_fifth(cluster, 0.1);
@@ -139,8 +129,7 @@ fn time_left_holds_on_unequal_machines_with_long_units() {
 
 #[test]
 fn time_left_follows_workers_that_join() {
-    let results = invented(&layout(24), 2.0, 3);
-    let mut cluster = Cluster::new(layout(24), &results, 0.0);
+    let mut cluster = invented(24, 0.0, 2.0, 3);
     cluster.hire(4, 4, 1.0);
     cluster.run_until(0.2);
     cluster.hire(8, 4, 1.0);
@@ -149,8 +138,7 @@ fn time_left_follows_workers_that_join() {
 
 #[test]
 fn time_left_follows_workers_that_are_killed() {
-    let results = invented(&layout(24), 2.0, 4);
-    let mut cluster = Cluster::new(layout(24), &results, 0.0);
+    let mut cluster = invented(24, 0.0, 2.0, 4);
     cluster.hire(8, 4, 1.0);
     cluster.run_until(0.2);
     cluster.kill(4);
@@ -159,8 +147,7 @@ fn time_left_follows_workers_that_are_killed() {
 
 #[test]
 fn time_left_follows_a_move_to_faster_machines() {
-    let results = invented(&layout(25), 1.0, 5);
-    let mut cluster = Cluster::new(layout(25), &results, 0.0);
+    let mut cluster = invented(25, 0.0, 1.0, 5);
     cluster.hire(1, 16, 1.0);
     cluster.run_until(0.3);
     cluster.restart();
@@ -170,8 +157,7 @@ fn time_left_follows_a_move_to_faster_machines() {
 
 #[test]
 fn time_left_is_unknown_once_nobody_counts() {
-    let results = invented(&layout(20), 1.0, 6);
-    let mut cluster = Cluster::new(layout(20), &results, 0.0);
+    let mut cluster = invented(20, 0.0, 1.0, 6);
     cluster.hire(1, 4, 1.0);
     assert!(cluster.run_until(0.1).last().unwrap().1.seconds_left.is_some());
     cluster.kill(0);
@@ -183,10 +169,9 @@ fn time_left_is_unknown_once_nobody_counts() {
 fn the_projection_holds_the_total_more_than_nine_times_in_ten() {
     const RUNS: u64 = 100;
     let one_run = |seed| {
-        let results = invented(&layout(20), 0.05, seed);
-        let mut cluster = Cluster::new(layout(20), &results, 0.0);
+        let mut cluster = invented(20, 0.0, 0.05, seed);
         cluster.hire(1, 4, 1.0);
-        coverage(&cluster.run_until(1.0), &results)
+        coverage(&cluster.run_until(1.0), &cluster.results)
     };
     let held = (0..RUNS).map(one_run).sum::<f64>() / RUNS as f64;
     println!("the range holds the total in {:.1}% of the looks", 100.0 * held);
@@ -200,7 +185,7 @@ fn replay_a_run() {
     let table = std::fs::read_to_string(std::env::var("NQUEENS_UNITS").unwrap()).unwrap();
     let rows: Vec<Vec<_>> = table.lines().skip(1).map(|row| row.split(',').collect()).collect();
     let size = rows[0][0].split(' ').next().unwrap().parse().unwrap();
-    let layout = Layout::new(Plan::whole(size, nqueens_common::Method::Colour).in_faster_units());
+    let plan = Plan::whole(size, Method::Colour).in_faster_units();
     let result = |row: &Vec<&str>| {
         let (unit, cpu) = (UnitId(row[1].parse().unwrap()), Duration::from_secs_f64(row[10].parse().unwrap()));
         (unit, Report::new(unit, row[4].parse().unwrap(), KernelName::Portable, cpu))
@@ -208,7 +193,7 @@ fn replay_a_run() {
     let results: Results = rows.iter().map(result).collect();
     let cpu: Duration = results.values().map(|report| report.cpu).sum();
     for threads in [1, 2, 16] {
-        let mut cluster = Cluster::new(layout.clone(), &results, 0.0);
+        let mut cluster = Cluster::new(&plan, results.clone(), 0.0);
         // Slowed down or sped up, so that the run takes five minutes.
         cluster.hire(1, threads, cpu.as_secs_f64() / f64::from(threads) / 300.0);
         let looks = cluster.run_until(1.0);
@@ -221,6 +206,6 @@ fn replay_a_run() {
     }
     for threads in [1, 128] {
         // Slowed down, so that a unit takes ten seconds.
-        first_forecasts(&layout, &results, threads, cpu.as_secs_f64() / results.len() as f64 / 10.0);
+        first_forecasts(&plan, &results, threads, cpu.as_secs_f64() / results.len() as f64 / 10.0);
     }
 }
