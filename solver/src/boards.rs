@@ -11,8 +11,8 @@ use nqueens_common::{BoardSize, Prefix};
 
 use crate::board::Board;
 use crate::kernel::Kernel;
-use crate::prefix::finder::PathFinder;
 use crate::prefix::path::{PATH_ROWS, Path};
+use crate::prefix::search::Search;
 
 /// With this many rows empty, the kernel first checks whether a branch has any solution. On large boards most have
 /// none, and one long search shows that far sooner than many short ones.
@@ -32,8 +32,8 @@ const SCOUTED_ROWS: RangeInclusive<usize> = 14..=17;
 pub struct Boards {
     size: BoardSize,
     selection: Selection,
-    finder: PathFinder,
-    /// The number of rows above those that `finder` fills.
+    search: Search,
+    /// The number of rows above those that `search` fills.
     first_rows: usize,
     /// The backtracking stack: each partial board, with the columns of its next row that are still to try.
     branches: Vec<(Prefix, u32)>,
@@ -62,7 +62,7 @@ impl Boards {
     }
 
     fn new(kernel: Kernel, size: BoardSize, selection: Selection) -> Self {
-        let mut finder = PathFinder::new(kernel, size);
+        let mut search = Search::new(kernel, size);
         let first_rows = (size.get() as usize).saturating_sub(PATH_ROWS);
         let first_columns = match selection {
             Selection::All => size.mask(),
@@ -71,10 +71,10 @@ impl Boards {
         };
         let prefix = Prefix::EMPTY;
         let (branches, paths) = match first_rows {
-            0 => (Vec::new(), finder.paths(prefix)),
+            0 => (Vec::new(), search.paths(prefix)),
             _ => (vec![(prefix, first_columns)], Vec::new()),
         };
-        Self { size, selection, finder, first_rows, branches, prefix, columns: [0; _], paths: paths.into_iter() }
+        Self { size, selection, search, first_rows, branches, prefix, columns: [0; _], paths: paths.into_iter() }
     }
 
     /// Moves on to the next placement of the first rows, if there is one.
@@ -91,11 +91,11 @@ impl Boards {
             self.columns[row] = column as u8;
             if row + 1 == self.first_rows {
                 self.prefix = child;
-                self.paths = self.finder.paths(child).into_iter();
+                self.paths = self.search.paths(child).into_iter();
                 return Some(());
             }
             let empty_rows = self.size.get() as usize - row - 1;
-            if !SCOUTED_ROWS.contains(&empty_rows) || self.finder.has_solution(child) {
+            if !SCOUTED_ROWS.contains(&empty_rows) || self.search.has_solution(child) {
                 self.branches.push((child, child.free(self.size)));
             }
         }

@@ -2,12 +2,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use nqueens_common::{BoardSize, Prefix};
+use nqueens_common::Prefix;
 
 use super::path::Path;
 use super::search::{Search, Solutions};
 use crate::cancel::Cancelled;
-use crate::kernel::Kernel;
 
 impl Solutions for Vec<Path> {
     const PATHS: bool = true;
@@ -30,21 +29,14 @@ impl Solutions for AnySolution {
     }
 }
 
-/// Finds the solutions below one prefix after another.
-pub(crate) struct PathFinder(Search);
-
-impl PathFinder {
-    pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
-        Self(Search::new(kernel, size))
-    }
-
+impl Search {
     pub(crate) fn has_solution(&mut self, prefix: Prefix) -> bool {
-        self.0.run::<AnySolution>(&[prefix], &AtomicBool::new(false)).is_err()
+        self.run::<AnySolution>(&[prefix], &AtomicBool::new(false)).is_err()
     }
 
     /// All the ways to complete `prefix`, in order. It has at most [`PATH_ROWS`](super::path::PATH_ROWS) empty rows.
     pub(crate) fn paths(&mut self, prefix: Prefix) -> Vec<Path> {
-        let mut paths: Vec<_> = self.0.run(&[prefix], &AtomicBool::new(false)).expect("nothing sets the flag");
+        let mut paths: Vec<_> = self.run(&[prefix], &AtomicBool::new(false)).expect("nothing sets the flag");
         paths.sort_unstable();
         paths
     }

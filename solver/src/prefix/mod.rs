@@ -4,7 +4,7 @@
 //! batch, a vector of boards at a time, and the [`search`] decides which batch is next. A [`spot_check`] then
 //! recounts a few branches by plain backtracking.
 
-pub(crate) mod finder;
+mod finder;
 mod pass;
 pub(crate) mod path;
 pub(crate) mod search;

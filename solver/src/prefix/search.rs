@@ -49,7 +49,7 @@ impl Solutions for Count {
     }
 }
 
-pub(super) struct Search {
+pub(crate) struct Search {
     kernel: Kernel,
     size: BoardSize,
     /// Indexed by the number of empty rows. Every board in them has a free square in its next row.
@@ -57,7 +57,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(kernel: Kernel, size: BoardSize) -> Self {
+    pub(crate) fn new(kernel: Kernel, size: BoardSize) -> Self {
         Self { kernel, size, stacks: Vec::new() }
     }
 
@@ -70,12 +70,8 @@ impl Search {
             let rows = open.count_ones() as usize;
             if rows == 0 || prefix.free(self.size) != 0 {
                 self.stacks.resize_with(self.stacks.len().max(rows + 1), Stack::new);
-                self.stacks[rows].push(Node {
-                    open,
-                    left: prefix.left,
-                    right: prefix.right & self.size.mask(),
-                    path: 0,
-                });
+                let (left, right) = (prefix.left, prefix.right & self.size.mask());
+                self.stacks[rows].push(Node { open, left, right, path: 0 });
                 self.shrink(rows, BATCH, &mut solutions, cancel)?;
             }
         }
