@@ -41,30 +41,24 @@ pub struct Lists {
 
 #[derive(Clone, PartialEq)]
 struct List {
-    source: Source,
+    /// `None` for hosts in the option itself.
+    path: Option<PathBuf>,
+    /// A pipe can be read only once.
+    can_change: bool,
     text: String,
-}
-
-#[derive(Clone, PartialEq)]
-enum Source {
-    Argument,
-    /// It can be read only once.
-    Pipe(PathBuf),
-    File(PathBuf),
 }
 
 impl Lists {
     pub async fn read(args: &SshArgs) -> anyhow::Result<Self> {
         let mut lists = Vec::new();
         for value in &args.ssh {
-            let list = match value.strip_prefix("@").map(PathBuf::from) {
-                Some(path) => {
-                    let text = read_file(&path).await?;
-                    let kind = || if path.is_file() { Source::File(path) } else { Source::Pipe(path) };
-                    List { source: spawn_blocking(kind).await?, text }
-                }
-                None => List { source: Source::Argument, text: value.to_string_lossy().into_owned() },
+            let path = value.strip_prefix("@").map(PathBuf::from);
+            let text = match &path {
+                Some(path) => read_file(path).await?,
+                None => value.to_string_lossy().into_owned(),
             };
+            let list =
+                spawn_blocking(|| List { can_change: path.as_deref().is_some_and(Path::is_file), path, text }).await?;
             if list.hosts()?.is_empty() {
                 bail!(BadList(format!("{} names no host", list.name())));
             }
@@ -74,13 +68,13 @@ impl Lists {
     }
 
     pub fn can_change(&self) -> bool {
-        self.lists.iter().any(|list| matches!(list.source, Source::File(_)))
+        self.lists.iter().any(|list| list.can_change)
     }
 
     pub async fn read_again(&self) -> anyhow::Result<Self> {
         let mut latest = self.clone();
         for list in &mut latest.lists {
-            if let Source::File(path) = &list.source {
+            if let Some(path) = list.path.as_ref().filter(|_| list.can_change) {
                 list.text = read_file(path).await?;
                 // An editor empties a file before it writes it.
                 ensure!(!list.text.trim().is_empty(), "{} is empty", path.display());
@@ -108,16 +102,13 @@ impl Lists {
 
 impl List {
     fn name(&self) -> String {
-        match &self.source {
-            Source::Argument => "--ssh".to_owned(),
-            Source::Pipe(path) | Source::File(path) => path.display().to_string(),
-        }
+        self.path.as_ref().map_or("--ssh".to_owned(), |path| path.display().to_string())
     }
 
     fn hosts(&self) -> anyhow::Result<Vec<Host>> {
-        let hosts = match self.source {
-            Source::Argument => cells(&self.text, &[',', '\n']).try_fold(Vec::new(), add),
-            Source::Pipe(_) | Source::File(_) => parse_file(&self.text),
+        let hosts = match self.path {
+            None => cells(&self.text, &[',', '\n']).try_fold(Vec::new(), add),
+            Some(_) => parse_file(&self.text),
         };
         hosts.map_err(|cause| BadList(format!("{}: {cause}", self.name())).into())
     }

@@ -92,15 +92,10 @@ pub async fn start(
 fn script(Host { name, options, .. }: &Host, Binary { bytes, hash }: &Binary) -> String {
     let names_its_sources = BUILD != PROGRAM_VERSION && !BUILD.ends_with(".modified");
     let build = if names_its_sources && options.binary.is_none() { BUILD } else { "" };
-    format!(
-        "{}start {PROGRAM_VERSION} {hash:016x} {} '{}' {} ssh-worker --quiet --log-format json --name '{name}'{}\n",
-        // Git may have checked it out with Windows line endings.
-        SCRIPT.replace('\r', ""),
-        bytes.len(),
-        build,
-        options.nice.unwrap_or(0),
-        options.of_worker()
-    )
+    // Git may have checked it out with Windows line endings.
+    let (script, size, nice) = (SCRIPT.replace('\r', ""), bytes.len(), options.nice.unwrap_or(0));
+    let worker = format!("ssh-worker --quiet --log-format json --name '{name}'{}", options.of_worker());
+    format!("{script}start {PROGRAM_VERSION} {hash:016x} {size} '{build}' {nice} {worker}\n")
 }
 
 /// What to tell the user of a script that has failed with `message`, and printed `cause`.
