@@ -10,7 +10,7 @@ use crate::commands::{
 };
 use crate::exit::usage;
 use crate::interrupt::Interrupt;
-use crate::options::environment::{Environment, ignore_stray_variables};
+use crate::options::environment::{Environment, adapt_to_variables};
 use crate::options::log::LogArgs;
 
 const EXAMPLES: &str = "\
@@ -98,15 +98,13 @@ impl Cli {
     pub fn read() -> anyhow::Result<(Self, Environment)> {
         // So that `-1` gets the complaint of the value that it was meant for, and not "unexpected argument".
         let command = Self::command().mut_subcommands(|command| command.allow_negative_numbers(true));
-        let matches = ignore_stray_variables(command).try_get_matches();
-        matches.and_then(|matches| Ok((Self::from_arg_matches(&matches)?, Environment::of(&matches)))).map_err(
-            |error| {
-                if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-                    error.exit();
-                }
-                usage(one_line(&error.to_string()))
-            },
-        )
+        let read = adapt_to_variables(command).try_get_matches();
+        match read.and_then(|matches| Ok((Self::from_arg_matches(&matches)?, Environment::of(&matches)))) {
+            Err(help) if !help.use_stderr() || help.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+                help.exit()
+            }
+            read => read.map_err(|error| usage(one_line(&error.to_string()))),
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Every command listens, even one with nothing to save: as PID 1, a process with no handler never gets SIGTERM.
 
-use std::future::pending;
 use std::io;
 use std::pin::pin;
 use std::sync::{Arc, Once, OnceLock};
@@ -105,13 +104,10 @@ impl Interrupt {
         self.appetite.clone()
     }
 
-    /// The error of a command that was asked to stop.
+    /// Waits for the first request to stop.
     pub async fn stopped(&self) -> Stop {
         let _ = self.appetite.clone().wait_for(|&appetite| appetite != Appetite::Hungry).await;
-        match self.cause.get() {
-            Some(&stop) => stop,
-            None => pending().await,
-        }
+        *self.cause.get().expect("the cause is set before the appetite changes, and the listener never ends")
     }
 
     /// Runs `work`, and drops it at the first request to stop.

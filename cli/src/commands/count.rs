@@ -2,7 +2,6 @@
 
 use nqueens_ledger::Storage;
 use nqueens_scheduler::{Origin, Policy};
-use nqueens_worker::Resources;
 
 use crate::interrupt::Interrupt;
 use crate::options::compute::ComputeArgs;
@@ -11,7 +10,7 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::progress;
 use crate::run::Run;
-use crate::trust::{Machines, Trust};
+use crate::trust::Machines;
 use crate::{bookkeeping, local};
 
 /// Up to this N, a count takes seconds, and its user wants only the number.
@@ -44,25 +43,21 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
     for mut run in runs {
         let is_small = run.plan.size().get() <= LARGEST_SMALL_BOARD;
         run.answer.is_terse = is_small && args.run.verify.is_none() && args.run.state.is_none();
-        count(run, &mut trust, resources, interrupt).await?;
+        run.answer.kernel = Some(resources.kernel.name());
+        bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
+        let hub = run.start(Policy::default(), &trust).await?;
+
+        let worked = tokio::select! {
+            worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,
+            never = progress::show(&hub) => match never {},
+        };
+        let carried = trust.carry_over(&hub).await;
+        let (outcome, status) = run.close(&hub).await?;
+        worked.and(carried)?;
+        match outcome {
+            Some(outcome) => run.print(outcome).await?,
+            None => return Err(run.stopped(interrupt.stopped().await, status)),
+        }
     }
     Ok(())
-}
-
-async fn count(mut run: Run<'_>, trust: &mut Trust, resources: Resources, interrupt: &Interrupt) -> anyhow::Result<()> {
-    run.answer.kernel = Some(resources.kernel.name());
-    bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
-    let hub = run.start(Policy::default(), trust).await?;
-
-    let worked = tokio::select! {
-        worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,
-        never = progress::show(&hub) => match never {},
-    };
-    let carried = trust.carry_over(&hub).await;
-    let (outcome, status) = run.close(&hub).await?;
-    worked.and(carried)?;
-    match outcome {
-        Some(outcome) => run.print(outcome).await,
-        None => Err(run.stopped(interrupt.stopped().await, status)),
-    }
 }

@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_SAMPLE_FOR", value_name = "T", value_parser = a_second_or_more)]
     sample_for: Option<Duration>,
     /// Print one JSON object
-    #[arg(long, env = "NQUEENS_JSON", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_JSON")]
     json: bool,
     #[command(flatten)]
     plan: PlanArgs,

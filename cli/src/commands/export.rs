@@ -1,11 +1,12 @@
 //! `nqueens export`: prints a ledger's results.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::PathBuf;
 
 use nqueens_ledger::{ExportFormat, export_chunks, export_units};
 
 use crate::interrupt::Interrupt;
+use crate::output::stdout::ignore_closed_pipe;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,9 +51,7 @@ pub async fn run(Args { state, by, format }: Args, interrupt: &Interrupt) -> any
         By::Unit => export_units(&state, format, io::stdout()),
         By::Chunk => export_chunks(&state, format, io::stdout()),
     };
-    interrupt.blocking(export).await.or_else(|error| match error.downcast_ref().map(io::Error::kind) {
-        Some(ErrorKind::BrokenPipe) => Ok(()),
-        Some(_) => Err(error.context("cannot write the export")),
-        None => Err(error),
-    })
+    let explain =
+        |error: anyhow::Error| if error.is::<io::Error>() { error.context("cannot write the export") } else { error };
+    interrupt.blocking(export).await.or_else(ignore_closed_pipe).map_err(explain)
 }

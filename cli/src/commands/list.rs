@@ -1,12 +1,11 @@
 //! `nqueens list`: streams the solutions themselves.
 
-use std::io::ErrorKind;
-
 use anyhow::Context;
 use nqueens_solver::{BoardSize, Boards};
 
 use crate::interrupt::Interrupt;
 use crate::output::boards::{Format, print};
+use crate::output::stdout::ignore_closed_pipe;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +23,7 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_FORMAT", default_value = "board", ignore_case = true)]
     format: Format,
     /// Of boards that are rotations or reflections of each other, print only the first
-    #[arg(long, env = "NQUEENS_UNIQUE", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_UNIQUE")]
     unique: bool,
     /// Stop after K boards
     #[arg(long, env = "NQUEENS_LIMIT", value_name = "K", value_parser = limit)]
@@ -37,9 +36,6 @@ fn limit(text: &str) -> Result<usize, &'static str> {
 
 pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let boards = if args.unique { Boards::unique } else { Boards::all };
-    let list = move || match print(args.size, boards(args.size), args.format, args.limit) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        printed => printed.context("cannot print the boards"),
-    };
-    interrupt.blocking(list).await
+    let list = move || print(args.size, boards(args.size), args.format, args.limit).context("cannot print the boards");
+    interrupt.blocking(list).await.or_else(ignore_closed_pipe)
 }

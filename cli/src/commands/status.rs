@@ -1,12 +1,11 @@
 //! `nqueens status`: how a run stands, from its coordinator or its ledgers.
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::bail;
-use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use nqueens_common::status::Status;
 use nqueens_worker::Target;
 use tokio::time::sleep;
@@ -17,6 +16,7 @@ use crate::options::access::ClientAccess;
 use crate::options::duration::duration;
 use crate::options::environment::Environment;
 use crate::output::status::shards;
+use crate::output::stdout::ignore_closed_pipe;
 use crate::output::watch::View;
 use crate::status_source::{REFRESH, Source};
 
@@ -37,13 +37,13 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_STATE", value_name = "FILE", num_args = 1..)]
     state: Vec<PathBuf>,
     /// Look again every second, until the count ends
-    #[arg(long, env = "NQUEENS_WATCH", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_WATCH")]
     watch: bool,
     /// With --watch, exit with status 1 when the coordinator has been gone for this long
     #[arg(long, env = "NQUEENS_PATIENCE", value_name = "T", default_value = "10s", value_parser = duration)]
     patience: Duration,
     /// Print one line of JSON for each look at each run
-    #[arg(long, env = "NQUEENS_JSON", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_JSON")]
     json: bool,
     #[command(flatten)]
     access: ClientAccess,
@@ -79,10 +79,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
     if let Some(last) = view.clear() {
         let _ = interrupt.print(last).await;
     }
-    match outcome? {
-        Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == ErrorKind::BrokenPipe) => Ok(()),
-        outcome => outcome,
-    }
+    outcome?.or_else(ignore_closed_pipe)
 }
 
 async fn show(args: &Args, environment: &Environment, view: &mut View) -> anyhow::Result<()> {

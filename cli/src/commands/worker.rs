@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::anyhow;
-use clap::builder::{FalseyValueParser, OsStringValueParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use nqueens_common::WorkerName;
 use nqueens_worker::{Dialler, End, Remote, Resources, Route, Target, identify, work};
 use tracing::info;
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_PATIENCE", value_name = "T", value_parser = duration)]
     patience: Option<Duration>,
     /// When the count has ended, wait for the next coordinator at this address
-    #[arg(long, env = "NQUEENS_STAY", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_STAY")]
     stay: bool,
     /// Stop after this long, hand the unfinished units back, and exit with status 75
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]

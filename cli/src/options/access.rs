@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
-use clap::builder::FalseyValueParser;
 use nqueens_coordinator::{Audience, GrpcServer, HttpServer, ServerConfig, certified_tls};
 use nqueens_proto::Token;
 use nqueens_worker::{Credentials, MAX_TOKEN_FILE, Target, read_text};
@@ -54,7 +53,7 @@ pub struct ServerAccess {
     #[command(flatten)]
     token: TokenArgs,
     /// Let anyone join and look, in clear text. With a token given, ask for that, but take calls in clear text too
-    #[arg(long, env = "NQUEENS_INSECURE", value_parser = FalseyValueParser::new(), help_heading = "Access")]
+    #[arg(long, env = "NQUEENS_INSECURE", help_heading = "Access")]
     insecure: bool,
     /// Serve gRPC, and HTTP beyond loopback, over TLS with this certificate chain in PEM
     #[arg(long, env = "NQUEENS_TLS_CERT", value_name = "FILE", requires = "tls_key", help_heading = "Access")]
@@ -172,7 +171,7 @@ pub struct ClientAccess {
     #[arg(long, env = "NQUEENS_TLS_CA", value_name = "FILE", help_heading = "Access")]
     tls_ca: Option<PathBuf>,
     /// Speak clear text even with a token, as to a proxy. An http:// address does the same
-    #[arg(long, env = "NQUEENS_INSECURE", value_parser = FalseyValueParser::new(), help_heading = "Access")]
+    #[arg(long, env = "NQUEENS_INSECURE", help_heading = "Access")]
     insecure: bool,
 }
 

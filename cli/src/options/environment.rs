@@ -2,8 +2,9 @@
 
 use std::env;
 
+use clap::builder::FalseyValueParser;
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::exit::usage;
 
@@ -33,11 +34,13 @@ impl Environment {
     }
 }
 
-/// Makes the options of `program` ignore the variables that are not meant for them.
-pub fn ignore_stray_variables(program: Command) -> Command {
+/// Makes the options of `program` ignore variables that are not meant for them, and flags accept values like `1` or `no`.
+pub fn adapt_to_variables(program: Command) -> Command {
     let options: Vec<Arg> = program.get_subcommands().flat_map(Command::get_arguments).cloned().collect();
-    let ignore_if_stray = |option: Arg| {
+    let adapt = |option: Arg| {
         let Some(value) = option.get_env().and_then(env::var_os) else { return option };
+        let is_flag = matches!(option.get_action(), ArgAction::SetTrue);
+        let option = if is_flag { option.value_parser(FalseyValueParser::new()) } else { option };
         let value = value.to_string_lossy();
         let takes_it = |option: &Arg| option.get_possible_values().iter().any(|known| known.matches(&value, true));
         // `list` and `export` both read NQUEENS_FORMAT, but have different formats.
@@ -47,5 +50,5 @@ pub fn ignore_stray_variables(program: Command) -> Command {
         // Templates and job scripts leave a variable empty to mean that it is not set.
         if value.is_empty() || is_for_another { option.env(None::<&str>) } else { option }
     };
-    program.mut_args(ignore_if_stray).mut_subcommands(|command| command.mut_args(ignore_if_stray))
+    program.mut_args(adapt).mut_subcommands(|command| command.mut_args(adapt))
 }

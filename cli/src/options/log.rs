@@ -1,6 +1,5 @@
 //! The options that say how much to log, and in what form.
 
-use clap::builder::FalseyValueParser;
 use tracing::Level;
 
 use super::environment::Environment;
@@ -10,10 +9,10 @@ use crate::output::log::LogFormat;
 #[command(next_help_heading = "Log")]
 pub struct LogArgs {
     /// Also log each connection, heartbeat, unit and commit. RUST_LOG gives finer control
-    #[arg(short, long, env = "NQUEENS_VERBOSE", global = true, value_parser = FalseyValueParser::new())]
+    #[arg(short, long, env = "NQUEENS_VERBOSE", global = true)]
     verbose: bool,
     /// Log only warnings and errors, and show no progress
-    #[arg(short, long, env = "NQUEENS_QUIET", global = true, value_parser = FalseyValueParser::new())]
+    #[arg(short, long, env = "NQUEENS_QUIET", global = true)]
     quiet: bool,
     /// The form of the log on stderr
     #[arg(long, env = "NQUEENS_LOG_FORMAT", value_name = "FORMAT", default_value = "text", global = true)]

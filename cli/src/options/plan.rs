@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use clap::builder::FalseyValueParser;
 use nqueens_common::{BoardSize, Method, Plan, PlanError, PlanOptions, Shard, UnitsVersion};
 
 use super::boards::{self, Boards};
@@ -21,10 +20,10 @@ pub struct PlanArgs {
     #[arg(long, env = "NQUEENS_METHOD", value_parser = method(), hide_possible_values = true)]
     method: Option<Method>,
     /// Count rings of row sets [default: where they are faster, for a new run that is no slice]
-    #[arg(long, env = "NQUEENS_RINGS", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_RINGS")]
     rings: bool,
     /// Count plain row sets, which add up to the published chunks
-    #[arg(long, env = "NQUEENS_NO_RINGS", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_NO_RINGS")]
     no_rings: bool,
     /// Split the work by the queens of the first K rows, or of 8 if K is more; implies the prefix method [default: chosen from N]
     #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
@@ -42,7 +41,7 @@ pub struct PlanArgs {
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
     /// Count solutions that are rotations or reflections of each other as one
-    #[arg(long, env = "NQUEENS_UNIQUE", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_UNIQUE")]
     pub unique: bool,
 }
 

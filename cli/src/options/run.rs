@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::FalseyValueParser;
-
 use super::duration::duration;
 use super::environment::Environment;
 use crate::ledger_choice::Wanted;
@@ -18,7 +16,7 @@ pub struct RunArgs {
     #[arg(long, env = "NQUEENS_STATE", value_name = "FILE")]
     pub state: Option<PathBuf>,
     /// Keep no ledger: an interrupted run starts again
-    #[arg(long, env = "NQUEENS_NO_STATE", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_NO_STATE")]
     no_state: bool,
     /// Count this share of the units twice, on another worker and kernel [default: as the ledger has it, else 0]
     #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]

@@ -46,7 +46,7 @@ struct Json {
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct AnswerFormat {
     /// Print one JSON object, with the count as a string under "count"
-    #[arg(long, env = "NQUEENS_JSON", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_JSON")]
     json: bool,
 }
 

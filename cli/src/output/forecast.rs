@@ -141,12 +141,8 @@ impl fmt::Display for Forecast {
             let percent = self.verify_percent;
             writeln!(f, "verify    included: {percent}% again on {kernel}, at {cost} times the cost of a first count")?;
         }
-        writeln!(
-            f,
-            "time      {time} on {} core{} ({time_low} to {time_high})",
-            self.cores,
-            plural(self.cores.into())
-        )?;
+        let cores = self.cores;
+        writeln!(f, "time      {time} on {cores} core{} ({time_low} to {time_high})", plural(cores.into()))?;
         if let Some(seconds) = self.within_seconds {
             writeln!(f, "cores     {}", self.cores_within(seconds))?;
         }

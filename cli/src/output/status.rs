@@ -18,47 +18,36 @@ const FEW: usize = 3;
 const FIGURES_WIDTH: usize = 60;
 
 /// How much fits.
-#[derive(Clone, Copy, Debug)]
-pub enum Room {
-    Terminal {
-        rows: usize,
-        columns: usize,
-    },
-    /// A file or a pipe takes every worker, so that `grep` finds any.
-    Unlimited,
+#[derive(Clone, Copy, PartialEq)]
+pub struct Room {
+    pub rows: usize,
+    pub columns: usize,
 }
 
 impl Room {
+    /// A file or a pipe takes every worker, so that `grep` finds any.
+    const UNLIMITED: Self = Self { rows: usize::MAX, columns: usize::MAX };
+
     pub fn on_stdout() -> Self {
         let (rows, columns) = Term::stdout().size();
-        if io::stdout().is_terminal() {
-            Self::Terminal { rows: rows.into(), columns: columns.into() }
-        } else {
-            Self::Unlimited
-        }
+        if io::stdout().is_terminal() { Self { rows: rows.into(), columns: columns.into() } } else { Self::UNLIMITED }
     }
 }
 
 /// The whole status, cut to `room`.
 pub fn describe(status: &Status, room: Room) -> String {
     let mut lines = vec![title(status), bar(status.progress), String::new()];
-    let width = if let Room::Terminal { columns, .. } = room { columns } else { usize::MAX };
     for (label, fact) in facts(status, room) {
-        let wrapped = textwrap::wrap(&fact, width.saturating_sub(LABEL_WIDTH));
+        let wrapped = textwrap::wrap(&fact, room.columns.saturating_sub(LABEL_WIDTH));
         for (label, line) in iter::once(label).chain(iter::repeat("")).zip(wrapped) {
             lines.push(format!("{}{line}", style(pad_str(label, LABEL_WIDTH, Alignment::Left, None)).dim()));
         }
     }
     if !status.workers.is_empty() {
-        let (most, name_width) = match room {
-            // Besides the workers: a gap, the heading, a note on the rest, and the prompt.
-            Room::Terminal { rows, columns } => {
-                (rows.saturating_sub(lines.len() + 4).max(FEW), columns.saturating_sub(FIGURES_WIDTH).max(12))
-            }
-            Room::Unlimited => (usize::MAX, usize::MAX),
-        };
+        // Besides the workers: a gap, the heading, a note on the rest, and the prompt.
+        let most = room.rows.saturating_sub(lines.len() + 4).max(FEW);
         lines.push(String::new());
-        lines.extend(table(status, most, name_width));
+        lines.extend(table(status, most, room.columns.saturating_sub(FIGURES_WIDTH).max(12)));
     }
     lines.join("\n")
 }
@@ -76,7 +65,7 @@ fn bar(progress: f64) -> String {
 
 fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
-    let most = if matches!(room, Room::Unlimited) { usize::MAX } else { FEW };
+    let most = if room == Room::UNLIMITED { usize::MAX } else { FEW };
     let scope = if status.part { format!(" for this part, not for all of N = {}", status.n) } else { String::new() };
     if let Some(count) = &status.count {
         facts.push(("Count", format!("{}{scope}", style(printable(count)).green().bold())));
@@ -104,10 +93,8 @@ fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
     if !status.troubled_units.is_empty() {
         let mut units: Vec<_> = status.troubled_units.iter().take(most).map(u64::to_string).collect();
         units.extend((status.troubled_units.len() > most).then(|| "others".to_owned()));
-        facts.push((
-            "Troubled",
-            style(format!("units that workers keep losing: {}", units.join(", "))).yellow().to_string(),
-        ));
+        let text = format!("units that workers keep losing: {}", units.join(", "));
+        facts.push(("Troubled", style(text).yellow().to_string()));
     }
     facts.push(("Workers", workforce(&status.workers)));
     facts
@@ -212,11 +199,9 @@ fn table(status: &Status, most: usize, name_width: usize) -> Vec<String> {
 
     let in_hand = |worker: &Worker| status.cpu_seconds_in_hand_by_worker.get(&worker.id).copied().unwrap_or(0);
     let cpu = |worker: &Worker| worker.cpu_seconds + in_hand(worker) as f64;
-    let (cpu_title, cpu_figure): (_, fn(f64) -> String) = if listed.iter().any(|worker| cpu(worker) >= HOUR) {
-        ("CORE-HOURS", core_hours)
-    } else {
-        ("CPU TIME", cpu_time)
-    };
+    let is_long = listed.iter().any(|worker| cpu(worker) >= HOUR);
+    let (cpu_title, cpu_figure): (_, fn(_) -> _) =
+        if is_long { ("CORE-HOURS", core_hours) } else { ("CPU TIME", cpu_time) };
     let heading = ["NAME", "KERNEL", "STATE", "THREADS", "UNITS/S", "UNITS", cpu_title];
     let heading = heading.map(|title| style(title).dim().to_string());
     let rows = listed.iter().map(|worker| row(worker, name_width, cpu_figure(cpu(worker))));
@@ -269,7 +254,7 @@ mod tests {
 
     #[test]
     fn ten_thousand_workers_fit_a_terminal_with_the_faulty_one_in_sight() {
-        let text = describe(&crowded(), Room::Terminal { rows: 24, columns: 80 });
+        let text = describe(&crowded(), Room { rows: 24, columns: 80 });
         let text = strip_ansi_codes(&text);
         assert_eq!(text.lines().count(), 23, "{text}");
         assert!(text.lines().all(|line| measure_text_width(line) <= 80), "{text}");
@@ -282,7 +267,7 @@ mod tests {
     fn large_costs_are_in_core_hours_and_a_projection_has_no_empty_range() {
         let mut status = crowded();
         status.projection = Some(Projection { total: 3.9e10, error: 0.0 });
-        let text = describe(&status, Room::Unlimited);
+        let text = describe(&status, Room::UNLIMITED);
         for fact in ["2,778 core-hours spent", "CORE-HOURS", "  278\n", "about 3.90e10\n"] {
             assert!(text.contains(fact), "no {fact:?} in\n{text}");
         }
@@ -290,7 +275,7 @@ mod tests {
 
     #[test]
     fn a_pipe_gets_every_worker() {
-        assert_eq!(describe(&crowded(), Room::Unlimited).matches("node-").count(), 10_000);
+        assert_eq!(describe(&crowded(), Room::UNLIMITED).matches("node-").count(), 10_000);
     }
 
     #[test]
@@ -300,7 +285,7 @@ mod tests {
         status.workers.truncate(1);
         (status.workers[0].name, status.workers[0].kernel) = (hostile.into(), hostile.into());
         (status.plan, status.count, status.waiting_for) = (hostile.into(), Some(hostile.into()), Some(hostile.into()));
-        let text = describe(&status, Room::Unlimited);
+        let text = describe(&status, Room::UNLIMITED);
         assert!(!text.contains("\u{1b}]") && !text.contains(['\u{7}', '\r']), "{text:?}");
     }
 }

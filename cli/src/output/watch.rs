@@ -70,14 +70,13 @@ fn on_one_screen(runs: &[Status]) -> String {
     let mut runs: Vec<_> = runs.iter().collect();
     runs.sort_by_key(|run| run.is_finished());
     let Some((first, others)) = runs.split_first() else { return String::new() };
-    let mut text = match Room::on_stdout() {
-        Room::Terminal { rows, columns } if !others.is_empty() => {
-            describe(first, Room::Terminal { rows: rows.saturating_sub(others.len() + 1), columns }) + "\n"
-        }
-        room => describe(first, room),
-    };
-    text.extend(others.iter().map(|run| format!("\n{}", labelled_line(run))));
-    text
+    let room = Room::on_stdout();
+    if others.is_empty() {
+        return describe(first, room);
+    }
+    let lines: Vec<_> = others.iter().map(|run| labelled_line(run)).collect();
+    let room = Room { rows: room.rows.saturating_sub(lines.len() + 1), ..room };
+    format!("{}\n\n{}", describe(first, room), lines.join("\n"))
 }
 
 fn labelled_line(run: &Status) -> String {

@@ -62,7 +62,7 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
     pub time_limit: Option<Duration>,
     /// Print one JSON object, at the end
-    #[arg(long, env = "NQUEENS_JSON", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = "NQUEENS_JSON")]
     json: bool,
     #[command(flatten)]
     compute: ComputeArgs,

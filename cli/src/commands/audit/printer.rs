@@ -1,8 +1,6 @@
 //! An audit's report on stdout: lines as it goes, or one JSON object at its end.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
-use std::time::Duration;
 
 use anyhow::Context;
 use nqueens_ledger::audit::{Audit, Comparison, Recounted, Totals};
@@ -10,9 +8,7 @@ use serde::Serialize;
 
 use crate::interrupt::Stop;
 use crate::output::stderr::{self, Panel};
-
-/// How long to wait for the log, so that on a terminal the two streams stay in order.
-const LOG_PATIENCE: Duration = Duration::from_millis(200);
+use crate::output::stdout::{ignore_closed_pipe, print_blocking};
 
 #[derive(Clone, Copy)]
 pub struct Printer {
@@ -31,8 +27,8 @@ struct Json<'a> {
 
 impl Printer {
     pub fn lines(self, lines: impl IntoIterator<Item = impl Display>) -> anyhow::Result<()> {
-        let text: String = lines.into_iter().map(|line| format!("{line}\n")).collect();
-        if self.is_json || text.is_empty() { Ok(()) } else { print(&text) }
+        let lines: Vec<_> = lines.into_iter().map(|line| line.to_string()).collect();
+        if self.is_json || lines.is_empty() { Ok(()) } else { print(&lines.join("\n")) }
     }
 
     pub fn object(
@@ -51,16 +47,12 @@ impl Printer {
             Err(_) => "failed",
         };
         let (totals, problems) = (audit.totals(), audit.findings());
-        print(&(serde_json::to_string(&Json { verdict, totals, comparison, recount, problems })? + "\n"))
+        print(&serde_json::to_string(&Json { verdict, totals, comparison, recount, problems })?)
     }
 }
 
 /// After a closed pipe the audit goes on, since its exit status is the verdict.
 fn print(text: &str) -> anyhow::Result<()> {
     stderr::show(Panel::None);
-    stderr::flush(LOG_PATIENCE);
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot print the audit"),
-    }
+    print_blocking(text).context("cannot print the audit").or_else(ignore_closed_pipe)
 }
