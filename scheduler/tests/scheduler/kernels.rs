@@ -1,11 +1,13 @@
 //! How kernels confirm and outvote each other. Every unit is worth 1, and a buggy kernel counts 9.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nqueens_common::KernelName::{self, Avx2, Avx512, Portable};
-use nqueens_common::{Appetite, Beat, Count, Layout, Plan, PlanOptions, Report, UnitId, WorkerId};
-use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{Notice, Tally, Verdict};
+use nqueens_common::{Appetite, Beat, Count, PlanOptions, Report, UnitId, WorkerId};
+use nqueens_scheduler::{Origin, Refusal};
+use nqueens_tally::{Notice, Verdict};
+
+use crate::run::Run;
 
 /// A worker's id and kernels, of which the first is its usual one.
 type Worker = (u64, &'static [KernelName]);
@@ -21,21 +23,12 @@ const WIDE: &[KernelName] = &[Avx512, Avx2, Portable];
 const NARROW: &[KernelName] = &[Avx2, Portable];
 const PLAIN: &[KernelName] = &[Portable];
 
-struct Run {
-    scheduler: Scheduler,
-    now: Instant,
-    origin: Origin,
-    is_wrong: fn(u64, KernelName) -> bool,
-}
-
 impl Run {
-    fn new(units: u64, verify_percent: f64, is_wrong: fn(u64, KernelName) -> bool) -> Self {
+    fn with_units(units: u64, verify_percent: f64, is_wrong: fn(u64, KernelName) -> bool) -> Self {
         let row_sets = Some(100 << 8..(100 + units) << 8);
-        let layout = Layout::new(Plan::try_from(PlanOptions { n: 20, row_sets, ..Default::default() }).unwrap());
-        assert_eq!(layout.units().count() as u64, units);
-        let now = Instant::now();
-        let scheduler = Scheduler::new(Tally::new(layout, verify_percent), Policy::default(), now);
-        Self { scheduler, now, origin: Origin::Remote, is_wrong }
+        let run = Self::of(PlanOptions { n: 20, row_sets, ..Default::default() }, verify_percent);
+        assert_eq!(run.layout().units().count() as u64, units);
+        Self { is_wrong, ..run }
     }
 
     /// Counts `leases`, and returns the next ones. Another worker's lease is counted on the usual kernel.
@@ -47,13 +40,13 @@ impl Run {
         };
         let reports = leases.iter().map(report).collect();
         let worker = crate::identity(id, "w", kernels, 1);
-        let beat = Beat { worker, reports, held: Vec::new(), appetite: Appetite::Hungry };
-        let leases = self.scheduler.beat(&beat, self.origin, self.now)?.leases.into_iter();
+        let leases =
+            self.beat(Beat { worker, reports, held: Vec::new(), appetite: Appetite::Hungry })?.leases.into_iter();
         Ok(leases.map(|lease| Lease { holder: id, unit: lease.unit, kernel: lease.kernel }).collect())
     }
 
     /// Lets a worker count until it is given nothing.
-    fn drain(&mut self, worker: Worker) -> Result<(), Refusal> {
+    fn exhaust(&mut self, worker: Worker) -> Result<(), Refusal> {
         let mut leases = self.count(worker, &[])?;
         while !leases.is_empty() {
             leases = self.count(worker, &leases)?;
@@ -61,16 +54,16 @@ impl Run {
         Ok(())
     }
 
-    fn drain_all(&mut self, workers: &[Worker]) {
+    fn exhaust_all(&mut self, workers: &[Worker]) {
         for &worker in workers {
-            let _ = self.drain(worker);
+            let _ = self.exhaust(worker);
         }
     }
 
     fn faulty(&self) -> Vec<u64> {
-        (0..20)
-            .filter(|&id| self.scheduler.tally().worker(WorkerId(id)).is_some_and(|it| it.conviction.is_some()))
-            .collect()
+        let is_faulty =
+            |&id: &u64| self.scheduler.tally().worker(WorkerId(id)).is_some_and(|it| it.conviction.is_some());
+        (0..20).filter(is_faulty).collect()
     }
 }
 
@@ -80,11 +73,11 @@ fn avx2_is_buggy(_: u64, kernel: KernelName) -> bool {
 
 #[test]
 fn a_kernel_has_one_vote_and_a_third_kernel_breaks_the_tie() {
-    let mut run = Run::new(1, 100.0, avx2_is_buggy);
-    run.drain_all(&[1, 2, 3, 4, 5, 1].map(|id| (id, &WIDE[..2])));
+    let mut run = Run::with_units(1, 100.0, avx2_is_buggy);
+    run.exhaust_all(&[1, 2, 3, 4, 5, 1].map(|id| (id, &WIDE[..2])));
     assert_eq!((run.scheduler.total(), run.faulty()), (None, vec![]));
     assert!(run.scheduler.status().waiting_for.unwrap().contains("portable"));
-    run.drain((6, PLAIN)).unwrap();
+    run.exhaust((6, PLAIN)).unwrap();
     assert_eq!(run.scheduler.total(), Some(1));
     assert!(run.scheduler.take_notices().contains(&Notice::BuggyKernel(Avx2, UnitId(0))));
     assert!(run.faulty().is_empty(), "each was right on AVX-512");
@@ -92,8 +85,8 @@ fn a_kernel_has_one_vote_and_a_third_kernel_breaks_the_tie() {
 
 #[test]
 fn a_tie_goes_to_the_kernel_that_neither_side_used() {
-    let mut run = Run::new(1, 100.0, avx2_is_buggy);
-    run.drain((1, WIDE)).unwrap();
+    let mut run = Run::with_units(1, 100.0, avx2_is_buggy);
+    run.exhaust((1, WIDE)).unwrap();
     let recount = run.count((2, WIDE), &[]).unwrap();
     let tie_break = run.count((2, WIDE), &recount).unwrap();
     assert_eq!(tie_break[0].kernel, Portable);
@@ -104,7 +97,7 @@ fn a_tie_goes_to_the_kernel_that_neither_side_used() {
 
 #[test]
 fn a_worker_that_is_excused_once_is_trusted_no_more_and_is_faulty_the_second_time() {
-    let mut run = Run::new(2, 0.0, |worker, _| worker == 2);
+    let mut run = Run::with_units(2, 0.0, |worker, _| worker == 2);
     let leases = run.count((1, WIDE), &[]).unwrap();
     let (first, second) = leases.split_at(1);
     run.count((2, PLAIN), second).unwrap();
@@ -123,7 +116,7 @@ fn a_worker_that_is_excused_once_is_trusted_no_more_and_is_faulty_the_second_tim
 
 #[test]
 fn a_duplicated_lease_takes_another_kernel_and_the_same_one_confirms_nothing() {
-    let mut run = Run::new(1, 100.0, avx2_is_buggy);
+    let mut run = Run::with_units(1, 100.0, avx2_is_buggy);
     let first = run.count((1, NARROW), &[]).unwrap();
     run.now += Duration::from_secs(3);
     assert_eq!(run.count((2, NARROW), &[]).unwrap()[0].kernel, Portable);
@@ -135,8 +128,8 @@ fn a_duplicated_lease_takes_another_kernel_and_the_same_one_confirms_nothing() {
 
 #[test]
 fn of_two_kernels_neither_outvotes_the_other() {
-    let mut run = Run::new(1, 100.0, avx2_is_buggy);
-    run.drain_all(&(1..12).map(|id| (id, NARROW)).collect::<Vec<_>>());
+    let mut run = Run::with_units(1, 100.0, avx2_is_buggy);
+    run.exhaust_all(&(1..12).map(|id| (id, NARROW)).collect::<Vec<_>>());
     assert_eq!((run.scheduler.total(), run.faulty()), (None, vec![]));
     assert_eq!(run.scheduler.status().disputes[0].claims.len(), 6, "three workers on each kernel are enough");
 }
@@ -144,10 +137,10 @@ fn of_two_kernels_neither_outvotes_the_other() {
 #[test]
 fn two_kernels_are_enough_to_find_a_faulty_machine() {
     for order in [[1, 2, 3], [2, 1, 3], [2, 3, 1]] {
-        let mut run = Run::new(1, 100.0, |worker, _| worker == 1);
+        let mut run = Run::with_units(1, 100.0, |worker, _| worker == 1);
         let first = run.count((order[0], NARROW), &[]).unwrap();
         run.count((order[0], NARROW), &first).unwrap();
-        run.drain_all(&[order[1], order[2], order[0]].map(|id| (id, NARROW)));
+        run.exhaust_all(&[order[1], order[2], order[0]].map(|id| (id, NARROW)));
         assert_eq!(run.scheduler.total(), Some(1));
         assert_eq!(run.faulty(), if order[2] == 1 { vec![] } else { vec![1] }, "{order:?}");
     }
@@ -155,26 +148,26 @@ fn two_kernels_are_enough_to_find_a_faulty_machine() {
 
 #[test]
 fn once_a_kernel_is_known_to_be_buggy_none_of_its_results_stands_alone() {
-    let mut run = Run::new(8, 0.0, avx2_is_buggy);
+    let mut run = Run::with_units(8, 0.0, avx2_is_buggy);
     let leases = run.count((1, NARROW), &[]).unwrap();
     // The worker that counts the other units takes no part in the dispute.
-    run.drain((9, NARROW)).unwrap();
+    run.exhaust((9, NARROW)).unwrap();
     for worker in [(1, NARROW), (2, NARROW), (3, WIDE), (4, PLAIN)] {
         let _ = run.count(worker, &leases[..1]);
     }
-    run.drain_all(&[(3, WIDE), (4, PLAIN), (3, WIDE), (4, PLAIN)]);
+    run.exhaust_all(&[(3, WIDE), (4, PLAIN), (3, WIDE), (4, PLAIN)]);
     assert_eq!(run.scheduler.total(), Some(8));
 }
 
 #[test]
 fn the_portable_kernel_confirms_itself_only_where_there_is_no_other() {
-    let mut run = Run::new(2, 100.0, |_, _| false);
-    run.drain_all(&[(1, PLAIN), (2, PLAIN)]);
+    let mut run = Run::with_units(2, 100.0, |_, _| false);
+    run.exhaust_all(&[(1, PLAIN), (2, PLAIN)]);
     assert_eq!(run.scheduler.total(), Some(2));
     assert!(run.scheduler.take_notices().contains(&Notice::OneKernel));
 
-    let mut run = Run::new(2, 100.0, |_, _| false);
-    run.drain((1, PLAIN)).unwrap();
+    let mut run = Run::with_units(2, 100.0, |_, _| false);
+    run.exhaust((1, PLAIN)).unwrap();
     let leases = run.count((3, NARROW), &[]).unwrap();
     run.count((2, PLAIN), &leases).unwrap();
     assert_eq!(run.scheduler.total(), None);
@@ -188,7 +181,7 @@ fn a_lone_worker_recounts_on_its_fastest_other_kernel() {
     let cases: [(&[_], _); 4] =
         [(WIDE, Avx2), (NARROW, Portable), (&[Portable, Avx512, Avx2], Avx512), (PLAIN, Portable)];
     for (kernels, second) in cases {
-        let mut run = Run { origin: Origin::Local, ..Run::new(1, 100.0, |_, _| false) };
+        let mut run = Run { origin: Origin::Local, ..Run::with_units(1, 100.0, |_, _| false) };
         let first = run.count((1, kernels), &[]).unwrap();
         assert_eq!([first[0].kernel, run.count((1, kernels), &first).unwrap()[0].kernel], [kernels[0], second]);
     }
@@ -196,14 +189,15 @@ fn a_lone_worker_recounts_on_its_fastest_other_kernel() {
 
 #[test]
 fn a_lone_worker_whose_two_kernels_disagree_stops_and_does_not_wait() {
-    let mut run = Run { origin: Origin::Local, ..Run::new(1, 100.0, avx2_is_buggy) };
-    assert_eq!(run.drain((1, NARROW)), Err(Refusal::TooFewKernels(UnitId(0))));
+    let mut run = Run { origin: Origin::Local, ..Run::with_units(1, 100.0, avx2_is_buggy) };
+    assert_eq!(run.exhaust((1, NARROW)), Err(Refusal::TooFewKernels(UnitId(0))));
 }
 
 #[test]
 fn sound_machines_can_still_decide_what_a_lone_faulty_one_left_in_dispute() {
-    let mut run = Run { origin: Origin::Local, ..Run::new(1, 100.0, |worker, kernel| (worker, kernel) == (1, Avx2)) };
-    run.drain((1, NARROW)).unwrap_err();
-    run.drain((2, NARROW)).unwrap();
+    let mut run =
+        Run { origin: Origin::Local, ..Run::with_units(1, 100.0, |worker, kernel| (worker, kernel) == (1, Avx2)) };
+    run.exhaust((1, NARROW)).unwrap_err();
+    run.exhaust((2, NARROW)).unwrap();
     assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![1]));
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Beat, Layout, Orders, Plan, PlanOptions};
+use nqueens_common::{Beat, KernelName, Layout, Orders, Plan, PlanOptions};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
 use nqueens_tally::{Effect, Entry, Record, Tally};
 
@@ -16,13 +16,15 @@ pub struct Run {
     pub origin: Origin,
     /// What each unit takes, unless a test makes its own results.
     pub unit_cpu: Duration,
+    /// Which worker counts wrongly on which kernel, in the tests of kernels.
+    pub is_wrong: fn(u64, KernelName) -> bool,
 }
 
 impl Run {
     pub fn of(options: PlanOptions, verify_percent: f64) -> Self {
         let (now, tally) = (Instant::now(), Tally::new(Layout::new(Plan::try_from(options).unwrap()), verify_percent));
         let scheduler = Scheduler::new(tally, Policy { lease: LEASE }, now);
-        Self { scheduler, ledger: Vec::new(), now, origin: Origin::Remote, unit_cpu: SECOND }
+        Self { scheduler, ledger: Vec::new(), now, origin: Origin::Remote, unit_cpu: SECOND, is_wrong: |_, _| false }
     }
 
     pub fn layout(&self) -> &Layout {
