@@ -83,7 +83,7 @@ impl Hub {
         storage: Storage,
         rulings: Vec<Ruling>,
     ) -> Result<Self, HubError> {
-        let (requests, inbox) = mpsc::channel(QUEUE);
+        let (requests, mut inbox) = mpsc::channel(QUEUE);
         let (announce, ending) = watch::channel(None);
         let (opened, opening) = oneshot::channel();
         let layout = Layout::new(plan.clone());
@@ -93,7 +93,10 @@ impl Hub {
                 let scheduler = Scheduler::new(tally, policy, Instant::now());
                 let at_end = at_start.max(scheduler.expected_results() * Tally::BYTES_PER_RESULT);
                 let _ = opened.send(Ok(Bookkeeping { at_start, at_end }));
-                Owner { scheduler, store }.serve(inbox, &announce);
+                // `serve` drops the store, so the lock is gone before anyone learns of a failure, and exits.
+                if let Err(failure) = serve(scheduler, store, &mut inbox, &announce) {
+                    announce.send_replace(Some(Err(Arc::new(failure).into())));
+                }
             }
             Err(error) => drop(opened.send(Err(Arc::new(error)))),
         };
@@ -163,72 +166,54 @@ async fn tick(requests: mpsc::WeakSender<Request>) {
     }
 }
 
-struct Owner {
-    scheduler: Scheduler,
-    store: Store,
-}
-
-impl Owner {
-    fn serve(mut self, mut inbox: mpsc::Receiver<Request>, ending: &watch::Sender<Ending>) {
-        let failure = self.serve_until_closed(&mut inbox, ending).err();
-        // The lock has to be gone before anyone learns of the end, and exits.
-        drop(self.store);
-        if let Some(failure) = failure {
-            ending.send_replace(Some(Err(Arc::new(failure).into())));
-        }
-    }
-
-    fn serve_until_closed(
-        &mut self,
-        inbox: &mut mpsc::Receiver<Request>,
-        ending: &watch::Sender<Ending>,
-    ) -> Result<(), LedgerError> {
-        let mut requests = Vec::new();
-        while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
-            let (mut replies, mut cpus) = (Vec::<Reply>::new(), CpuModels::new());
-            for request in requests.drain(..) {
-                let now = Instant::now();
-                match request {
-                    Request::Beat(beat, origin, reply) => {
-                        let model = beat.worker.cpu.clone().filter(|_| !beat.reports.is_empty());
-                        cpus.extend(model.map(|model| (beat.worker.id, model)));
-                        let answer = self.scheduler.beat(&beat, origin, now);
-                        replies
-                            .push(Box::new(|scheduler| _ = reply.send(answer.map(|orders| scheduler.amend(orders)))));
-                    }
-                    Request::Ask(ruling, reply) => {
-                        ruling.into_iter().for_each(|ruling| self.scheduler.rule(ruling));
-                        replies.push(reply);
-                    }
-                    Request::Tick => {
-                        self.scheduler.tick(now);
-                        // Once the count is out, the ledger is the user's to move.
-                        if ending.borrow().is_none() {
-                            self.store.tick(self.scheduler.tally().layout(), now)?;
-                        }
-                    }
-                    Request::Close => inbox.close(),
+/// Runs until the hub is closed, or the ledger fails.
+fn serve(
+    mut scheduler: Scheduler,
+    mut store: Store,
+    inbox: &mut mpsc::Receiver<Request>,
+    ending: &watch::Sender<Ending>,
+) -> Result<(), LedgerError> {
+    let mut requests = Vec::new();
+    while inbox.blocking_recv_many(&mut requests, QUEUE) > 0 {
+        let (mut replies, mut cpus) = (Vec::<Reply>::new(), CpuModels::new());
+        for request in requests.drain(..) {
+            let now = Instant::now();
+            match request {
+                Request::Beat(beat, origin, reply) => {
+                    let model = beat.worker.cpu.clone().filter(|_| !beat.reports.is_empty());
+                    cpus.extend(model.map(|model| (beat.worker.id, model)));
+                    let answer = scheduler.beat(&beat, origin, now);
+                    replies.push(Box::new(|scheduler| _ = reply.send(answer.map(|orders| scheduler.amend(orders)))));
                 }
+                Request::Ask(ruling, reply) => {
+                    ruling.into_iter().for_each(|ruling| scheduler.rule(ruling));
+                    replies.push(reply);
+                }
+                Request::Tick => {
+                    scheduler.tick(now);
+                    // Once the count is out, the ledger is the user's to move.
+                    if ending.borrow().is_none() {
+                        store.tick(scheduler.tally().layout(), now)?;
+                    }
+                }
+                Request::Close => inbox.close(),
             }
-            let (entries, began) = (self.scheduler.take_entries(), Instant::now());
-            if !entries.is_empty() {
-                let results = entries.iter().filter_map(Entry::record).count();
-                self.store.append(entries, cpus)?;
-                debug!("stored {results} results from {} requests in {:.1?}", replies.len(), began.elapsed());
-            }
-            if self.scheduler.outcome().is_some() && ending.borrow().is_none() {
-                self.store.finish()?;
-            }
+        }
+        let (entries, began) = (scheduler.take_entries(), Instant::now());
+        if !entries.is_empty() {
+            let results = entries.iter().filter_map(Entry::record).count();
+            store.append(entries, cpus)?;
+            debug!("stored {results} results from {} requests in {:.1?}", replies.len(), began.elapsed());
+        }
+        if scheduler.outcome().is_some() && ending.borrow().is_none() {
+            store.finish()?;
+        }
 
-            for notice in self.scheduler.take_notices() {
-                if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
-            }
-            ending.send_replace(self.scheduler.outcome().cloned().map(|outcome| Ok(outcome?)));
-            replies.into_iter().for_each(|reply| reply(&mut self.scheduler));
+        for notice in scheduler.take_notices() {
+            if notice.is_warning() { warn!("{notice}") } else { info!("{notice}") }
         }
-        match self.scheduler.total() {
-            Some(_) => Ok(()),
-            None => self.store.interrupt(self.scheduler.tally().layout()),
-        }
+        ending.send_replace(scheduler.outcome().cloned().map(|outcome| Ok(outcome?)));
+        replies.into_iter().for_each(|reply| reply(&mut scheduler));
     }
+    if scheduler.outcome().is_some() { Ok(()) } else { store.interrupt(scheduler.tally().layout()) }
 }

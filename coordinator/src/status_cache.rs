@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Bytes;
 use nqueens_common::status::Status;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
@@ -19,7 +20,8 @@ const LONGEST_REST: Duration = Duration::from_millis(500);
 #[derive(Debug)]
 pub(crate) struct Snapshot {
     pub(crate) status: Status,
-    pub(crate) json: String,
+    /// Shared, since it can take megabytes.
+    pub(crate) json: Bytes,
     began: Instant,
     rest_until: Instant,
 }
@@ -47,7 +49,7 @@ impl StatusCache {
         }
         let began = Instant::now();
         let status = self.hub.status().await?;
-        let json = serde_json::to_string(&status).expect("a status is plain data");
+        let json = serde_json::to_vec(&status).expect("a status is plain data").into();
         let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
         Ok(Arc::clone(latest.insert(Arc::new(Snapshot { status, json, began, rest_until }))))
     }

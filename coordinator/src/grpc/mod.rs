@@ -136,7 +136,7 @@ impl Coordinator for Service {
     }
 
     async fn status(&self, _: Request<v1::StatusRequest>) -> Result<Response<v1::StatusResponse>, Status> {
-        let json = self.0.status().await?.json.clone();
+        let json = String::from_utf8_lossy(&self.0.status().await?.json).into_owned();
         Ok(Response::new(v1::StatusResponse { json }))
     }
 }

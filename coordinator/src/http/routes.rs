@@ -1,9 +1,6 @@
 //! What each path answers.
 
-use std::sync::Arc;
-
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::http::header::{self, HeaderName};
@@ -16,7 +13,6 @@ use super::guard::{self, Audience};
 use super::metrics;
 use crate::hub::HubError;
 use crate::series::Series;
-use crate::status_cache::Snapshot;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// What the page loads: a path, a media type and the content. They tell nothing of a run, and a link's key does not
@@ -71,21 +67,12 @@ fn health<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 async fn status(State(series): State<Series>) -> Result<impl IntoResponse, HubError> {
     let snapshot = series.status().await?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], Bytes::from_owner(SharedJson(snapshot))))
+    Ok(([(header::CONTENT_TYPE, "application/json")], snapshot.json.clone()))
 }
 
 async fn metrics(State(series): State<Series>) -> Result<impl IntoResponse, HubError> {
     let snapshot = series.status().await?;
     Ok(([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], metrics::encode(&snapshot.status)))
-}
-
-/// Lets every answer send the same megabytes without a copy.
-struct SharedJson(Arc<Snapshot>);
-
-impl AsRef<[u8]> for SharedJson {
-    fn as_ref(&self) -> &[u8] {
-        self.0.json.as_bytes()
-    }
 }
 
 impl IntoResponse for HubError {
