@@ -1,4 +1,4 @@
-//! Picks a board's ledger and units, so that a run that has begun is resumed.
+//! Picks a board's ledger and units, so that a run that has begun is resumed. It reads files, and so may block.
 
 use std::path::{Path, PathBuf};
 
@@ -7,40 +7,25 @@ use nqueens_ledger::{Ledgers, Reader, Storage};
 
 use crate::options::plan::Choices;
 
-/// What `--state` and `--no-state` ask for.
-pub enum Wanted {
-    None,
-    Named(PathBuf),
-    Unnamed,
+/// For `--state path`.
+pub fn named(Choices { new, other }: Choices, path: &Path, is_series: bool) -> (Plan, Storage) {
+    // An unreadable file is refused later, when the hub opens it and can name the cause.
+    let begun = |path: &Path| {
+        let stored = Reader::open(path).ok()?.layout().plan().clone();
+        (stored == new || Some(&stored) == other.as_ref()).then_some(stored)
+    };
+    let own = if is_series { numbered(path, &new) } else { path.to_owned() };
+    // A board of a series may have been begun by itself.
+    let path = if !has_content(&own) && begun(path).is_some() { path.to_owned() } else { own };
+    (begun(&path).unwrap_or(new), Storage::File(path))
 }
 
-impl Wanted {
-    /// Reads files, and so may block. `unnamed` says how to use the default ledger, where the user names none.
-    pub fn choose(&self, choices: Choices, is_series: bool, unnamed: fn(PathBuf) -> Storage) -> (Plan, Storage) {
-        let Choices { new, other } = choices;
-        match self {
-            Self::None => (new, Storage::None),
-            Self::Named(path) => {
-                // An unreadable file is refused later, when the hub opens it and can name the cause.
-                let begun = |path: &Path| {
-                    let stored = Reader::open(path).ok()?.layout().plan().clone();
-                    (stored == new || Some(&stored) == other.as_ref()).then_some(stored)
-                };
-                let own = if is_series { numbered(path, &new) } else { path.clone() };
-                // A board of a series may have been begun by itself.
-                let path = if !has_content(&own) && begun(path).is_some() { path.clone() } else { own };
-                (begun(&path).unwrap_or(new), Storage::File(path))
-            }
-            Self::Unnamed => {
-                let is_ahead = |other: &Plan| {
-                    has_content(&file_of(other)) && (!has_content(&file_of(&new)) || progress(other) > progress(&new))
-                };
-                let plan = other.filter(is_ahead).unwrap_or(new);
-                let path = file_of(&plan);
-                (plan, unnamed(path))
-            }
-        }
-    }
+/// Without `--state`: of the default ledgers of both kinds of unit, the one that is further on.
+pub fn unnamed(Choices { new, other }: Choices, storage: fn(PathBuf) -> Storage) -> (Plan, Storage) {
+    let is_begun = |plan: &Plan| has_content(&file_of(plan));
+    let is_ahead = |other: &Plan| is_begun(other) && (!is_begun(&new) || progress(other) > progress(&new));
+    let plan = other.filter(is_ahead).unwrap_or(new);
+    (plan.clone(), storage(file_of(&plan)))
 }
 
 /// An empty file is no begun run: a kill leaves one if it comes before the first commit.

@@ -11,14 +11,14 @@ use nqueens_ledger::Storage;
 use nqueens_scheduler::Policy;
 use nqueens_tally::Outcome;
 
-use crate::advice;
 use crate::interrupt::{Interrupt, Stop};
 use crate::options::environment::Environment;
-use crate::options::plan::PlanArgs;
+use crate::options::plan::{Choices, PlanArgs};
 use crate::options::run::RunArgs;
 use crate::output::answer::Answer;
 use crate::output::progress;
 use crate::trust::{Machines, Trust};
+use crate::{advice, ledger_choice};
 
 pub struct Run<'a> {
     pub plan: Plan,
@@ -37,10 +37,14 @@ impl<'a> Run<'a> {
         environment: &Environment,
         interrupt: &'a Interrupt,
     ) -> anyhow::Result<Vec<Self>> {
-        let (boards, wanted, is_series) =
-            (plans.plans(environment)?, args.ledger(environment)?, plans.boards.is_series);
-        let choose = move || Ok(boards.into_iter().map(|board| wanted.choose(board, is_series, unnamed)).collect());
-        let chosen: Vec<_> = interrupt.blocking(choose).await?;
+        let (boards, is_series, state) = (plans.plans(environment)?, plans.boards.is_series, args.state.clone());
+        let wants_state = environment.either(("state", state.is_some()), ("no_state", args.no_state))?;
+        let choose = move |choices: Choices| match &state {
+            _ if wants_state == Some(false) => (choices.new, Storage::None),
+            Some(path) => ledger_choice::named(choices, path, is_series),
+            None => ledger_choice::unnamed(choices, unnamed),
+        };
+        let chosen: Vec<_> = interrupt.blocking(|| Ok(boards.into_iter().map(choose).collect())).await?;
         let run = |(plan, storage)| {
             let mut answer = Answer::new(args.format);
             (answer.is_unique, answer.is_of_series) = (plans.unique, is_series);
@@ -60,7 +64,7 @@ impl<'a> Run<'a> {
     pub async fn start(&mut self, policy: Policy, trust: &Trust) -> anyhow::Result<Hub> {
         self.answer.started = Instant::now();
         let (plan, storage) = (self.plan.clone(), self.storage.clone());
-        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.rulings().to_vec());
+        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.rulings.clone());
         let hub = self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))?;
         advice::warn_of_long_units(&hub.plan, self.args.time_limit);
         Ok(hub)

@@ -31,7 +31,9 @@ pub enum Machines {
 }
 
 /// The rulings that each board of a command begins with, in order.
-pub struct Trust(Vec<Ruling>);
+pub struct Trust {
+    pub rulings: Vec<Ruling>,
+}
 
 impl Trust {
     /// Checks the flags against the ledgers of `runs`, and stores them in those after the first.
@@ -58,25 +60,21 @@ impl Trust {
             let rulings = rulings.clone();
             spawn_blocking(move || check(names, &hosts, &runs).and_then(|()| store_ahead(&rulings, &runs))).await??;
         }
-        Ok(Self(rulings))
-    }
-
-    pub fn rulings(&self) -> &[Ruling] {
-        &self.0
+        Ok(Self { rulings })
     }
 
     /// Replaces the hosts for the boards that follow, since a host list may grow during a run.
     pub fn set_hosts(&mut self, hosts: Vec<WorkerName>) {
-        self.0.retain(|ruling| !matches!(ruling, Ruling::Host(_)));
-        self.0.splice(..0, hosts.into_iter().map(Ruling::Host));
+        self.rulings.retain(|ruling| !matches!(ruling, Ruling::Host(_)));
+        self.rulings.splice(..0, hosts.into_iter().map(Ruling::Host));
     }
 
     /// Applies the convictions of a board to those that follow it.
     pub async fn carry_over(&mut self, hub: &Hub) -> anyhow::Result<()> {
         for case in hub.inspect(|tally| tally.cases().to_vec()).await? {
             let ruling = Ruling::Convict(case.conviction.carried_from(hub.plan.size().get()));
-            if !case.is_pardoned && !self.0.contains(&ruling) {
-                self.0.push(ruling);
+            if !case.is_pardoned && !self.rulings.contains(&ruling) {
+                self.rulings.push(ruling);
             }
         }
         Ok(())

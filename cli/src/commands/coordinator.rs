@@ -19,10 +19,10 @@ use tokio::sync::watch;
 use tracing::info;
 
 use crate::interrupt::{Interrupt, Stop};
-use crate::options::duration::duration;
 use crate::options::environment::Environment;
 use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
+use crate::options::values::duration;
 use crate::output::progress;
 use crate::run::Run;
 use crate::servers::{ServerArgs, Servers};

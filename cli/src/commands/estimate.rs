@@ -12,10 +12,9 @@ use tracing::info;
 
 use crate::interrupt::Interrupt;
 use crate::options::compute::ComputeArgs;
-use crate::options::duration::duration;
 use crate::options::environment::Environment;
 use crate::options::plan::{Choices, PlanArgs};
-use crate::options::run::percent;
+use crate::options::values::{duration, number, percent};
 use crate::output::forecast::{Forecast, Question};
 use crate::output::progress;
 
@@ -33,7 +32,8 @@ Examples:
 #[command(mut_args(typed_only))]
 pub struct Args {
     /// Give the time on this many cores [default: the threads that sample]
-    #[arg(long, env = "NQUEENS_CORES", value_name = "C", value_parser = cores)]
+    #[arg(long, env = "NQUEENS_CORES", value_name = "C")]
+    #[arg(value_parser = number::<NonZeroU32>("the number of cores is a whole number from 1 to 4294967295"))]
     cores: Option<NonZeroU32>,
     /// Give the cores that it takes to end within this time, such as 7d
     #[arg(long, env = "NQUEENS_WITHIN", value_name = "T", value_parser = a_second_or_more)]
@@ -55,10 +55,6 @@ pub struct Args {
 
 fn typed_only(option: clap::Arg) -> clap::Arg {
     if matches!(option.get_id().as_str(), "prefix_rows" | "unique") { option.env(None::<&str>) } else { option }
-}
-
-fn cores(text: &str) -> Result<NonZeroU32, &'static str> {
-    text.parse().map_err(|_| "the number of cores is a whole number from 1 to 4294967295")
 }
 
 fn a_second_or_more(text: &str) -> Result<Duration, String> {

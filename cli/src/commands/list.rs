@@ -4,6 +4,7 @@ use anyhow::Context;
 use nqueens_solver::{BoardSize, Boards};
 
 use crate::interrupt::Interrupt;
+use crate::options::values::number;
 use crate::output::boards::{Format, print};
 use crate::output::stdout::ignore_closed_pipe;
 
@@ -26,12 +27,9 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_UNIQUE")]
     unique: bool,
     /// Stop after K boards
-    #[arg(long, env = "NQUEENS_LIMIT", value_name = "K", value_parser = limit)]
+    #[arg(long, env = "NQUEENS_LIMIT", value_name = "K")]
+    #[arg(value_parser = number::<usize>("the limit is a whole number of boards"))]
     limit: Option<usize>,
-}
-
-fn limit(text: &str) -> Result<usize, &'static str> {
-    text.parse().map_err(|_| "the limit is a whole number of boards")
 }
 
 pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {

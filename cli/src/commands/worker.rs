@@ -12,7 +12,7 @@ use crate::advice;
 use crate::interrupt::Interrupt;
 use crate::options::access::ClientAccess;
 use crate::options::compute::ComputeArgs;
-use crate::options::duration::duration;
+use crate::options::values::duration;
 use crate::output::figures::method_name;
 
 const PATIENCE: Duration = Duration::from_secs(15 * 60);

@@ -8,6 +8,7 @@ use nqueens_common::{BoardSize, Method, Plan, PlanError, PlanOptions, Shard, Uni
 use super::boards::{self, Boards};
 use super::environment::Environment;
 use super::suggested::Suggested;
+use super::values::number;
 use crate::exit::usage;
 
 /// Slices and shards never come from the environment: a stray variable must not cut a count short.
@@ -29,7 +30,8 @@ pub struct PlanArgs {
     #[arg(long, env = "NQUEENS_PREFIX_ROWS", value_name = "K")]
     prefix_rows: Option<u32>,
     /// A slice: the solutions that begin with these columns, from 0; implies the prefix method
-    #[arg(long, value_name = "C,C,...", value_delimiter = ',', action = clap::ArgAction::Set, value_parser = column)]
+    #[arg(long, value_name = "C,C,...", value_delimiter = ',', action = clap::ArgAction::Set)]
+    #[arg(value_parser = number::<u32>("a column is a whole number from 0 to N - 1"))]
     first_rows: Vec<u32>,
     /// A slice of the colour method, in decimal or 0x; HI is excluded. With --rings, the rings that these row sets lead
     #[arg(long, value_name = "LO..HI", value_parser = row_sets)]
@@ -107,10 +109,6 @@ fn method() -> impl clap::builder::TypedValueParser<Value = Method> {
         _ => Err("the methods are colour and prefix"),
     };
     Suggested(parse, vec!["colour", "prefix"])
-}
-
-fn column(text: &str) -> Result<u32, &'static str> {
-    text.trim().parse().map_err(|_| "a column is a whole number from 0 to N - 1")
 }
 
 fn row_sets(text: &str) -> Result<Range<u64>, &'static str> {

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::duration::duration;
-use super::environment::Environment;
-use crate::ledger_choice::Wanted;
+use super::values::{duration, percent};
 use crate::output::answer::AnswerFormat;
 use crate::trust::TrustArgs;
 
@@ -17,7 +15,7 @@ pub struct RunArgs {
     pub state: Option<PathBuf>,
     /// Keep no ledger: an interrupted run starts again
     #[arg(long, env = "NQUEENS_NO_STATE")]
-    no_state: bool,
+    pub no_state: bool,
     /// Count this share of the units twice, on another worker and kernel [default: as the ledger has it, else 0]
     #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]
     pub verify: Option<f64>,
@@ -28,20 +26,4 @@ pub struct RunArgs {
     pub trust: TrustArgs,
     #[command(flatten)]
     pub format: AnswerFormat,
-}
-
-impl RunArgs {
-    /// The ledger that the user asks for.
-    pub fn ledger(&self, environment: &Environment) -> anyhow::Result<Wanted> {
-        Ok(match (environment.either(("state", self.state.is_some()), ("no_state", self.no_state))?, &self.state) {
-            (Some(false), _) => Wanted::None,
-            (_, Some(path)) => Wanted::Named(path.clone()),
-            (_, None) => Wanted::Unnamed,
-        })
-    }
-}
-
-pub fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    number.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("a percentage is a number from 0 to 100")
 }

@@ -25,48 +25,37 @@ pub fn print(size: BoardSize, boards: Boards, format: Format, limit: Option<usiz
     if terminal && boards.peek().is_none() {
         info!("N = {size} has no solution");
     }
-    let style = match format {
-        Format::Board if !terminal => Style { between: "\n", ..Style::of(draw_plain) },
-        Format::Board if wants_colour() => Style { between: "\n", ..Style::of(draw_in_colour) },
-        Format::Board => Style { between: "\n", ..Style::of(draw_shaded) },
-        Format::Columns => Style { after: "\n", ..Style::of(write_columns) },
-        Format::Json => Style { open: "[", between: ",", close: "]\n", ..Style::of(write_json) },
-        Format::Jsonl => Style { after: "\n", ..Style::of(write_json) },
+    let write = match format {
+        Format::Board if !terminal => draw_plain,
+        Format::Board if wants_colour() => draw_in_colour,
+        Format::Board => draw_shaded,
+        Format::Columns => write_columns,
+        Format::Json | Format::Jsonl => write_json,
+    };
+    let (open, between, after_each, close) = match format {
+        Format::Board => ("", "\n", "", ""),
+        Format::Columns | Format::Jsonl => ("", "", "\n", ""),
+        Format::Json => ("[", ",", "", "]\n"),
     };
     // A person sees each board as soon as it is found.
     let mut out = BufWriter::with_capacity(if terminal { 0 } else { 1 << 16 }, io::stdout().lock());
     let (mut text, mut before) = (Vec::new(), "");
-    out.write_all(style.open.as_bytes())?;
+    out.write_all(open.as_bytes())?;
     for (_, board) in (0..).take_while(|&printed| limit != Some(printed)).zip(boards) {
         text.clear();
         text.extend(before.as_bytes());
-        (style.write)(&board, &mut text);
-        text.extend(style.after.as_bytes());
+        write(&board, &mut text);
+        text.extend(after_each.as_bytes());
         out.write_all(&text)?;
-        before = style.between;
+        before = between;
     }
-    out.write_all(style.close.as_bytes())?;
+    out.write_all(close.as_bytes())?;
     out.flush()
 }
 
 fn wants_colour() -> bool {
     env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && env::var_os("TERM").is_none_or(|term| term != "dumb")
-}
-
-/// How to write one board, and what goes around them.
-struct Style {
-    write: fn(&Board, &mut Vec<u8>),
-    open: &'static str,
-    after: &'static str,
-    between: &'static str,
-    close: &'static str,
-}
-
-impl Style {
-    fn of(write: fn(&Board, &mut Vec<u8>)) -> Self {
-        Self { write, open: "", after: "", between: "", close: "" }
-    }
 }
 
 /// By hand, since `write!` would take longer than the search. To avoid a branch, the tens digit is always written, and

@@ -20,10 +20,11 @@ use self::recounting::recount;
 use crate::exit::usage;
 use crate::interrupt::{Interrupt, Stop};
 use crate::options::compute::ComputeArgs;
-use crate::options::duration::duration;
 use crate::options::environment::Environment;
+use crate::options::values::{duration, number};
 
 const DEFAULT_SAMPLE: usize = 100;
+const WHOLE_NUMBER: &str = "it takes a whole number from 0 to 2^64 - 1";
 /// How long a stopped audit has to say what it has found.
 const TIME_TO_REPORT: Duration = Duration::from_secs(2);
 
@@ -50,10 +51,10 @@ pub struct Args {
     #[arg(long, env = "NQUEENS_UNITS", value_name = "FILE")]
     units: Option<PathBuf>,
     /// Count this many units again, on another kernel where there is one [default: 100, or none with --against]
-    #[arg(long, env = "NQUEENS_SAMPLE", value_name = "K", value_parser = whole_number::<usize>)]
+    #[arg(long, env = "NQUEENS_SAMPLE", value_name = "K", value_parser = number::<usize>(WHOLE_NUMBER))]
     sample: Option<usize>,
     /// Picks the sample [default: a random one, which is printed]
-    #[arg(long, env = "NQUEENS_SEED", value_name = "S", value_parser = whole_number::<u64>)]
+    #[arg(long, env = "NQUEENS_SEED", value_name = "S", value_parser = number::<u64>(WHOLE_NUMBER))]
     seed: Option<u64>,
     /// Compare with another run: its ledger, its table of units or of chunks, or a ColorSplit checkpoint
     #[arg(long, env = "NQUEENS_AGAINST", value_name = "FILE")]
@@ -131,8 +132,4 @@ fn audit(subject: Subject, args: Args, resources: Resources, stop: oneshot::Rece
     let verdict = audit.conclude().and(stopped.flatten().map_or(Ok(()), Err));
     printer.object(&verdict, &audit, comparison, recounted)?;
     verdict
-}
-
-fn whole_number<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
-    text.parse().map_err(|_| "it takes a whole number from 0 to 2^64 - 1")
 }
