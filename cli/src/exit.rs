@@ -22,7 +22,7 @@ pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
         // The stop comes first, and then whatever the command added about its progress.
         let parts: Vec<_> = error.chain().rev().map(ToString::to_string).collect();
         tracing::info!("{}", parts.join("; "));
-        return stop.exit_status().into();
+        return ExitCode::from(*stop as u8);
     }
     log::fatal(&format!("{error:#}"));
     if error.is::<Usage>() || error.is::<nqueens_ssh::BadList>() { 2 } else { 1 }.into()

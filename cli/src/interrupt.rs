@@ -4,7 +4,8 @@
 
 use std::io;
 use std::pin::pin;
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use nqueens_common::Appetite;
@@ -19,39 +20,33 @@ const WIND_UP: Duration = Duration::from_secs(4);
 /// How long a stopped command waits for a blocked stdout or stderr to take what it has to say.
 const LAST_WORD: Duration = Duration::from_millis(500);
 
-/// Why a command stopped before its end.
+/// Why a command stopped before its end. The number is its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Stop {
     #[error("stopped by Ctrl-C")]
-    Interrupted,
+    Interrupted = 128 + 2,
     #[cfg_attr(windows, expect(dead_code, reason = "Windows has no SIGTERM"))]
     #[error("stopped by SIGTERM")]
-    Terminated,
+    Terminated = 128 + 15,
     #[cfg_attr(windows, expect(dead_code, reason = "Windows has no SIGHUP"))]
     #[error("stopped by SIGHUP")]
-    HungUp,
+    HungUp = 128 + 1,
     #[error("stopped by --time-limit")]
-    TimeLimit,
-}
-
-impl Stop {
-    pub fn exit_status(self) -> u8 {
-        match self {
-            Self::HungUp => 128 + 1,
-            Self::Interrupted => 128 + 2,
-            Self::Terminated => 128 + 15,
-            Self::TimeLimit => 75,
-        }
-    }
+    TimeLimit = 75,
 }
 
 /// Whether, and why, the command should stop.
 pub struct Interrupt {
     appetite: watch::Receiver<Appetite>,
-    /// The first cause.
-    cause: Arc<OnceLock<Stop>>,
-    explains_finishing: Once,
-    finish: Arc<Notify>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    first_cause: OnceLock<Stop>,
+    /// Whether the first Ctrl-C lets units finish.
+    has_units: AtomicBool,
+    finish: Notify,
 }
 
 impl Interrupt {
@@ -59,21 +54,22 @@ impl Interrupt {
     pub fn listen(time_limit: Option<Duration>) -> io::Result<Self> {
         let mut signals = Signals::new()?;
         let (announce, appetite) = watch::channel(Appetite::Hungry);
-        let cause = Arc::new(OnceLock::new());
-        let finish = Arc::new(Notify::new());
-        let interrupt =
-            Self { appetite, cause: Arc::clone(&cause), explains_finishing: Once::new(), finish: Arc::clone(&finish) };
+        let interrupt = Self { appetite, shared: Arc::default() };
+        let shared = Arc::clone(&interrupt.shared);
         let limit = sleep(time_limit.unwrap_or(Duration::MAX));
         tokio::spawn(async move {
             tokio::pin!(limit);
             let stop = loop {
                 let stop = tokio::select! {
                     stop = signals.next() => stop,
-                    () = finish.notified() => Stop::Interrupted,
+                    () = shared.finish.notified() => Stop::Interrupted,
                     () = &mut limit => Stop::TimeLimit,
                 };
-                if cause.set(stop).is_err() || stop != Stop::Interrupted {
+                if shared.first_cause.set(stop).is_err() || stop != Stop::Interrupted {
                     break stop;
+                }
+                if shared.has_units.load(Ordering::Relaxed) {
+                    info!("finishing the units in hand; press Ctrl-C again to stop at once");
                 }
                 announce.send_replace(Appetite::Finishing);
             };
@@ -81,33 +77,30 @@ impl Interrupt {
             sleep(WIND_UP).await;
             warn!("{stop}; exiting now, because a disk or a connection kept the command from ending cleanly");
             stderr::flush(LAST_WORD);
-            std::process::exit(stop.exit_status().into());
+            std::process::exit(stop as i32);
         });
         Ok(interrupt)
     }
 
     /// Does what a Ctrl-C does.
     pub fn finish(&self) {
-        self.finish.notify_one();
+        self.shared.finish.notify_one();
     }
 
     /// Tells a worker when to stop. At the first Ctrl-C it finishes the units that it has begun, and the log says so.
     pub fn appetite(&self) -> watch::Receiver<Appetite> {
-        self.explains_finishing.call_once(|| {
-            let mut appetite = self.appetite.clone();
-            tokio::spawn(async move {
-                if appetite.wait_for(|&appetite| appetite == Appetite::Finishing).await.is_ok() {
-                    info!("finishing the units in hand; press Ctrl-C again to stop at once");
-                }
-            });
-        });
+        self.shared.has_units.store(true, Ordering::Relaxed);
         self.appetite.clone()
     }
 
     /// Waits for the first request to stop.
     pub async fn stopped(&self) -> Stop {
         let _ = self.appetite.clone().wait_for(|&appetite| appetite != Appetite::Hungry).await;
-        *self.cause.get().expect("the cause is set before the appetite changes, and the listener never ends")
+        *self
+            .shared
+            .first_cause
+            .get()
+            .expect("the cause is set before the appetite changes, and the listener never ends")
     }
 
     /// Runs `work`, and drops it at the first request to stop.

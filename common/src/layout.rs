@@ -9,12 +9,6 @@ use crate::plan::Terms;
 use crate::prefix::PrefixTree;
 use crate::{Plan, Sample, Task, UnitId, UnitsVersion, unit_size};
 
-/// The most blocks that [`Layout::expected_units`] looks at: enough for an error of about 2%, within a few hundredths
-/// of a second.
-const CENSUS: u64 = 1 << 19;
-/// The same for rings, where as few as one block in a hundred is a unit.
-const RING_CENSUS: u64 = 1 << 21;
-
 /// The units of a plan. It depends on the plan alone, never on the machine.
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -114,10 +108,13 @@ impl Layout {
         positions.end - positions.start <= self.census()
     }
 
+    /// The most blocks that [`Layout::expected_units`] looks at: enough for an error of about 2%, within a few
+    /// hundredths of a second.
     fn census(&self) -> u64 {
         match self.plan.units_version() {
-            UnitsVersion::Plain => CENSUS,
-            UnitsVersion::Rings => RING_CENSUS,
+            UnitsVersion::Plain => 1 << 19,
+            // As few as one block in a hundred is a unit.
+            UnitsVersion::Rings => 1 << 21,
         }
     }
 

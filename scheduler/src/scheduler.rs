@@ -147,8 +147,8 @@ impl Scheduler {
                 }
             }
         }
-        self.notices
-            .extend(self.roster.mark_stalled(stall_limit(&self.tally, self.policy)).into_iter().map(Notice::Stalled));
+        let stalled = self.roster.mark_stalled(stall_limit(&self.tally, self.policy));
+        self.notices.extend(stalled.into_iter().map(Notice::Stalled));
         self.roster.forget_the_departed(now);
         self.gauges.update(&self.tally, &self.roster, self.policy, now);
     }

@@ -32,8 +32,16 @@ pub async fn say(writer: &mut (impl AsyncWrite + Unpin), message: &str) -> io::R
     writer.flush().await
 }
 
+/// Sends all that `stream` yields, in lines.
+pub async fn forward(stream: &mut (impl AsyncRead + Unpin), writer: &mut (impl AsyncWrite + Unpin)) -> io::Result<()> {
+    while let Some(message) = encode(stream).await {
+        say(writer, &message).await?;
+    }
+    Ok(())
+}
+
 /// The next bytes of `stream`, as a message. It loses none if it is cancelled.
-pub async fn encode(stream: &mut (impl AsyncRead + Unpin)) -> Option<String> {
+pub(crate) async fn encode(stream: &mut (impl AsyncRead + Unpin)) -> Option<String> {
     let mut data = [0; DATA_BYTES];
     let length = stream.read(&mut data).await.ok().filter(|&length| length > 0)?;
     Some(format!("{DATA}{}", BASE64_STANDARD.encode(&data[..length])))

@@ -16,7 +16,7 @@ use tracing::debug;
 use crate::binary::Binary;
 use crate::complaints::Complaints;
 use crate::host::Host;
-use crate::lines::{FINISH, MARK, decode, encode, read_line, say};
+use crate::lines::{FINISH, MARK, decode, encode, forward, read_line, say};
 use crate::startup::{SILENCE, Start, advice, start};
 use crate::turnstile::Turn;
 
@@ -134,10 +134,7 @@ impl Login {
                 say(&mut stdin, &message).await?;
             }
             say(&mut stdin, FINISH).await?;
-            while let Some(message) = encode(&mut responses).await {
-                say(&mut stdin, &message).await?;
-            }
-            Ok(())
+            forward(&mut responses, &mut stdin).await
         };
         tokio::select! {
             received = receiving => received,

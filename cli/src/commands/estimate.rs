@@ -1,6 +1,5 @@
 //! `nqueens estimate`: what a count would cost.
 
-use std::num::NonZeroU32;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -14,7 +13,7 @@ use crate::interrupt::Interrupt;
 use crate::options::compute::ComputeArgs;
 use crate::options::environment::Environment;
 use crate::options::plan::{Choices, PlanArgs};
-use crate::options::values::{duration, number, percent};
+use crate::options::values::a_second_or_more;
 use crate::output::forecast::{Forecast, Question};
 use crate::output::progress;
 
@@ -31,16 +30,8 @@ Examples:
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(typed_only))]
 pub struct Args {
-    /// Give the time on this many cores [default: the threads that sample]
-    #[arg(long, env = "NQUEENS_CORES", value_name = "C")]
-    #[arg(value_parser = number::<NonZeroU32>("the number of cores is a whole number from 1 to 4294967295"))]
-    cores: Option<NonZeroU32>,
-    /// Give the cores that it takes to end within this time, such as 7d
-    #[arg(long, env = "NQUEENS_WITHIN", value_name = "T", value_parser = a_second_or_more)]
-    within: Option<Duration>,
-    /// Add the cost of counting this share of the units again, on another kernel
-    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
-    verify: f64,
+    #[command(flatten)]
+    question: Question,
     /// Sample for this long, such as 10m, to narrow the range [default: under a minute]
     #[arg(long, env = "NQUEENS_SAMPLE_FOR", value_name = "T", value_parser = a_second_or_more)]
     sample_for: Option<Duration>,
@@ -57,10 +48,6 @@ fn typed_only(option: clap::Arg) -> clap::Arg {
     if matches!(option.get_id().as_str(), "prefix_rows" | "unique") { option.env(None::<&str>) } else { option }
 }
 
-fn a_second_or_more(text: &str) -> Result<Duration, String> {
-    Some(duration(text)?).filter(|time| time.as_secs() > 0).ok_or_else(|| "the least is 1s".to_owned())
-}
-
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     for (index, Choices { new: plan, .. }) in args.plan.plans(environment)?.into_iter().enumerate() {
         let forecast = forecast(plan, &args, interrupt).await?;
@@ -73,12 +60,11 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 
 async fn forecast(plan: Plan, args: &Args, interrupt: &Interrupt) -> anyhow::Result<Forecast> {
     let budget = args.compute.resources()?.fit(&plan, 0)?;
-    let question = Question { cores: args.cores, within: args.within, verify_percent: args.verify };
-    let (size, time) = (plan.size(), args.sample_for);
+    let (size, question, time) = (plan.size(), args.question, args.sample_for);
     let (announce, latest) = watch::channel(None);
     let sampling = interrupt.blocking(move || {
         let observer = |board, so_far| _ = announce.send_replace(Some((board, so_far)));
-        let (estimate, recount) = estimate(&plan, question.verify_percent, budget, time, &observer)?;
+        let (estimate, recount) = estimate(&plan, question.verify, budget, time, &observer)?;
         Ok(Forecast::new(plan, question, budget, estimate, recount))
     });
     let Some(time) = time else {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use nqueens_common::WorkerName;
 use nqueens_ssh::Binary;
-use nqueens_ssh::lines::{FINISH, MARK, decode, encode, read_line, say};
+use nqueens_ssh::lines::{FINISH, MARK, decode, forward, read_line};
 use nqueens_worker::{BUILD, CallError, Client, Dialler, Route};
 use tokio::io::{self, AsyncWriteExt, BufReader};
 
@@ -53,16 +53,10 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
         }
         io::Result::Ok(())
     };
-    let sending = async {
-        while let Some(message) = encode(&mut requests).await {
-            say(&mut stdout, &message).await?;
-        }
-        io::Result::Ok(())
-    };
     let worked = tokio::select! {
         biased;
         _ = receiving => Ok(()),
-        _ = sending => Ok(()),
+        _ = forward(&mut requests, &mut stdout) => Ok(()),
         worked = follow(dialler, args.name, args.compute.resources()?, None, interrupt) => worked,
     };
     // An error makes the coordinator give this host up, which a lost connection must not.

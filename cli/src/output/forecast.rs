@@ -12,17 +12,24 @@ use serde::Serialize;
 
 use super::figures::{method_name, rough_duration, spread, two_digits};
 use crate::bookkeeping::STORED_BYTES_PER_RESULT;
+use crate::options::values::{a_second_or_more, number, percent};
 
 /// The size of a ledger with no result.
 const LEDGER_BYTES: u64 = 12 << 10;
 
 /// What the user wants to know, besides the cost of a plan.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Question {
-    /// When absent, the time is for the threads that sampled.
-    pub cores: Option<NonZeroU32>,
-    pub within: Option<Duration>,
-    pub verify_percent: f64,
+    /// Give the time on this many cores [default: the threads that sample]
+    #[arg(long, env = "NQUEENS_CORES", value_name = "C")]
+    #[arg(value_parser = number::<NonZeroU32>("the number of cores is a whole number from 1 to 4294967295"))]
+    cores: Option<NonZeroU32>,
+    /// Give the cores that it takes to end within this time, such as 7d
+    #[arg(long, env = "NQUEENS_WITHIN", value_name = "T", value_parser = a_second_or_more)]
+    within: Option<Duration>,
+    /// Add the cost of counting this share of the units again, on another kernel
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
+    pub verify: f64,
 }
 
 #[derive(Serialize)]
@@ -59,7 +66,7 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn new(plan: Plan, question: Question, budget: Budget, estimate: Estimate, recount: Option<Recount>) -> Self {
-        let Question { cores, within, verify_percent } = question;
+        let Question { cores, within, verify: verify_percent } = question;
         let (Estimate { cpu_seconds, basis, .. }, error_factor) = (estimate, estimate.error_factor_with_drift());
         let units = Layout::new(plan.clone()).expected_units();
         let results = (units as f64 * (1.0 + verify_percent / 100.0)) as u64;

@@ -4,7 +4,7 @@ mod printer;
 mod recounting;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
@@ -69,52 +69,35 @@ pub struct Args {
     compute: ComputeArgs,
 }
 
-enum Subject {
-    Ledger(PathBuf),
-    Table(PathBuf),
-}
-
-impl Args {
-    /// If one of the two is on the command line and the other in the environment, the command line wins.
-    fn subject(&self, environment: &Environment) -> anyhow::Result<Subject> {
-        match (self.state.clone(), self.units.clone(), environment.gave("state"), environment.gave("units")) {
-            (Some(path), None, ..) | (Some(path), _, false, true) => Ok(Subject::Ledger(path)),
-            (None, Some(path), ..) | (_, Some(path), true, false) => Ok(Subject::Table(path)),
-            _ => Err(usage("give either --state or --units; to compare a ledger with a table, use --against")),
-        }
+pub async fn run(mut args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
+    let resources = args.compute.resources()?;
+    match environment.either(("state", args.state.is_some()), ("units", args.units.is_some())) {
+        Ok(Some(true)) => args.units = None,
+        Ok(Some(false)) => args.state = None,
+        _ => return Err(usage("give either --state or --units; to compare a ledger with a table, use --against")),
     }
-}
-
-pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let (resources, subject) = (args.compute.resources()?, args.subject(environment)?);
-    if let (Subject::Ledger(_), Some(0), None) = (&subject, args.sample, &args.against) {
+    if let (Some(_), Some(0), None) = (&args.state, args.sample, &args.against) {
         return Err(usage("--sample 0 checks nothing without --against"));
     }
-    let (Subject::Ledger(path) | Subject::Table(path)) = &subject;
+    let path = args.state.clone().or(args.units.clone()).expect("one of them is given");
     if let Some(against) = &args.against
-        && fs::canonicalize(against).is_ok_and(|theirs| fs::canonicalize(path).is_ok_and(|ours| ours == theirs))
+        && fs::canonicalize(against).is_ok_and(|theirs| fs::canonicalize(&path).is_ok_and(|ours| ours == theirs))
     {
         bail!("{} is the file under audit, so this is no second run", against.display());
     }
     // All on one thread that can be abandoned: a large ledger or a full pipe must not hold up a signal.
     let (announce, stop) = oneshot::channel();
-    let mut auditing = spawn_blocking(move || audit(subject, args, resources, stop));
-    match interrupt.unless_stopped(&mut auditing).await {
-        Ok(verdict) => verdict?,
-        Err(cause) => {
-            let _ = announce.send(cause);
-            timeout(TIME_TO_REPORT, auditing)
-                .await
-                .map_err(|_| anyhow!(cause).context("the audit has no verdict"))??
-        }
-    }
+    let mut auditing = spawn_blocking(move || audit(&path, args, resources, stop));
+    let cause = match interrupt.unless_stopped(&mut auditing).await {
+        Ok(verdict) => return verdict?,
+        Err(cause) => cause,
+    };
+    let _ = announce.send(cause);
+    timeout(TIME_TO_REPORT, auditing).await.map_err(|_| anyhow!(cause).context("the audit has no verdict"))??
 }
 
-fn audit(subject: Subject, args: Args, resources: Resources, stop: oneshot::Receiver<Stop>) -> anyhow::Result<()> {
-    let mut audit = match subject {
-        Subject::Ledger(path) => Audit::open(&path)?,
-        Subject::Table(path) => Audit::open_table(&path)?,
-    };
+fn audit(path: &Path, args: Args, resources: Resources, stop: oneshot::Receiver<Stop>) -> anyhow::Result<()> {
+    let mut audit = if args.state.is_some() { Audit::open(path)? } else { Audit::open_table(path)? };
     let comparison = args.against.map(|path| audit.compare(&path)).transpose()?;
     let size = args.sample.unwrap_or(if comparison.is_some() { 0 } else { DEFAULT_SAMPLE });
     let printer = Printer { is_json: args.json };

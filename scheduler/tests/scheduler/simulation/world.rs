@@ -208,10 +208,8 @@ impl World {
         for entry in &self.ledger {
             match entry {
                 Entry::Result(record @ Record { worker, report, .. }) => {
-                    assert!(
-                        seen.insert((*worker, report.unit, report.kernel, report.count)),
-                        "the ledger holds a repeat"
-                    );
+                    let is_new = seen.insert((*worker, report.unit, report.kernel, report.count));
+                    assert!(is_new, "the ledger holds a repeat");
                     assert_ne!(tally.apply(record), Effect::Repeat, "a stored result is passed over");
                 }
                 Entry::Ruling(ruling) => assert_ne!(tally.rule(ruling), Effect::Repeat),
@@ -235,10 +233,8 @@ impl World {
         let notices = self.scheduler.take_notices();
         self.has_warned_of_one_kernel =
             self.scheduler.total().is_some() && (self.has_warned_of_one_kernel || notices.contains(&Notice::OneKernel));
-        self.history.convictions += notices
-            .iter()
-            .filter(|notice| matches!(notice, Notice::Faulty(Conviction { fault: Fault::Outvoted { .. }, .. })))
-            .count() as u64;
+        let is_outvoted = |it: &&Notice| matches!(it, Notice::Faulty(Conviction { fault: Fault::Outvoted { .. }, .. }));
+        self.history.convictions += notices.iter().filter(is_outvoted).count() as u64;
         for mut answer in std::mem::take(&mut self.uncommitted) {
             answer.orders = answer.orders.map(|orders| self.scheduler.amend(orders));
             self.transmit(|| Event::Answer(answer.clone()));
