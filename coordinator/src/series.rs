@@ -39,8 +39,7 @@ pub(crate) struct Board {
 impl Series {
     /// Serves the board of `hub` from now on.
     pub fn begin(&self, hub: Hub, boards_left: Option<u32>) {
-        let (cache, run) = (StatusCache::new(hub.clone()), hub.plan.run_id());
-        let board = Board { hub, cache, run, boards_left };
+        let board = Board { run: hub.plan.run_id(), hub, cache: StatusCache::default(), boards_left };
         self.callers().begin_board();
         self.state.send_modify(|state| state.current = Some(Arc::new(board)));
     }
@@ -73,7 +72,8 @@ impl Series {
     }
 
     pub(crate) async fn status(&self) -> Result<Arc<Snapshot>, HubError> {
-        let snapshot = self.current().await.cache.get().await?;
+        let board = self.current().await;
+        let snapshot = board.cache.get(&board.hub).await?;
         if !snapshot.status.is_finished() {
             // The caller may be watching for the end.
             self.callers().expect_call();

@@ -27,28 +27,21 @@ pub(crate) struct Snapshot {
 }
 
 /// All who ask during the hub's rest wait for the next status, and share it. So no answer is older than its request.
-#[derive(Debug)]
-pub(crate) struct StatusCache {
-    hub: Hub,
-    latest: Mutex<Option<Arc<Snapshot>>>,
-}
+#[derive(Debug, Default)]
+pub(crate) struct StatusCache(Mutex<Option<Arc<Snapshot>>>);
 
 impl StatusCache {
-    pub(crate) fn new(hub: Hub) -> Self {
-        Self { hub, latest: Mutex::default() }
-    }
-
     /// The run at some moment after this call.
-    pub(crate) async fn get(&self) -> Result<Arc<Snapshot>, HubError> {
+    pub(crate) async fn get(&self, hub: &Hub) -> Result<Arc<Snapshot>, HubError> {
         let asked = Instant::now();
-        let mut latest = self.latest.lock().await;
+        let mut latest = self.0.lock().await;
         match &*latest {
             Some(status) if status.began > asked => return Ok(Arc::clone(status)),
             Some(status) => sleep_until(status.rest_until).await,
             None => {}
         }
         let began = Instant::now();
-        let status = self.hub.status().await?;
+        let status = hub.status().await?;
         let json = serde_json::to_vec(&status).expect("a status is plain data").into();
         let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
         Ok(Arc::clone(latest.insert(Arc::new(Snapshot { status, json, began, rest_until }))))
@@ -68,13 +61,13 @@ mod tests {
     async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
         let hub = Hub::start(plan, Policy::default(), None, Storage::None, Vec::new()).await.unwrap();
-        let cache = Arc::new(StatusCache::new(hub));
-        let ask = |cache: Arc<StatusCache>| async move { cache.get().await.unwrap() };
-        let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&cache))).collect();
+        let board = Arc::new((StatusCache::default(), hub));
+        let ask = |board: Arc<(StatusCache, Hub)>| async move { board.0.get(&board.1).await.unwrap() };
+        let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&board))).collect();
         let mut statuses = crowd.join_all().await;
         statuses.dedup_by_key(|status| Arc::as_ptr(status));
         assert!(statuses.len() < 100, "{} statuses", statuses.len());
-        let later = ask(cache).await;
+        let later = ask(board).await;
         assert!(!statuses.iter().any(|status| Arc::ptr_eq(status, &later)));
     }
 }

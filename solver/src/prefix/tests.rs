@@ -66,7 +66,7 @@ fn count_plan(kernel: Kernel, options: PlanOptions) -> Count {
     let layout = Layout::new(Plan::try_from(options).unwrap());
     let counts = layout.units().map(|unit| match layout.task(unit) {
         Task::Prefixes(size, prefixes) => count(kernel, size, &prefixes, &NEVER).unwrap(),
-        task => panic!("not a task of the prefix method: {task:?}"),
+        Task::RowSets(..) | Task::Rings(..) => panic!("not a task of the prefix method"),
     });
     counts.sum()
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use nqueens_common::{BoardSize, Layout, Lease, UnitId};
 
-use super::costs::{Costs, Timed};
+use super::costs::Costs;
 use super::effort::Effort;
 use super::outcome::Estimate;
 use super::piece::Piece;
@@ -47,13 +47,13 @@ impl Sampler<'_> {
         effort: Effort,
     ) -> anyhow::Result<Option<Estimate>> {
         let (mut pool, all_units) = (Pool::start(self.budget)?, layout.expected_units());
-        let (mut units, mut timed, mut weights) = (layout.units(), Timed::Units, Vec::new());
+        let (mut units, mut weights) = (layout.units(), Vec::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
         let (started, mut told, mut is_enough) = (Instant::now(), Instant::now(), false);
         while started.elapsed() < effort.longest + effort.grace {
             while !is_enough && pool.held().len() < QUEUED_PER_THREAD * pool.threads() {
                 let Some(unit) = units.next() else {
-                    if timed == Timed::Units {
+                    if !costs.are_guesses {
                         break;
                     }
                     // A slice may have few units. Other pieces of them tell more.
@@ -61,9 +61,7 @@ impl Sampler<'_> {
                     continue;
                 };
                 let Piece { task, weight } = Piece::cut(layout.task(unit), halvings, &mut Rng::new());
-                if weight > 1.0 {
-                    timed = Timed::Pieces;
-                }
+                costs.are_guesses |= weight > 1.0;
                 pool.submit(Lease { unit: UnitId(weights.len() as u64), task, kernel: self.budget.kernel.name() });
                 weights.push(weight);
             }
@@ -72,30 +70,30 @@ impl Sampler<'_> {
             }
             sleep(POLL);
             pool.collect(&mut reports)?;
-            costs.0.extend(reports.drain(..).map(|report| report.cpu.as_secs_f64() * weights[report.unit.0 as usize]));
+            costs
+                .seconds
+                .extend(reports.drain(..).map(|report| report.cpu.as_secs_f64() * weights[report.unit.0 as usize]));
             let elapsed = started.elapsed();
             let is_good =
-                || elapsed >= effort.shortest && costs.0.len() >= effort.pieces && costs.error() <= effort.error;
+                || elapsed >= effort.shortest && costs.seconds.len() >= effort.pieces && costs.error() <= effort.error;
             if !is_enough && (elapsed >= effort.longest || is_good()) {
                 is_enough = true;
                 pool.cancel_queued();
             }
-            if told.elapsed() >= NEWS && costs.0.len() >= FEWEST_PIECES {
-                (self.observer)(layout.plan().size(), costs.estimate(all_units, timed));
+            if told.elapsed() >= NEWS && costs.seconds.len() >= FEWEST_PIECES {
+                (self.observer)(layout.plan().size(), costs.estimate(all_units));
                 told = Instant::now();
             }
         }
-        let finished = costs.0.len();
+        let finished = costs.seconds.len();
         // A piece that was cut short is taken to have been half done.
         let cut_short = pool.cut_short()?;
-        costs.0.extend(cut_short.iter().map(|(piece, cpu)| 2.0 * cpu.as_secs_f64() * weights[piece.0 as usize]));
+        costs.seconds.extend(cut_short.iter().map(|(piece, cpu)| 2.0 * cpu.as_secs_f64() * weights[piece.0 as usize]));
         // Those are guesses, and must not outnumber the others.
-        let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.0.len();
+        let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.seconds.len();
         // With a guess among them, even all the units are no count of the plan.
-        if finished < costs.0.len() && costs.0.len() as u64 >= all_units {
-            timed = Timed::Pieces;
-        }
-        let is_counted = timed == Timed::Units && finished as u64 == all_units;
-        Ok((is_sample || is_counted).then(|| costs.estimate(all_units, timed)))
+        costs.are_guesses |= finished < costs.seconds.len() && costs.seconds.len() as u64 >= all_units;
+        let is_counted = !costs.are_guesses && finished as u64 == all_units;
+        Ok((is_sample || is_counted).then(|| costs.estimate(all_units)))
     }
 }
