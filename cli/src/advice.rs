@@ -1,4 +1,4 @@
-//! What a user should know before a long run.
+//! Warns of a time limit that is too short for a run's units.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use tracing::warn;
 
 use crate::output::figures::rough_duration;
 
-/// A unit is saved only once it is finished, so a run that is stopped too soon never gets on.
+/// A unit is saved only once it is finished, so a run that is stopped too soon makes no progress.
 pub fn warn_of_long_units(plan: &Plan, time_limit: Option<Duration>) {
     if let Some(unit_time) = plan.ring_unit_time()
         && time_limit.is_some_and(|limit| limit < unit_time)

@@ -11,7 +11,7 @@ use tracing::warn;
 
 /// What a result takes in a ledger, with a worker's name of average length.
 pub const STORED_BYTES_PER_RESULT: u64 = 80;
-/// So much is part of what any process is allowed for.
+/// Up to this much is covered by the fixed overhead of a process.
 const NEGLIGIBLE: u64 = 1 << 20;
 
 /// Refuses a count whose ledger would not fit in memory beside one thread, before that ledger is read.
@@ -28,7 +28,7 @@ pub fn ensure_room(resources: Resources, plan: &Plan, storage: &Storage) -> anyh
     Ok(())
 }
 
-/// The bytes to keep from the threads: all that the results will take, if that is at most half of the `spare` memory.
+/// The bytes to hold back from the threads: all that the results will take, if that is at most half of `spare`.
 pub fn reserve(bookkeeping: Bookkeeping, spare: u64) -> u64 {
     if bookkeeping.at_end <= NEGLIGIBLE {
         return 0;

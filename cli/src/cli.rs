@@ -96,7 +96,7 @@ impl Command {
 impl Cli {
     /// Parses the process's arguments. Help and the version are printed here, and end the process.
     pub fn read() -> anyhow::Result<(Self, Environment)> {
-        // So that `-1` gets the complaint of the value that it was meant for, and not "unexpected argument".
+        // So that `-1` gets the error of its option's parser, and not "unexpected argument".
         let command = Self::command().mut_subcommands(|command| command.allow_negative_numbers(true));
         let read = adapt_to_variables(command).try_get_matches();
         match read.and_then(|matches| Ok((Self::from_arg_matches(&matches)?, Environment::of(&matches)))) {
@@ -108,7 +108,7 @@ impl Cli {
     }
 }
 
-/// Clap's complaint and tips, without the usage that follows them.
+/// Clap's error and tips, without the usage that follows them.
 fn one_line(message: &str) -> String {
     let lines = message.trim_start_matches("error: ").lines().map(str::trim);
     let lines = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"));

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use crate::interrupt::Stop;
 use crate::output::log;
 
-/// A mistake on the command line, as opposed to a failure in the world.
+/// A mistake on the command line, as opposed to a failure at run time.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(String);
 
-/// Marks `cause` as the user's to correct.
+/// Marks `cause` as a usage error, which exits with status 2.
 pub fn usage(cause: impl ToString) -> anyhow::Error {
     Usage(cause.to_string()).into()
 }

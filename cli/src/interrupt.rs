@@ -15,9 +15,9 @@ use tracing::{info, warn};
 
 use crate::output::{stderr, stdout};
 
-/// How long a stopped command may take to wind up, so that it is gone within five seconds.
+/// How long a stopped command may take to shut down, so that it is gone within five seconds.
 const WIND_UP: Duration = Duration::from_secs(4);
-/// How long a stopped command waits for a blocked stdout or stderr to take what it has to say.
+/// How long a stopped command waits for a blocked stdout or stderr to accept its last output.
 const LAST_WORD: Duration = Duration::from_millis(500);
 
 /// Why a command stopped before its end. The number is its exit status.
@@ -112,7 +112,7 @@ impl Interrupt {
         }
     }
 
-    /// Prints an outcome on stdout. A stop does not cost the outcome, unless stdout is blocked.
+    /// Prints an outcome on stdout. It is printed even after a stop, unless stdout is blocked.
     pub async fn print(&self, text: String) -> anyhow::Result<()> {
         let mut printing = pin!(stdout::print(text));
         match self.unless_stopped(&mut printing).await {
@@ -156,7 +156,7 @@ impl Signals {
     }
 }
 
-/// Whether we were started with `signal` ignored, as by `nohup`, which a handler would undo. Only Linux tells.
+/// Whether we were started with `signal` ignored, as by `nohup`, which a handler would undo. Known on Linux only.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;

@@ -33,7 +33,7 @@ use crate::output::{log, stderr};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// How long a blocked stderr may delay the exit. With the time to wind up, that stays within five seconds.
+/// How long a blocked stderr may delay the exit. With the time to shut down, that stays within five seconds.
 const LAST_LINES: Duration = Duration::from_millis(800);
 
 fn main() -> ExitCode {
@@ -49,7 +49,7 @@ fn run() -> anyhow::Result<ExitCode> {
     let status = runtime.block_on(async {
         let interrupt = Interrupt::listen(cli.command.time_limit())?;
         let status = exit::status(cli.command.run(&environment, &interrupt).await);
-        // Whoever paused the terminal will be back, and has to learn what went wrong.
+        // Wait for a paused terminal, so that its user still sees the error.
         if status == ExitCode::FAILURE && io::stderr().is_terminal() {
             let _ = interrupt.unless_stopped(spawn_blocking(|| stderr::flush(Duration::MAX))).await;
         }

@@ -8,7 +8,7 @@ use anyhow::Context;
 use nqueens_proto::Token;
 use tempfile::NamedTempFile;
 
-/// No variable but the home's moves it, so that a job, a cron entry and a terminal all find the same one.
+/// It depends only on the home folder, so that a job, a cron entry and a terminal all find the same one.
 pub fn path() -> Option<PathBuf> {
     Some(std::env::home_dir().filter(|home| home.is_absolute())?.join(".config").join("nqueens").join("token"))
 }
@@ -39,7 +39,7 @@ fn ensure_private(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The draft is private from the start, and of two coordinators that start at once, both take the first one's.
+/// The temporary file is private from the start. If two coordinators start at once, both use the first one's token.
 fn make(path: &Path) -> io::Result<()> {
     let folder = path.parent().expect("it is in a folder");
     fs::create_dir_all(folder)?;

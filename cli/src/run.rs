@@ -29,7 +29,7 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// A run for each board. `unnamed` says what to do with a plan's own ledger, when the user names none.
+    /// A run for each board. `unnamed` says how to use the default ledger, when the user names none.
     pub async fn each(
         plans: &PlanArgs,
         args: &'a RunArgs,
@@ -53,7 +53,7 @@ impl<'a> Run<'a> {
         Ok(chosen.into_iter().map(run).collect())
     }
 
-    /// What all of `runs` begin by knowing of their machines.
+    /// The rulings on machines that all of `runs` begin with.
     pub async fn trust(runs: &[Self], machines: Machines) -> anyhow::Result<Trust> {
         let Self { args, interrupt, .. } = runs.first().expect("there is always a board");
         let runs = runs.iter().map(|run| (run.plan.clone(), run.storage.clone())).collect();
@@ -70,7 +70,7 @@ impl<'a> Run<'a> {
         Ok(hub)
     }
 
-    /// Lets go of the ledger, and returns the count if there is one, and the last status.
+    /// Closes the ledger, and returns the count if there is one, and the last status.
     pub async fn close(&self, hub: &Hub) -> anyhow::Result<(Option<Outcome>, Option<Status>)> {
         let status = hub.status().await.ok();
         Ok((hub.close().await.map_err(|error| self.explain(error))?, status))

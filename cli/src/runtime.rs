@@ -14,7 +14,7 @@ pub fn start() -> anyhow::Result<Runtime> {
     let gate = RwLock::new(());
     let trial = thread::scope(|scope| {
         let _closed = gate.write();
-        // Two at once, because one that has ended may still count against the limit for a moment.
+        // Two at once, because a thread that has ended may still count against the limit for a moment.
         (0..2).try_for_each(|_| thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).map(drop))
     });
     trial.context(NO_THREAD)?;

@@ -50,7 +50,7 @@ pub struct Servers {
 }
 
 impl Servers {
-    /// A coordinator that `has_own_workers` can do without any that join.
+    /// A coordinator that `has_own_workers` can count even if no other worker joins.
     pub async fn bind(args: &ServerArgs, has_own_workers: bool) -> anyhow::Result<Self> {
         let secrets = args.access.read(has_own_workers).await?;
         let listener = Listener::bind(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;

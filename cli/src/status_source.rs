@@ -14,7 +14,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
-/// The pause between looks. A finished coordinator waits for the next one.
+/// The pause between polls. A finished coordinator stays up long enough for the next poll.
 pub const REFRESH: Duration = Duration::from_secs(1);
 /// How long a coordinator may take to answer.
 const TIMEOUT: Duration = Duration::from_secs(10);

@@ -79,7 +79,7 @@ pub enum PlanError {
     RingsOfPrefixes,
 }
 
-/// What to count. A plan that exists is valid, and has no choice left open.
+/// What to count. It is always valid, and has every default filled in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     size: BoardSize,
@@ -95,7 +95,7 @@ pub(crate) enum Terms {
     Prefixes { first_rows: Vec<u32>, rows: u32 },
 }
 
-/// Says which results belong together: a hash of a plan, less its shard, and of its [`UnitsVersion`].
+/// Says which results belong together: a hash of a plan without its shard, and of its [`UnitsVersion`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RunId(pub u64);
 

@@ -60,7 +60,7 @@ impl Ring {
     fn pass(self) -> impl Iterator<Item = u32> {
         let (n, mut first) = (self.size.get(), self.leader);
         let step = 1 + n % 2;
-        // On an odd board, the two rows that wrap round have to agree. Only a full row set never comes to a stop.
+        // On an odd board, the two rows that wrap round have to agree. Only the full row set would wrap for ever.
         // Bit 0 of `rows ^ rows >> 1` says whether the first two differ: it is 0 for 0b011, and 1 for 0b010.
         let can_wrap = move |rows: u32| step == 1 || (rows != self.size.mask() && (rows ^ rows >> 1) & 1 == 0);
         while step == 2 && n > 1 && can_wrap(self.rotate(first, n - 2)) {

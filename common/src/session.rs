@@ -29,7 +29,7 @@ pub struct Identity {
     pub build: String,
     /// What its machine calls its CPU, if it says.
     pub cpu: Option<String>,
-    /// The kernel that it counts with by choice.
+    /// The kernel that it uses unless a lease names another.
     pub kernel: KernelName,
     /// The others that its CPU can run, fastest first.
     pub other_kernels: Vec<KernelName>,
@@ -62,7 +62,7 @@ pub enum Appetite {
 /// A worker's heartbeat. Any answer acknowledges all its results.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Beat {
-    /// Who it is. Each heartbeat says so, so that a restarted coordinator needs no introduction.
+    /// Who it is. Each heartbeat says so, so that a restarted coordinator needs no new join.
     pub worker: Identity,
     /// Every result that has not been acknowledged.
     pub reports: Vec<Report>,

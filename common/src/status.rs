@@ -89,7 +89,7 @@ pub struct Units {
     pub total: u64,
     /// Counted, and in no doubt.
     pub done: u64,
-    /// In a worker's hands.
+    /// Leased to a worker.
     pub leased: u64,
     /// Counted once, and picked for verification.
     pub unverified: u64,
@@ -127,13 +127,13 @@ pub struct Claim {
 /// A worker or a machine that has been found faulty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conviction {
-    /// Outside text: escape it.
+    /// Untrusted text: escape it.
     pub name: String,
     /// As [`Worker::id`], if one process is known to be at fault.
     pub worker_id: Option<String>,
     /// How it was found.
     pub fault: Fault,
-    /// The same in words. Outside text: escape it.
+    /// The same in words. Untrusted text: escape it.
     pub cause: String,
     /// How many stored results it has put in doubt.
     pub results: u64,
@@ -144,7 +144,7 @@ pub struct Conviction {
 }
 
 impl Conviction {
-    /// What has come of it, in words that follow the cause.
+    /// Its consequences, as text to append to the cause.
     pub fn consequences(&self) -> String {
         let exception = if self.fault == Fault::Caught { ", unless confirmed" } else { "" };
         let void = (self.results > 0).then(|| format!("; results that are void{exception}: {}", self.results));
@@ -170,7 +170,7 @@ pub enum Fault {
 pub struct Worker {
     /// Tells workers of the same name apart.
     pub id: String,
-    /// Outside text: escape it.
+    /// Untrusted text: escape it.
     pub name: String,
     /// The kernel that it counts with. From a ledger, it is `unknown` if all its results are recounts.
     pub kernel: String,
@@ -200,12 +200,12 @@ pub enum WorkerState {
     Left,
     /// It has been convicted, and gets no more work.
     Faulty,
-    /// A ledger does not say.
+    /// The status is from a ledger, which records no states.
     Unknown,
 }
 
 impl WorkerState {
-    /// The states that a coordinator can tell.
+    /// The states that a coordinator reports.
     pub const KNOWN: [Self; 5] = [Self::Working, Self::Idle, Self::Silent, Self::Left, Self::Faulty];
 
     /// Its name in JSON.
@@ -237,7 +237,7 @@ pub struct Throughput {
     pub cores: f64,
 }
 
-/// Outside text, made unable to drive a terminal.
+/// Untrusted text, with its control characters replaced.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

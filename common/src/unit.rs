@@ -55,7 +55,7 @@ pub struct Report {
     pub kernel: KernelName,
     /// The CPU time of the thread that counted it.
     pub cpu: Duration,
-    /// Of the unit, the count and the kernel, as that thread had them.
+    /// A hash of the unit, the count and the kernel, made by that thread.
     pub checksum: u64,
 }
 

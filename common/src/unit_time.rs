@@ -1,4 +1,4 @@
-//! How long units take, for warnings and for patience. No result depends on it.
+//! How long units take, for warnings and timeouts. No result depends on it.
 
 use std::time::Duration;
 

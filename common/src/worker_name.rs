@@ -1,4 +1,4 @@
-//! A worker's name: outside text that is safe to print.
+//! A worker's name: untrusted text, made safe to print.
 
 use std::fmt;
 use std::str::FromStr;

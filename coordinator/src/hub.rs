@@ -54,9 +54,9 @@ enum Request {
 /// About how many bytes of memory a run's results take.
 #[derive(Clone, Copy, Debug)]
 pub struct Bookkeeping {
-    /// Those that it was resumed from.
+    /// For the results that it was resumed from.
     pub at_start: u64,
-    /// All that it needs.
+    /// For all its results.
     pub at_end: u64,
 }
 
@@ -136,7 +136,7 @@ impl Hub {
         ending.unwrap_or(Err(HubError::Stopped))
     }
 
-    /// Lets go of the ledger, and returns the count if the run is finished.
+    /// Closes the ledger, and returns the count if the run is finished.
     pub async fn close(&self) -> Result<Option<Outcome>, HubError> {
         let _ = self.requests.send(Request::Close).await;
         let mut ending = self.ending.clone();
@@ -191,7 +191,7 @@ fn serve(
                 }
                 Request::Tick => {
                     scheduler.tick(now);
-                    // Once the count is out, the ledger is the user's to move.
+                    // Once the count is printed, the user may move the ledger, so stop checking it.
                     if ending.borrow().is_none() {
                         store.tick(scheduler.tally().layout(), now)?;
                     }

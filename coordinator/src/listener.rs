@@ -13,7 +13,7 @@ use tracing::warn;
 const BACKLOG: u32 = 16_384;
 /// How long to wait after the system has failed to accept a connection.
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
-/// Keeps a crowd of refused connections from flooding the log.
+/// Keeps a burst of refused connections from flooding the log.
 const WARNING_PAUSE: Duration = Duration::from_secs(10);
 /// How long a new connection may take over its first request. Each holds a file descriptor that a worker may need.
 pub(crate) const FIRST_REQUEST: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ impl Listener {
     pub(crate) async fn accept(&mut self) -> TcpStream {
         loop {
             let accepted = self.socket.accept().await;
-            // A refusal by `leave_room` brings no pause, or a crowd in the queue would keep workers waiting behind it.
+            // A refusal by `leave_room` brings no pause, or a long queue of connections would keep workers waiting.
             if accepted.is_err() {
                 sleep(RETRY_PAUSE).await;
             }

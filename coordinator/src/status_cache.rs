@@ -26,7 +26,7 @@ pub(crate) struct Snapshot {
     rest_until: Instant,
 }
 
-/// All who ask during the hub's rest wait for the next status, and share it. So no answer is older than its request.
+/// Callers that arrive during the hub's pause share the next status. So no answer is older than its request.
 #[derive(Debug, Default)]
 pub(crate) struct StatusCache(Mutex<Option<Arc<Snapshot>>>);
 

@@ -27,7 +27,7 @@ pub enum Purpose {
 
 impl Token {
     const MAX_BYTES: usize = 1024;
-    /// Whoever can connect can test guesses at home, so a token needs about 100 random bits.
+    /// Anyone who can connect can test guesses offline, so a token needs about 100 random bits.
     pub const SAFE_LENGTH: usize = 20;
 
     /// A new token of 128 random bits.

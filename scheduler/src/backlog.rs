@@ -67,7 +67,7 @@ impl Backlog {
         }
     }
 
-    /// Ends every wait, and returns the units that the tally alone would not find again.
+    /// Ends every wait, and returns the units that may have no result, which the tally does not list.
     pub(crate) fn withdraw_all(&mut self) -> Vec<UnitId> {
         let mixed = std::mem::take(&mut self.queues).remove(&Queue::Mixed).into_iter().flatten();
         mixed.chain(std::mem::take(&mut self.back)).chain(self.leased.keys().copied()).collect()
@@ -90,7 +90,7 @@ impl Backlog {
         }
     }
 
-    /// Notes that a lease ended without a result, and says whether that was once too often.
+    /// Notes that a lease ended without a result, and says whether the unit has just reached `MAX_LOSSES`.
     pub(crate) fn lose(&mut self, unit: UnitId) -> bool {
         let losses = self.losses.entry(unit).or_default();
         let is_troubled_now = *losses == MAX_LOSSES - 1;

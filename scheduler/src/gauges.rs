@@ -11,7 +11,7 @@ use crate::pace::{History, Pace, Reading};
 use crate::policy::Policy;
 use crate::roster::{LiveWorker, Presence, Roster};
 
-/// Workers batch their results, and threads share cores, so a shorter pause means nothing.
+/// Workers batch their results, and threads share cores, so a shorter pause is no sign of a stall.
 const SHORTEST_STALL: Duration = Duration::from_secs(5);
 
 /// What the scheduler measures.
@@ -77,7 +77,7 @@ impl Gauges {
     pub(crate) fn update(&mut self, tally: &Tally, roster: &Roster, policy: Policy, now: Instant) {
         let reading =
             Reading { at: now, results: tally.result_count(), cpu: tally.cpu(), thread_time: self.thread_time };
-        // A killed worker keeps its lease for a while, but it is missed after a few heartbeats.
+        // A killed worker keeps its lease for a while, but counts as gone after a few missed heartbeats.
         let missed_after = (3 * policy.heartbeat()).max(Duration::from_secs(3));
         let alive = roster.iter().filter(|live| now - live.heard <= missed_after && !live.is_stalled);
         self.pace.update(reading, alive.map(|live| live.timesheet.busy_threads()).sum(), averaging_time(tally));
@@ -109,7 +109,7 @@ fn describe(tally: &Tally, live: &LiveWorker) -> Worker {
 
 /// How long a worker may hold units without sending a result: ten times what the slowest unit takes.
 pub(crate) fn stall_limit(tally: &Tally, policy: Policy) -> Duration {
-    // The first results come from the quickest units, so until there are enough, go by what units aim at.
+    // The first results come from the quickest units, so until there are enough, use the units' target time.
     let plan = tally.layout().plan();
     let aim = match plan.size().get() {
         _ if tally.result_count() >= 100 => Duration::ZERO,

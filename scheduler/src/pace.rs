@@ -10,7 +10,7 @@ use nqueens_tally::status::{CostSample, Ratio};
 const MAX_POINTS: usize = 240;
 /// A lower speed would put time left at centuries.
 const LEAST_CORES: f64 = 1e-4;
-/// Results that took less wall time in all may have spent most of it on their way here.
+/// Results that took less wall time in all may have spent most of it in transit.
 const LEAST_THREAD_TIME: Duration = Duration::from_secs(2);
 
 /// The three factors of time left. Each is measured by itself, because they change at different speeds.
@@ -66,12 +66,12 @@ impl Pace {
         })
     }
 
-    /// The share of a core that a busy thread gets. Until results tell, it is taken to be all of it.
+    /// The share of a core that a busy thread gets. Until it has been measured, it is taken to be 1.
     pub(crate) fn share(&self) -> f64 {
         if self.last.thread_time < LEAST_THREAD_TIME {
             return 1.0;
         }
-        // Units that were begun before this coordinator started seem to have taken more.
+        // Units that were begun before this coordinator started can put the ratio above 1.
         self.share.get().map_or(1.0, |share| share.min(1.0))
     }
 

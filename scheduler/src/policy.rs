@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// The choices of a run that leave its count alone.
+/// The choices of a run that do not affect its count.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     /// How long a silent worker keeps its units.

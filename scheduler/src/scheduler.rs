@@ -85,7 +85,7 @@ impl Scheduler {
             return Err(Refusal::UnknownUnit(report.unit));
         }
         self.hear(beat, origin, now)?;
-        // A late worker does not take back a count that a coordinator has printed.
+        // A worker that joins after the end must not reopen a run whose count has been printed.
         if (origin == Origin::Local || self.outcome.is_none()) && beat.worker.kernel != KernelName::Portable {
             self.rule(Ruling::VectorKernel);
         }
@@ -128,7 +128,7 @@ impl Scheduler {
         Orders { done: self.outcome.is_some(), ..orders }
     }
 
-    /// Lets time pass.
+    /// Expires leases, and updates the measurements.
     pub fn tick(&mut self, now: Instant) {
         // If the coordinator itself was stalled, it could hear nobody, so no lease may expire for that.
         if now - self.last_tick > (self.policy.lease / 4).max(2 * Self::TICK) {
@@ -356,7 +356,7 @@ impl Scheduler {
         }
     }
 
-    /// Names the new convictions, and takes their workers' units away.
+    /// Logs the new convictions, and takes their workers' units away.
     fn dismiss_the_faulty(&mut self) {
         let cases = self.tally.cases();
         let new = &cases[mem::replace(&mut self.enforced_cases, cases.len())..];

@@ -1,4 +1,4 @@
-//! Works out how long a worker's threads have been on their units. A heartbeat does not say.
+//! Works out how long a worker's threads have been on their units. Heartbeats do not carry that.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};

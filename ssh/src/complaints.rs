@@ -73,7 +73,7 @@ impl Complaints {
         if let Some(status) = message.strip_prefix("ended with ") {
             self.status = Some(status.to_owned());
         } else if message == "hello" {
-            // What the login scripts have said was no obstacle.
+            // The script runs, so earlier output of login scripts explains no failure.
             self.last_lines.clear();
         } else if text.starts_with("Authenticated to ") {
             (self.stage, self.has_authenticated) = (Stage::Authenticated, true);
@@ -113,11 +113,11 @@ impl Complaints {
         self.last_lines.iter().any(|line| phrases.iter().any(|phrase| line.contains(phrase)))
     }
 
-    /// How the worker died, if only a broken machine or build dies that way. A kill is no fault.
+    /// How the worker died, if only a broken machine or build dies that way. Being killed is not a fault.
     pub fn fault(&self) -> Option<String> {
         match self.status.as_deref()? {
             "101" => Some("its worker panicked".to_owned()),
-            // Otherwise an abort comes from the allocator, which has found its lists spoilt.
+            // Otherwise an abort comes from the allocator, which has detected heap corruption.
             "SIGABRT" if self.is_out_of_memory => None,
             signal @ ("SIGSEGV" | "SIGBUS" | "SIGILL" | "SIGFPE" | "SIGTRAP" | "SIGABRT") => {
                 Some(format!("its worker died of {signal}"))

@@ -28,9 +28,9 @@ pub struct Fleet {
     /// Until they are started.
     waiting: Members,
     edits: mpsc::Receiver<Members>,
-    /// With those that have been given up, which only a change to their own line brings back.
+    /// It includes those that have been given up, which only a change to their own line brings back.
     listed: HashMap<HostKey, (Host, Arc<Binary>)>,
-    /// Of every host that has been listed.
+    /// Every host that has been listed at the start, or started since.
     names: BTreeSet<WorkerName>,
     /// Each ends when its host is given up, or is withdrawn and has finished.
     keepers: JoinSet<HostKey>,
@@ -61,7 +61,7 @@ impl Fleet {
         })
     }
 
-    /// Those of all hosts that have been listed so far.
+    /// The names of all hosts so far.
     pub fn names(&self) -> Vec<WorkerName> {
         self.names.iter().cloned().collect()
     }
@@ -88,7 +88,7 @@ impl Fleet {
                         self.start(key, series);
                     }
                     if needs_hosts && self.keepers.is_empty() {
-                        // An edit never ends a run: whoever made it is there to make another.
+                        // After an edit, wait instead of failing: the user is present, and can edit again.
                         ensure!(self.is_edited, "no host is left that can count");
                         warn!("no host is left that can count; waiting for the list to change");
                     }

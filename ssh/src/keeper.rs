@@ -68,7 +68,7 @@ pub async fn keep_at_work(login: &Login, turnstile: &Turnstile, series: &Series)
     }
 }
 
-/// Where a board ends before its hub answers, the next one is told.
+/// If a board ends before its hub answers, the next board gets the ruling.
 pub async fn rule(series: &Series, ruling: Ruling) {
     while series.hub().await.rule(ruling.clone()).await.is_err() {
         sleep(FIRST_PAUSE).await;

@@ -155,7 +155,7 @@ impl Login {
     }
 }
 
-/// `status` is that of `ssh`. The turn learns what the end says of the jump host.
+/// `status` is that of `ssh`. It also records in `turn` whether the jump host let the login through.
 fn explain(start: Start, status: Option<i32>, complaints: &Complaints, turn: &Turn) -> Ending {
     if let Some(fault) = complaints.fault() {
         return Ending::Faulty(fault);

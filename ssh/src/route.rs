@@ -14,19 +14,19 @@ use crate::host::Host;
 
 /// For the host and its jump hosts. These override the user's configuration, and leave the rest of it in force.
 const EACH_HOP: [&str; 6] = [
-    // Nobody is there to answer a prompt in the third night of a run.
+    // A run is unattended, so nobody would answer a prompt.
     "-oBatchMode=yes",
     "-oConnectTimeout=20",
     "-oServerAliveInterval=15",
     "-oServerAliveCountMax=4",
-    // This still uses a master that the user has. The end of one of ours would cut off the user's shells.
+    // An existing master is still used. If ours became one, its end would cut off the user's shells.
     "-oControlMaster=no",
     // Only this level tells a refused login from a broken connection.
     "-oLogLevel=DEBUG1",
 ];
 /// These undo what a user has set up for working on the host by hand.
 const LAST_HOP: [&str; 3] = ["-oRequestTTY=no", "-oClearAllForwardings=yes", "-oForwardAgent=no"];
-/// So do these, but older clients refuse them. `IgnoreUnknown` is no way out, since it would replace the user's own.
+/// So do these, but older clients refuse them. `IgnoreUnknown` does not help, since it would replace the user's own.
 const IF_KNOWN: [(&str, &str); 4] =
     [("RemoteCommand", "none"), ("SessionType", "default"), ("StdinNull", "no"), ("ForkAfterAuthentication", "no")];
 /// Ends a loop in the configuration.

@@ -18,7 +18,7 @@ use crate::route::Route;
 /// By default, `sshd` begins to drop connections when ten have not yet authenticated. Some may be other people's.
 const OPEN_LOGINS: usize = 7;
 const LOOKUPS: usize = 2;
-/// How long a server that has worked gets, after it has refused a login.
+/// The wait before one more try, when a server that used to work refuses a login.
 pub const SECOND_TRY: Duration = Duration::from_secs(60);
 
 pub struct Turnstile {
@@ -93,7 +93,7 @@ impl Turnstile {
 }
 
 impl Turn {
-    /// Makes room for the next login, since this one has got past any jump host and authenticates no more.
+    /// Makes room for the next login, since this one has got past any jump host and has finished authenticating.
     pub fn pass(&self) {
         let permits = mem::take(&mut *lock(&self.permits));
         if let Some(mut record) = self.record().filter(|_| !permits.is_empty()) {

@@ -59,7 +59,7 @@ pub async fn work(
     };
     let ended = fed.await;
     if let Some(Fault(cause)) = ended.as_ref().err().and_then(anyhow::Error::downcast_ref) {
-        // The coordinator may be away for long, and the error comes only after that.
+        // Log it now: resigning may wait long for the coordinator, and the error is printed only afterwards.
         info!("{cause}; this worker resigns");
         let stopped = async {
             let _ = appetite.wait_for(|&appetite| appetite != Appetite::Hungry).await;

@@ -29,7 +29,7 @@ use crate::servers::{ServerArgs, Servers};
 use crate::trust::{Machines, Trust};
 use crate::{bookkeeping, local};
 
-/// Any shorter, and heartbeats would be all that workers do.
+/// With a shorter lease, workers would spend all their time on heartbeats.
 const SHORTEST_LEASE: Duration = Duration::from_millis(100);
 
 const EXAMPLES: &str = "\
@@ -81,12 +81,12 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
     loop {
         let is_last = runs.len() == 0;
         let is_counted = hub.status().await.is_ok_and(|status| status.is_finished());
-        // A series that resumes goes past its finished boards without calling its workers away from their own.
+        // A resumed series does not serve its finished boards, or its workers would drop the board that they are on.
         if is_last || !is_counted {
             series.begin(hub.clone(), args.plan.boards.is_series.then_some(runs.len() as u32));
         }
         let counting = async {
-            // No host is troubled for a count that the ledger already has.
+            // Do not log in to hosts for a count that the ledger already has.
             if is_counted {
                 return pending().await;
             }
@@ -95,9 +95,10 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
                 failed = fleet.work(&series, needs_hosts) => failed,
             }
         };
+        let linger = is_last.then(|| series.linger(args.servers.listen));
         let ended = tokio::select! {
             Err(failure) = &mut serving => Err(failure),
-            ended = conclude(&hub, &run, counting, is_last.then(|| series.linger(args.servers.listen)), interrupt) => ended,
+            ended = conclude(&hub, &run, counting, linger, interrupt) => ended,
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);

@@ -23,7 +23,7 @@ Examples:
   nqueens estimate 26 --cores 2000           how long 2000 cores like these take
   nqueens estimate 28 --verify 10 --within 7d --sample-for 10m
                                              the cores to ask for, from a longer sample
-  nqueens estimate 28 --chunk 100 --json     a pilot";
+  nqueens estimate 28 --chunk 100 --json     one chunk, as a trial";
 
 // NQUEENS_VERIFY, NQUEENS_PREFIX_ROWS and NQUEENS_UNIQUE are for counts: here those options have to be typed.
 #[derive(Debug, clap::Args)]

@@ -1,7 +1,7 @@
 //! `nqueens ssh-worker`: the worker that a coordinator starts on a host.
 //!
 //! It reads a line with the token, and then speaks gRPC in lines on stdin and stdout. So it opens no port and no
-//! connection, and the end of stdin tells it that the coordinator is gone, however that went.
+//! connection, and the end of stdin tells it that the coordinator is gone, whatever the cause.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -36,20 +36,20 @@ pub struct Args {
     /// Read these ledgers instead of asking a coordinator; the shards of a run are shown as one
     #[arg(long, env = "NQUEENS_STATE", value_name = "FILE", num_args = 1..)]
     state: Vec<PathBuf>,
-    /// Look again every second, until the count ends
+    /// Refresh every second, until the count ends
     #[arg(long, env = "NQUEENS_WATCH")]
     watch: bool,
     /// With --watch, exit with status 1 when the coordinator has been gone for this long
     #[arg(long, env = "NQUEENS_PATIENCE", value_name = "T", default_value = "10s", value_parser = duration)]
     patience: Duration,
-    /// Print one line of JSON for each look at each run
+    /// Print one line of JSON for each run, at each refresh
     #[arg(long, env = "NQUEENS_JSON")]
     json: bool,
     #[command(flatten)]
     access: ClientAccess,
 }
 
-/// `run.db` would pass for the name of a host.
+/// Refuses an existing file such as `run.db`, which would otherwise parse as a host name.
 fn coordinator(text: OsString) -> Result<Target, String> {
     match Target::parse(&text) {
         Ok(_) if Path::new(&text).extension().is_some() && Path::new(&text).is_file() => {

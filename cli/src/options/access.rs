@@ -16,7 +16,7 @@ use super::address::reachable;
 use crate::exit::usage;
 use crate::own_token;
 
-/// Several times the list of authorities that systems ship.
+/// Several times the size of a system's CA bundle.
 const MAX_PEM_FILE: ByteSize = ByteSize::mib(4);
 
 /// The token has no flag of its own, because any user of a machine can read a command line.
@@ -52,7 +52,7 @@ impl TokenArgs {
 pub struct ServerAccess {
     #[command(flatten)]
     token: TokenArgs,
-    /// Let anyone join and look, in clear text. With a token given, ask for that, but take calls in clear text too
+    /// Let anyone join and view the run, in clear text. If a token is given, still require it, but allow clear text
     #[arg(long, env = "NQUEENS_INSECURE", help_heading = "Access")]
     insecure: bool,
     /// Serve gRPC, and HTTP beyond loopback, over TLS with this certificate chain in PEM
@@ -152,7 +152,7 @@ impl ServerSecrets {
         }
     }
 
-    /// On loopback it stays plain: nothing crosses a network there, and a certificate seldom names that address.
+    /// On loopback it has no TLS: nothing crosses a network there, and a certificate seldom names that address.
     pub fn http_server(&self, address: SocketAddr) -> HttpServer {
         let audience = match &self.secret {
             Secret::Own(token, _) if is_loopback(address) => Audience::ThisMachine(token.clone()),
@@ -205,7 +205,7 @@ async fn read(what: &str, path: &Path, limit: ByteSize) -> anyhow::Result<String
 
 async fn read_certificate(what: &str, path: &Path) -> anyhow::Result<String> {
     let pem = read(what, path, MAX_PEM_FILE).await?;
-    // Otherwise it would be taken for an empty list, and the other end of the connection would get the blame.
+    // Otherwise it would be taken for an empty list, and the error would point to the peer.
     let has_certificate = pem.lines().any(|line| line.starts_with("-----BEGIN CERTIFICATE-----"));
     ensure!(has_certificate, "{} holds no certificate in PEM", path.display());
     Ok(pem)

@@ -23,7 +23,7 @@ impl Environment {
         self.0.ids().any(|id| id == option) && self.0.value_source(option) == Some(ValueSource::EnvVariable)
     }
 
-    /// Of two opposite options, each with whether it is given: true for `yes`, false for `no`. A typed one beats a variable.
+    /// Which of two opposite options applies: true for `yes`, false for `no`. A typed one overrides a variable.
     pub fn either(&self, (yes, has_yes): (&str, bool), (no, has_no): (&str, bool)) -> anyhow::Result<Option<bool>> {
         match (has_yes, has_no) {
             (false, false) => Ok(None),
@@ -34,7 +34,7 @@ impl Environment {
     }
 }
 
-/// Makes the options of `program` ignore variables that are not meant for them, and flags accept values like `1` or `no`.
+/// Makes options ignore variables that are not meant for them, and flags accept values such as `1` or `no`.
 pub fn adapt_to_variables(program: Command) -> Command {
     let options: Vec<Arg> = program.get_subcommands().flat_map(Command::get_arguments).cloned().collect();
     let adapt = |option: Arg| {

@@ -51,7 +51,7 @@ pub struct PlanArgs {
 pub struct Choices {
     /// The one that a new run takes.
     pub new: Plan,
-    /// The same in other units, where the options leave them open. A run that has begun in them goes on.
+    /// The same plan in the other kind of unit, if no flag names the kind. It is used only to resume a run.
     pub other: Option<Plan>,
 }
 

@@ -1,4 +1,4 @@
-//! The options of a run that leave its count alone.
+//! The options of a run that do not affect its count.
 
 use std::path::PathBuf;
 use std::time::Duration;

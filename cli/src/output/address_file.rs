@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, bail};
 use tempfile::NamedTempFile;
 
-/// It is drafted under another name, so that a worker never reads half of it, and a failed start leaves the old one.
+/// Written under a temporary name, so that no worker reads half of it, and a failed start leaves the old one.
 pub struct AddressFile {
     draft: NamedTempFile,
     path: PathBuf,

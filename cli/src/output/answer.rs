@@ -19,7 +19,7 @@ pub struct Answer {
     pub is_of_series: bool,
     /// Whether to print the number of classes under rotation and reflection, and not that of all solutions.
     pub is_unique: bool,
-    /// Whether to leave the remarks on a whole board to `--verbose`.
+    /// Whether the notes on a whole board's count are logged only with `--verbose`.
     pub is_terse: bool,
     /// The kernel that this process counts with, if it does.
     pub kernel: Option<KernelName>,

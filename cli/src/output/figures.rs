@@ -13,7 +13,7 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", (share * 1000.0).floor() / 10.0)
 }
 
-/// Rounded to two significant digits, which is all that a forecast has.
+/// Rounded to two significant digits, which is all the precision that a forecast has.
 pub fn two_digits(value: f64) -> f64 {
     format!("{value:.1e}").parse().expect("a float reads back")
 }
@@ -73,7 +73,7 @@ pub fn spread(factor: f64) -> String {
     }
 }
 
-/// Nothing where both ends read the same.
+/// Empty if both ends round to the same text.
 fn bracketed(range: Option<Interval>, figure: impl Fn(f64) -> String) -> String {
     let ends = range.map(|range| (figure(range.low), figure(range.high)));
     ends.filter(|(low, high)| low != high).map_or(String::new(), |(low, high)| format!(" ({low} to {high})"))

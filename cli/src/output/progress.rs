@@ -96,7 +96,7 @@ pub fn summary(status: &Status) -> String {
     match (&status.waiting_for, status.seconds_left) {
         (Some(cause), _) => format!("{done}, waiting for {cause}"),
         (None, Some(seconds)) => format!("{done}, {}", time_forecast(seconds, " left", status.seconds_left_range)),
-        // Until there is a forecast, this is what moves during a long unit.
+        // Until there is a forecast, this is the only sign of progress during a long unit.
         (None, None) if spent >= 1.0 => format!("{done}, {} of CPU time so far", cpu_time(spent)),
         (None, None) => done,
     }

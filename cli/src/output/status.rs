@@ -148,7 +148,7 @@ fn units(status: &Status) -> String {
     text
 }
 
-/// Three digits, so that nobody takes it for a count.
+/// Only three digits, so that nobody mistakes it for the exact count.
 fn projection(Projection { total, error }: Projection) -> String {
     let [low, high] = [(total - error).max(0.0), total + error].map(|end| format!("{end:.2e}"));
     if low == high { format!("about {total:.2e}") } else { format!("about {total:.2e}, likely {low} to {high}") }
@@ -189,7 +189,7 @@ fn tint(state: WorkerState) -> Style {
     }
 }
 
-/// The first `most` workers, those in trouble before the others, so that no crowd hides them.
+/// The first `most` workers, those in trouble before the others, so that truncation does not hide them.
 fn table(status: &Status, most: usize, name_width: usize) -> Vec<String> {
     use WorkerState::{Faulty, Left, Silent};
     let workers = &status.workers;

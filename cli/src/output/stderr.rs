@@ -1,7 +1,7 @@
 //! The one thread that writes to stderr: log lines, and a panel below them.
 //!
-//! A terminal after Ctrl-S, or a pipe that nobody reads, blocks whoever writes to it. So others only leave their text
-//! here, and never wait for long.
+//! A terminal after Ctrl-S, or a pipe that nobody reads, blocks whoever writes to it. So other threads only queue their
+//! text here, and never wait for long.
 
 use std::io::{self, Write};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard};

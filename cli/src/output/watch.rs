@@ -1,4 +1,4 @@
-//! Shows a status again and again.
+//! Shows a status at each refresh.
 
 use std::io::{self, IsTerminal};
 
@@ -9,7 +9,7 @@ use super::stderr::{self, Panel};
 use super::stdout::print;
 use super::{log, progress};
 
-/// How `--watch` shows runs that go on. Each keeps what it showed last.
+/// How `--watch` shows unfinished runs. Each keeps what it showed last.
 pub enum View {
     Json,
     /// The whole status, redrawn in place below any log lines.
@@ -65,7 +65,7 @@ fn in_full(runs: &[Status]) -> String {
     runs.iter().map(|run| describe(run, Room::on_stdout())).collect::<Vec<_>>().join("\n\n")
 }
 
-/// The first run that goes on in full, above a line for each of the others.
+/// The first unfinished run in full, above a line for each of the others.
 fn on_one_screen(runs: &[Status]) -> String {
     let mut runs: Vec<_> = runs.iter().collect();
     runs.sort_by_key(|run| run.is_finished());

@@ -29,7 +29,7 @@ use crate::listener::{FIRST_REQUEST, Listener};
 use crate::series::Series;
 use crate::tls;
 
-/// Closes the connections of workers that vanished without a word.
+/// Closes the connections of workers that vanished without closing them.
 const KEEPALIVE: Duration = Duration::from_secs(60);
 
 /// The service for workers and `nqueens status`, with gRPC health checks, which need neither a token nor TLS.
@@ -37,7 +37,7 @@ const KEEPALIVE: Duration = Duration::from_secs(60);
 pub struct GrpcServer {
     token: Option<Token>,
     tls: Option<ServerConfig>,
-    /// Those of the keys that it takes.
+    /// The kinds of key that it accepts.
     purposes: &'static [Purpose],
 }
 

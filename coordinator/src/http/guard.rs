@@ -13,9 +13,9 @@ use nqueens_proto::{Purpose, Token};
 pub enum Audience {
     /// Whoever can connect.
     Anyone,
-    /// Whoever has this token, or its key for looking.
+    /// Whoever has this token, or its read-only key.
     KeyHolders(Token),
-    /// Those, and whoever asks for this machine by a loopback name. A web site that points its own name here cannot.
+    /// The same, and any request whose `Host` is a loopback name. That rules out DNS rebinding.
     ThisMachine(Token),
 }
 

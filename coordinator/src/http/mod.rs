@@ -27,8 +27,8 @@ use crate::listener::{FIRST_REQUEST, Listener};
 use crate::series::Series;
 use crate::tls::{self, Accepted};
 
-/// Beyond this the oldest connection is closed, so idle clients take neither the workers' file descriptors nor the
-/// next client's turn.
+/// Beyond this the oldest connection is closed, so idle clients can neither use up the workers' file descriptors nor
+/// lock new clients out.
 const MAX_CONNECTIONS: usize = 512;
 /// Bounds the head of a request.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -93,7 +93,7 @@ impl HttpServer {
     }
 }
 
-/// Answers one connection's requests. Its failures are the client's business.
+/// Answers one connection's requests. Its errors concern only that client, and are ignored.
 async fn serve_connection(stream: TcpStream, tls: Option<Arc<ServerConfig>>, routes: Router) {
     let has_tls = tls.is_some();
     let Ok(Ok(Accepted { stream, is_tls })) = timeout(FIRST_REQUEST, tls::accept(stream, tls)).await else { return };

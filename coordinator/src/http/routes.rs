@@ -15,8 +15,8 @@ use crate::hub::HubError;
 use crate::series::Series;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-/// What the page loads: a path, a media type and the content. They tell nothing of a run, and a link's key does not
-/// reach them, so they are open to all.
+/// What the page loads: a path, a media type and the content. They reveal nothing of a run, and the browser requests
+/// them without the link's key, so they are open to all.
 const FILES: &[(&str, &str, &str)] = &[
     ("/dashboard/icon.svg", "image/svg+xml", include_str!("dashboard/icon.svg")),
     ("/dashboard/style.css", "text/css; charset=utf-8", include_str!("dashboard/style.css")),

@@ -1,4 +1,4 @@
-//! Times ever larger boards, two sizes apart because odd boards cost differently, and carries their growth on.
+//! Times ever larger boards, two sizes apart because odd boards cost differently, and extrapolates their growth.
 
 use nqueens_common::BoardSize;
 
@@ -35,9 +35,8 @@ impl Climb {
         for board in boards_up_to(size).filter(|&board| board != size) {
             let estimate = sample(board, climb.expected_seconds(board))?;
             climb.sampled.extend(estimate.map(|estimate| (board, estimate)));
-            climb.is_stuck = estimate.is_none_or(
-                |estimate| matches!(estimate.basis, Basis::Units(pieces) | Basis::Pieces(pieces) if pieces < FEW_PIECES),
-            );
+            let is_small = |basis| matches!(basis, Basis::Units(..FEW_PIECES) | Basis::Pieces(..FEW_PIECES));
+            climb.is_stuck = estimate.is_none_or(|estimate| is_small(estimate.basis));
             if climb.is_stuck {
                 break;
             }
@@ -56,7 +55,7 @@ impl Climb {
         self.extrapolate(size).map_or(0.0, |estimate| estimate.cpu_seconds)
     }
 
-    /// Carries on the growth over the last three boards, or two.
+    /// Extrapolates the growth over the last three boards, or two.
     pub(super) fn extrapolate(&self, size: BoardSize) -> Option<Estimate> {
         let last_three = &self.sampled[self.sampled.len().saturating_sub(3)..];
         let [(low_size, low), .., (high_size, high)] = *last_three else { return None };

@@ -9,7 +9,7 @@ pub(super) const FEW_PIECES: usize = 20;
 const MANY_PIECES: usize = 100;
 /// The most that a piece should take, unless there is time for [`AMPLE_PIECES`] larger ones.
 const PIECE_SECONDS: f64 = 0.5;
-/// So many leave an error of about 5%.
+/// This many pieces leave an error of about 5%.
 const AMPLE_PIECES: f64 = 2000.0;
 
 /// When a sample is large enough.
@@ -66,7 +66,7 @@ impl Effort {
         }
         let ample = (thread_seconds / AMPLE_PIECES).min(self.grace.as_secs_f64() / 8.0);
         let piece_seconds = PIECE_SECONDS.min(thread_seconds / MANY_PIECES as f64).max(ample);
-        // No unit has 2^128 pieces. More would only take time, where there is none left.
+        // No unit has 2^128 pieces. The cap matters when no time is left, and the quotient is infinite.
         ((unit_seconds / piece_seconds).log2().ceil() as u32).min(128)
     }
 }

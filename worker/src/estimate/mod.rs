@@ -36,7 +36,8 @@ const RECOUNT_ERROR: f64 = 0.25;
 /// How far the row sets of a slice differ in cost from those of the whole board.
 const SLICE_ERROR: f64 = 1.0;
 
-/// Estimates a run of `plan` with `--verify`, with all of `budget`'s threads busy. It samples for `time`, or else until it has a rough figure.
+/// Estimates a run of `plan` with `--verify`, with all of `budget`'s threads busy. It samples for `time`, or else
+/// until it has a rough figure.
 ///
 /// `observer` is told now and then which board is being timed, and what a first count of that seems to cost.
 pub fn estimate(

@@ -25,7 +25,7 @@ impl Estimate {
 pub struct Recount {
     /// The kernel that it takes on this machine.
     pub kernel: KernelName,
-    /// Its CPU time, over that of the first count.
+    /// Its CPU time, divided by that of the first count.
     pub cost: f64,
 }
 
@@ -34,10 +34,10 @@ pub struct Recount {
 pub enum Basis {
     /// The whole board was counted.
     Counted,
-    /// So many of its units were counted.
+    /// This many of its units were counted.
     Units(usize),
-    /// A random piece of each of so many units was counted.
+    /// A random piece of each of this many units was counted.
     Pieces(usize),
-    /// The growth between these two smaller boards was carried on.
+    /// The growth between these two smaller boards was extrapolated.
     Extrapolated(BoardSize, BoardSize),
 }

@@ -1,4 +1,4 @@
-//! What a recount costs beside a first count. It takes another kernel, which can be several times slower.
+//! What a recount costs, compared with a first count. It takes another kernel, which can be several times slower.
 
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};

@@ -13,7 +13,7 @@ use super::piece::Piece;
 use crate::limits::budget::Budget;
 use crate::pool::Pool;
 
-/// Fewer pieces than this are no sample.
+/// The fewest pieces that make a usable sample.
 const FEWEST_PIECES: usize = 6;
 const POLL: Duration = Duration::from_millis(5);
 /// How often the observer is told.
@@ -39,7 +39,7 @@ impl Sampler<'_> {
         self.sample_pieces(layout, halvings, effort)
     }
 
-    /// The same, where a piece is a unit that is halved so often.
+    /// The same, where a piece is a unit that is halved `halvings` times.
     pub(super) fn sample_pieces(
         &self,
         layout: &Layout,
@@ -91,7 +91,7 @@ impl Sampler<'_> {
         costs.seconds.extend(cut_short.iter().map(|(piece, cpu)| 2.0 * cpu.as_secs_f64() * weights[piece.0 as usize]));
         // Those are guesses, and must not outnumber the others.
         let is_sample = finished >= FEWEST_PIECES && 2 * finished >= costs.seconds.len();
-        // With a guess among them, even all the units are no count of the plan.
+        // If any cost is a guess, the plan was not fully counted, even if every unit was begun.
         costs.are_guesses |= finished < costs.seconds.len() && costs.seconds.len() as u64 >= all_units;
         let is_counted = !costs.are_guesses && finished as u64 == all_units;
         Ok((is_sample || is_counted).then(|| costs.estimate(all_units)))

@@ -74,7 +74,7 @@ impl Resources {
             && fitting < threads.get()
         {
             let Some(fitting) = NonZeroU16::new(fitting) else {
-                warn!("{} if the count, which is tried anyway, runs out of it", tightest.shortage(plan, reserved));
+                warn!("{} if the count fails, as it is tried anyway", tightest.shortage(plan, reserved));
                 return Ok(Budget { kernel: self.kernel, threads: NonZeroU16::MIN, thread_memory: least as usize });
             };
             threads = fitting;

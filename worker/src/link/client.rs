@@ -61,7 +61,8 @@ enum NoAnswer {
     Http(StatusCode),
 }
 
-/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, whose errors are often temporary.
+/// A coordinator refuses in gRPC, under HTTP status 200. Any other status is from a proxy, whose errors are often
+/// temporary.
 fn expect_grpc(answer: Result<Response<Body>, transport::Error>) -> Result<Response<Body>, NoAnswer> {
     match answer? {
         answer if answer.status() == StatusCode::OK => Ok(answer),
@@ -110,7 +111,7 @@ impl Client {
         Self { grpc: CoordinatorClient::new(MapResult::new(channel, expect_grpc)), bearer }
     }
 
-    /// The words in which the coordinator asks for a token, if it does. Any other refuses this empty call too.
+    /// Sends an empty call, and returns the refusal's message if it is for lack of a token.
     pub(super) async fn demand_for_token(&mut self) -> Result<Option<String>, CallError> {
         let Err(refusal) = self.grpc.join(v1::JoinRequest::default()).await else { return Ok(None) };
         match (refusal.code(), refusal.into()) {

@@ -26,12 +26,13 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// The most that a file with a token may hold.
 pub const MAX_TOKEN_FILE: ByteSize = ByteSize::kib(64);
 
-/// How a client proves itself, and checks the coordinator.
+/// How a client authenticates, and checks the coordinator.
 #[derive(Clone, Debug, Default)]
 pub struct Credentials {
     /// The token that the user gave. A coordinator that lacks it is refused.
     pub token: Option<Token>,
-    /// The file of the user's own token, for a coordinator that asks for one. That coordinator may be the one to make it.
+    /// The file of the user's own token, for a coordinator that asks for one. It is read late, as that
+    /// coordinator may create it.
     pub own_token: Option<PathBuf>,
     /// That token, once a coordinator has shown that it has it. Whoever binds the port next has to show the same.
     pub proven_own_token: OnceLock<Token>,
@@ -79,7 +80,7 @@ impl Credentials {
             Ok(text) => text.parse().map(Some).map_err(|error| CallError::Refused(cause(&error))),
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => Ok(None),
-                // A home on a network may be back soon.
+                // A home folder on a network file system may be back soon.
                 _ => Err(CallError::Unreachable(cause(&error))),
             },
         }
@@ -146,7 +147,8 @@ impl Way<'_> {
             let cause = match tls_cause(&error) {
                 Some(rustls::Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure)) => mismatch,
                 Some(rustls::Error::InvalidMessage(_)) => {
-                    "the server speaks no TLS, and so cannot show that it has the token; for clear text, give --insecure beside it"
+                    "the server speaks no TLS, and so cannot show that it has the token; \
+                     for clear text, give --insecure too"
                 }
                 Some(rustls::Error::AlertReceived(_) | rustls::Error::PeerIncompatible(_)) => {
                     "the server has a TLS certificate: give --tls-ca, or an https:// address"

@@ -80,7 +80,7 @@ impl Link for Remote {
                         *is_superseded = true;
                         return Ok(Orders { done: true, ..Orders::default() });
                     }
-                    // Any other worker keeps to its run, and the coordinator of another refuses the heartbeat.
+                    // Otherwise the worker stays with its run, and the other run's coordinator refuses this heartbeat.
                     client
                 }
             };

@@ -7,7 +7,7 @@ use std::path::Path;
 use bytesize::ByteSize;
 use tokio::task::spawn_blocking;
 
-/// The text of a file of at most `limit` bytes. It is read on another thread, because a pipe may never deliver.
+/// The text of a file of at most `limit` bytes. It is read on another thread, because a pipe may block for ever.
 pub async fn read_text(path: &Path, limit: ByteSize) -> io::Result<String> {
     let path = path.to_owned();
     let read = move || {
