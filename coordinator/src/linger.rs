@@ -52,3 +52,19 @@ impl Linger {
             && self.has_left.values().all(|&has_left| has_left)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_worker_that_is_still_on_an_earlier_board_is_waited_for() {
+        let (mut linger, address) = (Linger::default(), ([127, 0, 0, 1], 1).into());
+        linger.hear(WorkerId(1), Appetite::Hungry);
+        linger.begin_board();
+        linger.expecting_since = None;
+        assert!(!linger.is_over(address));
+        linger.hear(WorkerId(1), Appetite::Leaving);
+        assert!(linger.is_over(address));
+    }
+}
