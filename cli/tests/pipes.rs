@@ -9,7 +9,8 @@ use crate::support::Folder;
 /// Starts a command that prints more than a pipe holds, and reads its first line.
 fn stalled(folder: &Folder, command: &str) -> (Child, String) {
     let mut child = folder.command(command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let line = BufReader::new(child.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    let mut line = String::new();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
     (child, line)
 }
 
@@ -18,7 +19,7 @@ fn a_closed_pipe_ends_list_export_and_status_quietly() {
     let (folder, _) = Forge::huge();
     let _coordinator = folder.coordinator("12 --no-state");
     for (command, start) in [
-        ("list 20", "Q..................."),
+        ("list 20", "Q...................\n"),
         ("export --state full.db --format csv", "plan,"),
         ("export --state full.db --format jsonl", "{"),
         ("status @address --watch --json", "{"),

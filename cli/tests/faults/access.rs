@@ -106,7 +106,7 @@ fn crowded(size: usize) -> (Process, Mock, Vec<TcpStream>) {
     let script = format!(r#"ulimit -n 60; exec "$0" coordinator {PLAN} --state run.db --listen :0"#);
     let coordinator = Folder::new().shell(&script);
     let mock = Mock::join(&coordinator, "mock");
-    let crowd = (0..size).map(|_| TcpStream::connect(&coordinator.address()).unwrap()).collect();
+    let crowd = (0..size).map(|_| TcpStream::connect(coordinator.address()).unwrap()).collect();
     (coordinator, mock, crowd)
 }
 

@@ -20,15 +20,15 @@ fn spawn_paused(folder: &Folder, arguments: &str, redirection: &str) -> (Process
 
 #[test]
 fn a_paused_stderr_holds_up_neither_the_work_nor_a_stop() {
-    let folder = Folder::new();
-    folder.count(&format!("{ENDLESS} --threads 1 --time-limit 1s --verify 1"));
+    let (folder, limited) = (Folder::new(), format!("count {ENDLESS} --threads 1 --state run.db --time-limit 1s"));
+    folder.run(&format!("{limited} --verify 1"));
     // Its first lines, on the resume, are written before any unit is counted.
     let (count, _terminal) = spawn_paused(&folder, &format!("count {ENDLESS} --threads 1 --state run.db"), "2>&0");
     wait_for_rows(&folder, folder.rows() + 5);
     count.signal("TERM").finish().exited(143);
 
-    let (count, _terminal) = spawn_paused(&folder, &format!("count {ENDLESS} --state run.db --time-limit 1s"), "2>&0");
-    assert_eq!(count.finish().status, Some(75));
+    let (count, _terminal) = spawn_paused(&folder, &limited, "2>&0");
+    count.finish().exited(75);
 }
 
 #[test]

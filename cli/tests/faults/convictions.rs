@@ -104,14 +104,11 @@ fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pa
 fn count_can_distrust_its_own_machine_and_the_same_command_then_resumes() {
     let folder = Folder::with_run(PLAN);
     let status = folder.status("run.db");
-    let (units, (machine, _pid)) =
-        (folder.rows(), status["workers"][0]["name"].as_str().unwrap().rsplit_once('-').unwrap());
+    let (machine, _pid) = status["workers"][0]["name"].as_str().unwrap().rsplit_once('-').unwrap();
+    let units = folder.rows();
     for _ in 0..2 {
-        assert_eq!(
-            folder.count(&format!("{PLAN} --distrust {machine}")).logged("this machine is distrusted").count(),
-            TOTAL
-        );
-        assert_eq!(folder.rows(), 2 * units);
+        let redone = folder.count(&format!("{PLAN} --distrust {machine}"));
+        assert_eq!((redone.logged("this machine is distrusted").count(), folder.rows()), (TOTAL, 2 * units));
     }
     assert_eq!(folder.run("merge --state merged.db run.db").count(), TOTAL);
     assert_eq!(convictions(&folder, "merged.db")[0]["later_results"], units);

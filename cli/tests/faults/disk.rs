@@ -51,7 +51,6 @@ fn an_owner_whose_id_is_no_longer_in_the_ledger_stops() {
 /// A folder whose finished ledger is in the middle of a commit that would ruin it, and the number of its rows.
 fn in_mid_commit() -> (Folder, i64) {
     let (source, folder) = (Folder::with_run(PLAN), Folder::new());
-
     let results = source.rows();
     // With so small a cache, the change spills into the file before it is committed.
     let writer = source.sqlite("run.db");
@@ -204,11 +203,9 @@ fn an_intact_row_of_an_unknown_kernel_asks_for_a_later_release() {
     let checksum = xxh3_64_with_seed(&[&[0; 41][..], b"w\0sve\09.0.0\0"].concat(), run.0).cast_signed();
     let row = "INSERT INTO results VALUES (NULL, 0, '0', 'w', 0, 0, 'sve', '9.0.0', 0, ?)";
     folder.sqlite("run.db").execute(row, [checksum]).unwrap();
-    for command in [&format!("count {PLAN}"), "status"] {
-        folder
-            .run(&format!("{command} --state run.db"))
-            .assert_refused(1, "does not know, \"sve\"; use a later release");
-    }
+    let cause = "does not know, \"sve\"; use a later release";
+    folder.count(PLAN).assert_refused(1, cause);
+    folder.run("status --state run.db").assert_refused(1, cause);
 }
 
 #[test]
