@@ -12,7 +12,8 @@ fn number(estimate: &Value, key: &str) -> f64 {
 fn the_time_is_the_core_hours_shared_out_and_both_have_a_range() {
     for method in ["colour", "prefix"] {
         let folder = Folder::new();
-        let estimate = folder.run(&format!("estimate 12 --method {method} --cores 3 --json")).json();
+        // The CPU clock of Windows is too coarse for a smaller board.
+        let estimate = folder.run(&format!("estimate 16 --method {method} --cores 3 --json")).json();
         assert_eq!((&estimate["method"], &estimate["extrapolated"]), (&method.into(), &false.into()));
         for key in ["core_hours", "seconds"] {
             let [low, middle, high] = ["_low", "", "_high"].map(|end| number(&estimate, &format!("{key}{end}")));

@@ -2,7 +2,9 @@
 
 use nqueens_solver::Board;
 
-use crate::support::{Folder, run};
+#[cfg(unix)]
+use crate::support::Folder;
+use crate::support::run;
 
 fn list(arguments: &str) -> String {
     let finished = run(&format!("list {arguments}"));

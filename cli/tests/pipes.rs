@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 
-use crate::ledgers::{Forge, by};
+use crate::ledgers::Forge;
 use crate::support::Folder;
 
 /// Starts a command that prints more than a pipe holds, and reads its first line.
@@ -36,7 +36,7 @@ fn a_closed_pipe_ends_list_export_and_status_quietly() {
 fn an_export_on_a_full_pipe_blocks_no_commit_and_obeys_sigterm() {
     let (folder, counts) = Forge::huge();
     let (mut child, _) = stalled(&folder, "export --state full.db");
-    folder.store("full.db", &[by("w", &counts[..1])]);
+    folder.store("full.db", &[crate::ledgers::by("w", &counts[..1])]);
     folder.shell(&format!("kill {}", child.id())).finish().success();
     assert_eq!(child.wait().unwrap().code(), Some(143));
 }

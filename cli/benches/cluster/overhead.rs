@@ -67,6 +67,7 @@ pub fn interrupted() {
         let run = folder.spawn(&count);
         for &signal in signals {
             sleep(if signal == "CONT" { 10 * STRETCH } else { STRETCH });
+            #[cfg(unix)]
             run.signal(signal);
         }
         assert_eq!(run.finish().stdout, "", "the count ended before it was interrupted");

@@ -125,6 +125,7 @@ impl Folder {
         self.sqlite("run.db").query_one(sql, (), |row| row.get(0)).unwrap()
     }
 
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only tests for Unix count them"))]
     #[track_caller]
     pub fn rows(&self) -> i64 {
         self.query("SELECT count(*) FROM results")
