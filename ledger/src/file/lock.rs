@@ -13,7 +13,7 @@ use tracing::warn;
 
 use super::access::copy_access;
 use super::error::Problem;
-use super::journal::{self, Commit, RolledBack};
+use super::journal::{self, RolledBack};
 use super::sync::sync;
 
 /// An owner that has just checked its signature needs a moment to begin its commit. Only then can we see its journal.
@@ -31,7 +31,7 @@ pub(super) struct Lock {
 
 impl Lock {
     pub(super) fn take(ledger: &Path, owner: i64) -> Result<Self, Problem> {
-        // Two names for one ledger have to meet at one lock.
+        // Links are resolved, so that every path to one ledger takes the same lock.
         let path = fs::canonicalize(ledger).unwrap_or_else(|_| ledger.to_owned()).with_added_extension("lock");
         let (mut file, had_an_owner) = match File::create_new(&path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
@@ -41,7 +41,7 @@ impl Lock {
             created => (created?, false),
         };
         if !had_an_owner {
-            // A kill leaves the file to the next owner. This fails, at no cost to us, if there is no ledger yet.
+            // After a kill, the next owner has to open this file. If there is no ledger yet, this fails harmlessly.
             let _ = copy_access(ledger, &file);
         }
         match file.try_lock() {
@@ -87,7 +87,7 @@ fn signer(signature: &str) -> String {
 
 /// Waits for the last owner's commit. If that is stuck, the owner may be alive, and go on with it at any time.
 fn shut_out_last_owner(ledger: &Path) -> Result<(), Problem> {
-    while journal::await_commit(ledger) == Commit::Stuck && ledger.exists() {
+    while journal::stays_stuck(ledger) && ledger.exists() {
         let ledger = fs::canonicalize(ledger)?;
         if let Some(copy) = RolledBack::copy(&ledger, ledger.parent().expect("a file is in a folder"))? {
             copy.replace(&ledger)?;
