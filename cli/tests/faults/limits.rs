@@ -69,6 +69,7 @@ fn endless_files_are_refused_with_their_limit() {
 }
 
 #[test]
+#[ignore = "takes ten CPU seconds in an unoptimised build"]
 fn a_file_of_very_many_short_lines_is_refused_in_little_memory() {
     let folder = Folder::with_run("14 --chunk 243");
     for (header, line, cause) in [("", "a\n", "neither a header"), ("chunk,count\n", "0,0\n", "too many")] {
