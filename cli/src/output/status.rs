@@ -258,7 +258,7 @@ mod tests {
         let text = strip_ansi_codes(&text);
         assert_eq!(text.lines().count(), 23, "{text}");
         assert!(text.lines().all(|line| measure_text_width(line) <= 80), "{text}");
-        for fact in ["99.9%", "9,999 working, 1 faulty; 639,936 threads", "node-07777", "and 9,988 more"] {
+        for fact in ["99.9%", "9,999 working, 1 faulty; 639,936 threads", "node-07777", "and 9,989 more"] {
             assert!(text.contains(fact), "no {fact:?} in\n{text}");
         }
     }

@@ -80,7 +80,7 @@ fn a_kernel_has_one_vote_and_a_third_kernel_breaks_the_tie() {
     run.exhaust((6, PLAIN)).unwrap();
     assert_eq!(run.scheduler.total(), Some(1));
     assert!(run.scheduler.take_notices().contains(&Notice::BuggyKernel(Avx2, UnitId(0))));
-    assert!(run.faulty().is_empty(), "each was right on AVX-512");
+    assert_eq!(run.faulty(), [4], "2 and 3 were right on AVX-512, but 4 has a result only on the buggy kernel");
 }
 
 #[test]
