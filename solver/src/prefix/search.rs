@@ -70,8 +70,8 @@ impl Search {
             let rows = open.count_ones() as usize;
             if rows == 0 || prefix.free(self.size) != 0 {
                 self.stacks.resize_with(self.stacks.len().max(rows + 1), Stack::new);
-                let (left, right) = (prefix.left, prefix.right & self.size.mask());
-                self.stacks[rows].push(Node { open, left, right, path: 0 });
+                let right = prefix.right & self.size.mask();
+                self.stacks[rows].push(Node { open, left: prefix.left, right, path: 0 });
                 self.shrink(rows, BATCH, &mut solutions, cancel)?;
             }
         }
