@@ -7,13 +7,12 @@
 //! | part | measures | default N |
 //! | --- | --- | --- |
 //! | `kernels` | both methods on each kernel, beside a textbook backtracker | 16 |
-//! | `boards` | whole boards by the colour method, in plain units | 16 to 20 |
+//! | `boards` | whole boards by the colour method, in their default units | 16 to 20 |
 //! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
-//! | `hours` | the cost of a whole count, from a seeded sample of row sets | 22 to 28 |
-//! | `rings` | rings against plain units, on a sample of units, or from N = 24 on of rings | 16 to 26 |
+//! | `hours` | the cost of a whole count in plain units and by rings, from a paired sample | 18 to 28 |
 //! | `threads` | two threads against one, in wall time | 20 |
 //!
-//! With no part, it runs them all, which takes about half an hour.
+//! With no part, it runs them all, which takes about 20 minutes. `SECONDS_EACH` sets how long `hours` samples a board.
 
 use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
@@ -28,20 +27,18 @@ use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersi
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
 
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 5] = [
     ("kernels", kernels, 16..=16),
     ("boards", boards, 16..=20),
     ("ranges", ranges, 22..=28),
-    ("hours", hours, 22..=28),
-    ("rings", rings, 16..=26),
+    ("hours", hours, 18..=28),
     ("threads", threads, 20..=20),
 ];
 
-/// Up to this N, a sample is made of whole plain units, whose row sets share lists.
+/// Up to this N, a sample is made of whole units, whose row sets share lists.
 const LARGEST_BOARD_OF_QUICK_UNITS: u32 = 23;
-
-/// How many of a ring's row sets are timed to estimate the cost of them all.
-const ROW_SETS_PER_RING: usize = 3;
+/// Up to this N, it has whole rings, whose windows share lists. Above it, it has single steps.
+const LARGEST_BOARD_OF_QUICK_RINGS: u32 = 26;
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 
@@ -51,7 +48,7 @@ fn main() -> ExitCode {
     let parts: Vec<_> = PARTS.iter().filter(|(name, ..)| arguments.first().is_none_or(|part| part == name)).collect();
     let sizes: Result<Vec<BoardSize>, _> = arguments.iter().skip(1).map(|n| n.parse()).collect();
     let (false, Ok(sizes)) = (parts.is_empty(), sizes) else {
-        eprintln!("usage: speed [kernels|boards|ranges|hours|rings|threads [N...]], with each N from 0 to 32");
+        eprintln!("usage: speed [kernels|boards|ranges|hours|threads [N...]], with each N from 0 to 32");
         return ExitCode::from(2);
     };
     for (name, run, default) in parts {
@@ -92,7 +89,7 @@ fn textbook(free_columns: u32, left: u32, right: u32, mut count: u64) -> u64 {
 
 fn boards(sizes: &[BoardSize]) {
     for &size in sizes {
-        let layout = Layout::new(Plan::whole(size, Method::Colour));
+        let layout = Layout::new(Plan::whole(size, Method::Colour).in_faster_units());
         for kernel in Kernel::available() {
             let mut counter = Counter::new(kernel, Counter::wanted_memory(layout.plan()));
             let seconds = time_board(size, || layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum());
@@ -130,86 +127,66 @@ fn count_units(size: BoardSize, row_sets: Range<u64>) -> Count {
     layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum()
 }
 
-/// Samples whole units where they are quick, so that row sets share lists as they do in a run.
 fn hours(sizes: &[BoardSize]) {
+    let budget = std::env::var("SECONDS_EACH").map_or(60.0, |seconds| seconds.parse().expect("it is a number"));
     for &size in sizes {
-        let layout = Layout::new(Plan::whole(size, Method::Colour));
-        let mut counter = counter(size, UnitsVersion::Plain);
-        let mut cost = |task: Task| time(|| count(&mut counter, &task)).1;
-        let (costs, population): (Vec<_>, _) = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS {
-            (layout.units().take(256).map(|unit| cost(layout.task(unit))).collect(), layout.expected_units())
-        } else {
-            let sample = random_row_sets(size).take(match size.get() {
-                ..=26 => 512,
-                27 | 28 => 192,
-                29 => 64,
-                _ => 24,
-            });
-            (sample.map(|rows| cost(Task::RowSets(size, rows..rows + 1))).collect(), row_sets_with_weight(size))
+        let mut sample = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS { by_units(size) } else { by_windows(size) };
+        let (mut plain, mut rings, start) = (Vec::new(), Vec::new(), ThreadTime::now());
+        while start.elapsed().as_secs_f64() < budget
+            && let Some((one, other)) = sample.next()
+        {
+            plain.extend(one.map(|seconds| seconds / 3600.0));
+            rings.push(other / 3600.0);
+        }
+        let gain = mean(&plain) / mean(&rings[..plain.len()]);
+        // The gain's error comes from what the two of a pair do not have in common.
+        let residuals: Vec<_> =
+            plain.iter().zip(&rings).map(|(one, other)| mean(&plain) + one - gain * other).collect();
+        let figure = |costs: &[f64]| format!("{:.5} +- {:.0}% from {}", mean(costs), percent_error(costs), costs.len());
+        println!("N = {size}  core-hours: plain {}, rings {}", figure(&plain), figure(&rings));
+        println!("        rings are {gain:.2} +- {:.0}% times as fast", percent_error(&residuals));
+    }
+}
+
+/// What the board would take in plain units and by rings, in seconds, going by one piece of each.
+type Sample = Box<dyn Iterator<Item = (Option<f64>, f64)>>;
+
+/// Both versions are cut into equally many parts, and take turns, so that a busy spell slows both.
+fn by_units(size: BoardSize) -> Sample {
+    let layouts = UnitsVersion::ALL.map(|units| Layout::new(whole(size, units)));
+    let parts = layouts[0].expected_units().min(layouts[1].expected_units()) as usize;
+    let [plain, rings] = layouts.map(|layout| {
+        let (units, mut counter) = (layout.units().collect::<Vec<_>>(), counter(size, layout.plan().units_version()));
+        (0..parts).map(move |part| {
+            let units = units[part * units.len() / parts..(part + 1) * units.len() / parts].iter();
+            parts as f64 * time(|| units.map(|&unit| count(&mut counter, &layout.task(unit))).sum::<Count>()).1
+        })
+    });
+    Box::new(plain.map(Some).zip(rings))
+}
+
+/// Each row set with weight is one window of one ring. This times a random one both ways.
+fn by_windows(size: BoardSize) -> Sample {
+    let all = (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as f64;
+    let [mut by_row_sets, mut by_rings] = UnitsVersion::ALL.map(|units| counter(size, units));
+    let mut random = fastrand::Rng::with_seed(size.get().into());
+    let draws = std::iter::repeat_with(move || (random.u32(..) & size.mask(), random.usize(..size.get() as usize)));
+    // From N = 30 on, time is short, and goes to the rings once their gain is known.
+    let mut pairs = 0..if size.get() < 30 { usize::MAX } else { 20 };
+    Box::new(draws.filter_map(move |(leader, step)| {
+        let ring = Ring::led_by(size, leader)?;
+        let (windows, swap) = (ring.windows(), if size.get().is_multiple_of(2) { size.mask() } else { 0 });
+        let rows = windows.get(step)?.0;
+        let least = [rows, size.mirror(rows)].map(|rows| rows.min(rows ^ swap)).into_iter().min()?;
+        let plain = pairs.next().map(|_| time(|| count(&mut by_row_sets, &single(size, UnitsVersion::Plain, least))).1);
+        let step = match size.get() {
+            ..=LARGEST_BOARD_OF_QUICK_RINGS => {
+                time(|| count(&mut by_rings, &single(size, UnitsVersion::Rings, leader))).1 / windows.len() as f64
+            }
+            _ => time(|| by_rings.rehearse_step(ring, step, &NEVER).expect("nothing sets the flag")).1,
         };
-        let (drawn, hours, error) = (costs.len(), mean(&costs) * population as f64 / 3600.0, percent_error(&costs));
-        let longest = costs.iter().copied().fold(0.0, f64::max);
-        println!("N = {size}  {hours:12.3} core-hours +- {error:2.0}%  {drawn} drawn, the longest {longest:.3} s");
-    }
-}
-
-fn rings(sizes: &[BoardSize]) {
-    for &size in sizes {
-        let plan = Plan::whole(size, Method::Colour).with_units_version(UnitsVersion::Rings);
-        let layout = Layout::new(plan.expect("the colour method has rings"));
-        let (costs, population, plain) =
-            if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS { sample_ring_units(&layout) } else { sample_rings(size) };
-        let (seconds, units) = (mean(&costs) * population, layout.expected_units());
-        let (error, drawn, longest) = (percent_error(&costs), costs.len(), costs.iter().copied().fold(0.0, f64::max));
-        println!("N = {size}  {:12.4} core-hours +- {error:2.0}%", seconds / 3600.0);
-        println!("        {:.2} times as fast as plain units", plain / seconds);
-        println!("        {units} units of {:.4} s", seconds / units as f64);
-        println!("        {drawn} drawn, the longest {longest:.4} s");
-    }
-}
-
-/// The seconds of each unit of a sample, the number of units, and an estimate for the board by plain units.
-/// Whole units share lists as they do in a run. The two versions take turns, so that a busy spell slows both.
-fn sample_ring_units(rings: &Layout) -> (Vec<f64>, f64, f64) {
-    let size = rings.plan().size();
-    let plain = Layout::new(Plan::whole(size, Method::Colour));
-    let (mut by_rings, mut by_units) = (counter(size, UnitsVersion::Rings), counter(size, UnitsVersion::Plain));
-    let (mut costs, mut plain_costs) = (Vec::new(), Vec::new());
-    for (ring_unit, plain_unit) in rings.units().zip(plain.units()).take(if size.get() <= 20 { 4096 } else { 256 }) {
-        costs.push(time(|| count(&mut by_rings, &rings.task(ring_unit))).1);
-        plain_costs.push(time(|| count(&mut by_units, &plain.task(plain_unit))).1);
-    }
-    (costs, rings.expected_units() as f64, mean(&plain_costs) * plain.expected_units() as f64)
-}
-
-/// The same for single rings, each against a few of the row sets that it stands for.
-fn sample_rings(size: BoardSize) -> (Vec<f64>, f64, f64) {
-    let (mut by_rings, mut by_units) = (counter(size, UnitsVersion::Rings), counter(size, UnitsVersion::Plain));
-    let (mut costs, mut plain) = (Vec::new(), Vec::new());
-    let mut random = fastrand::Rng::with_seed(0);
-    let turns = match size.get() {
-        ..=25 => 256,
-        26..=28 => 64,
-        29 => 24,
-        _ => 4,
-    };
-    for ring in random_rings(size).take(turns) {
-        costs.push(time(|| count(&mut by_rings, &single(size, UnitsVersion::Rings, ring.leader()))).1);
-        let members = plain_row_sets(ring);
-        let cost = |&rows: &u32| time(|| count(&mut by_units, &single(size, UnitsVersion::Plain, rows))).1;
-        let drawn: Vec<_> = random.choose_multiple(&members, ROW_SETS_PER_RING).into_iter().map(cost).collect();
-        plain.push(mean(&drawn) * members.len() as f64);
-    }
-    let all_rings = (0..=size.mask()).filter(|&rows| Ring::led_by(size, rows).is_some()).count() as f64;
-    (costs, all_rings, mean(&plain) * all_rings)
-}
-
-/// The members of `ring` that plain units count.
-fn plain_row_sets(ring: Ring) -> Vec<u32> {
-    let size = ring.size();
-    let swap = if size.get().is_multiple_of(2) { size.mask() } else { 0 };
-    let least = |rows: u32| rows.min(rows ^ swap);
-    ring.windows().into_iter().map(|(rows, _)| least(rows).min(least(size.mirror(rows)))).collect()
+        Some((plain.map(|plain| all * plain), all * step))
+    }))
 }
 
 fn threads(sizes: &[BoardSize]) {
@@ -220,11 +197,11 @@ fn threads(sizes: &[BoardSize]) {
 }
 
 fn wall_seconds(size: BoardSize, threads: usize) -> f64 {
-    let layout = Layout::new(Plan::whole(size, Method::Colour));
+    let layout = Layout::new(Plan::whole(size, Method::Colour).in_faster_units());
     let units = Mutex::new(layout.units());
     let next_unit = || units.lock().expect("no thread panics").next();
     let work = || {
-        let mut counter = counter(size, UnitsVersion::Plain);
+        let mut counter = counter(size, layout.plan().units_version());
         std::iter::from_fn(next_unit).map(|unit| count(&mut counter, &layout.task(unit))).sum::<Count>()
     };
     let start = Instant::now();
@@ -243,31 +220,24 @@ fn random_row_sets(size: BoardSize) -> impl Iterator<Item = u64> {
     any.filter(move |&rows| RowSet::new(size, rows).weight() > 0).map(u64::from)
 }
 
-/// Rings, each as likely as any other.
-fn random_rings(size: BoardSize) -> impl Iterator<Item = Ring> {
-    let mut random = fastrand::Rng::with_seed(size.get().into());
-    std::iter::repeat_with(move || random.u32(..) & size.mask()).filter_map(move |rows| Ring::led_by(size, rows))
-}
-
 /// The task of one row set, or of the ring that it leads.
 fn single(size: BoardSize, units: UnitsVersion, rows: u32) -> Task {
     units.task(size, rows.into()..u64::from(rows) + 1)
 }
 
-fn row_sets_with_weight(size: BoardSize) -> u64 {
-    (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as u64
+fn whole(size: BoardSize, units: UnitsVersion) -> Plan {
+    Plan::whole(size, Method::Colour).with_units_version(units).expect("the colour method has both")
 }
 
 fn counter(size: BoardSize, units: UnitsVersion) -> Counter {
-    let plan = Plan::whole(size, Method::Colour).with_units_version(units).expect("the colour method has both");
-    Counter::new(Kernel::best(), Counter::wanted_memory(&plan))
+    Counter::new(Kernel::best(), Counter::wanted_memory(&whole(size, units)))
 }
 
 fn count(counter: &mut Counter, task: &Task) -> Count {
     counter.count(task, &NEVER).expect("nothing sets the flag")
 }
 
-fn time(work: impl FnOnce() -> Count) -> (Count, f64) {
+fn time<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = ThreadTime::now();
     (work(), start.elapsed().as_secs_f64())
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use nqueens_common::{BoardSize, Count, Method, Plan, Task, UnitsVersion};
+use nqueens_common::{BoardSize, Count, Method, Plan, Ring, Task, UnitsVersion};
 
 use crate::cancel::Cancelled;
 use crate::colour::budget;
@@ -108,6 +108,12 @@ impl Counter {
                 Ok(count)
             }
         }
+    }
+
+    /// Does the work that one of a ring's windows adds to it, for timing where a whole ring takes too long.
+    #[doc(hidden)]
+    pub fn rehearse_step(&mut self, ring: Ring, step: usize, cancel: &AtomicBool) -> Result<(), CountError> {
+        self.ring_counter(ring.size()).rehearse(ring, step, cancel)
     }
 
     pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {

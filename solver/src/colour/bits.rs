@@ -63,16 +63,7 @@ impl<S: Simd> Bits<S> {
         self.0[part]
     }
 
-    bitwise!(and, or, xor, and_not, wrapping_sub, saturating_add_halves);
-
-    /// Shifts each word.
-    #[inline(always)]
-    pub(super) fn shift_right(mut self, bits: u32) -> Self {
-        for part in 0..Self::PARTS {
-            self.0[part] = self.0[part].shift_right(bits);
-        }
-        self
-    }
+    bitwise!(and, or, xor, and_not, wrapping_add);
 
     /// Adds three bits in each position, and returns the sums and the carries.
     #[inline(always)]
@@ -118,7 +109,8 @@ impl<S: Simd> Bits<S> {
 
 /// The positions of the set bits, lowest first: 0b1010 gives 1 and 3.
 #[inline(always)]
-pub(super) fn ones(mut bits: u32) -> impl Iterator<Item = usize> + Clone {
+pub(super) fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> + Clone {
+    let mut bits = bits.into();
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
         // Clears the lowest set bit: 0b1010 & 0b1001 = 0b1000. Zero wraps, and stays zero.

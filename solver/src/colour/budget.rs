@@ -20,6 +20,9 @@ const MAX_CELLS: usize = 48 << 20;
 /// Folded tables take more memory. So many cells hold N = 30 in one tile, and keep N = 32 within 1 GiB.
 const MAX_FOLDED_CELLS: usize = 40 << 20;
 
+/// With the most cells, this keeps a thread within 1 GiB.
+const MAX_BATCH_WORDS: usize = 62 << 20;
+
 /// Two bytes in each colour's table. Folding adds four to say where a copied count comes from, and up to three for the
 /// counts to copy.
 fn bytes_per_cell(size: BoardSize, units: UnitsVersion) -> usize {
@@ -43,8 +46,8 @@ impl Budget {
         let width = Parity::Even.column_count(size);
         // The most sets on a side of a table: `width` choose `width / 2`.
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
-        // Lists grow about fourfold with each column. Beyond 2^25 words they come in several batches, at little cost.
-        let batch_words = 1 << ((2 * width).clamp(14, 27) - 2);
+        // Lists grow about fourfold with each column. A longer one than fits comes in several batches.
+        let batch_words = (1 << ((2 * width).max(14) - 2)).min(MAX_BATCH_WORDS);
         // Enough for a whole run's lists up to N = 20, and above that for a unit's, or for those of a ring's window. On
         // larger boards listing is too small a share of the time for a cache to help, and an odd board's rings are too
         // short.
@@ -70,8 +73,8 @@ impl Budget {
         let mut free = memory - OVERHEAD;
         let cells = wanted.cells.min(free / 4 / bytes_per_cell);
         free -= cells * bytes_per_cell;
-        let batch_words = wanted.batch_words.min(free / Joiner::BYTES_PER_WORD);
-        Self { cells, batch_words, cache_bytes: wanted.cache_bytes.min(free - batch_words * Joiner::BYTES_PER_WORD) }
+        let batch_words = wanted.batch_words.min(Joiner::batch_words(free));
+        Self { cells, batch_words, cache_bytes: wanted.cache_bytes.min(free - Joiner::bytes(batch_words)) }
     }
 
     /// How many of the `sliced` and `streamed` sets to put in a tile. Tiles are few, equal and nearly square, because
@@ -92,5 +95,5 @@ pub(crate) fn least_memory(size: BoardSize) -> usize {
 /// The bytes beyond which a counter gets no faster.
 pub(crate) fn wanted_memory(size: BoardSize, units: UnitsVersion) -> usize {
     let Budget { cells, batch_words, cache_bytes } = Budget::wanted(size, units);
-    OVERHEAD + cells * bytes_per_cell(size, units) + batch_words * Joiner::BYTES_PER_WORD + cache_bytes
+    OVERHEAD + cells * bytes_per_cell(size, units) + Joiner::bytes(batch_words) + cache_bytes
 }

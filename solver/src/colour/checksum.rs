@@ -7,9 +7,9 @@ use std::hash::{Hash, Hasher};
 use std::num::Wrapping;
 use std::ops::Deref;
 
-use super::bits::{Bits, Line, WORDS};
+use super::bits::{Line, WORDS};
 use crate::error::{CountError, Fault};
-use crate::simd::ops::Simd;
+use crate::simd::ops::Register;
 
 pub(super) type Checksum = Wrapping<u32>;
 
@@ -38,26 +38,12 @@ pub(super) fn verify(what: &'static str, found: Checksum, expected: Checksum) ->
     if found == expected { Ok(()) } else { Err(Fault::Memory { what }.into()) }
 }
 
-/// A sum of the words of many lines, kept in registers. It is negated, since the kernels can only subtract.
-pub(super) struct RunningSum<S: Simd>(Bits<S>);
-
-impl<S: Simd> RunningSum<S> {
-    #[inline(always)]
-    pub(super) fn new(simd: S) -> Self {
-        Self(Bits::splat(simd, 0))
-    }
-
-    #[inline(always)]
-    pub(super) fn add(&mut self, words: Bits<S>) {
-        self.0 = self.0.wrapping_sub(words);
-    }
-
-    #[inline(always)]
-    pub(super) fn total(self) -> Checksum {
-        let mut line = Line::default();
-        self.0.store(&mut line);
-        -sum_of_words(&line.0)
-    }
+/// The checksum of the lanes of a register, in which many others may have been summed.
+#[inline(always)]
+pub(super) fn sum_of_lanes(lanes: impl Register) -> Checksum {
+    let mut line = Line::default();
+    lanes.store(&mut line.0);
+    sum_of_words(&line.0)
 }
 
 /// A value that is only read, with the checksum that it had at first.

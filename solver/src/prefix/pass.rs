@@ -102,7 +102,7 @@ fn branch<S: Simd, const ROWS: u32>(
         open: parent.open.and_not(queen),
         left: parent.left.or(queen).shift_left(1),
         right: parent.right.or(queen).shift_right(1),
-        path: parent.path.wrapping_sub(simd.splat(path_step.wrapping_neg())),
+        path: parent.path.wrapping_add(simd.splat(path_step)),
     };
     [Selection(child, viable_lanes::<S, ROWS>(child)), Selection(parent, nonzero_lanes::<S>(later))]
 }

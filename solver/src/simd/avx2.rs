@@ -95,6 +95,12 @@ impl Register for Ymm {
     }
 
     #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm256_add_epi32(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm256_sub_epi32(self.0, other.0) })
@@ -125,9 +131,9 @@ impl Register for Ymm {
     }
 
     #[inline(always)]
-    fn zip_halves(self, other: Self) -> [Self; 2] {
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: a value of this type proves that the CPU has the instructions.
-        unsafe { [Self(_mm256_unpacklo_epi16(self.0, other.0)), Self(_mm256_unpackhi_epi16(self.0, other.0))] }
+        unsafe { [Self(_mm256_unpacklo_epi8(self.0, other.0)), Self(_mm256_unpackhi_epi8(self.0, other.0))] }
     }
 
     #[inline(always)]

@@ -83,6 +83,12 @@ impl Register for Quad {
     }
 
     #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vaddq_u32(self.0, other.0) })
+    }
+
+    #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { vsubq_u32(self.0, other.0) })
@@ -115,11 +121,11 @@ impl Register for Quad {
     }
 
     #[inline(always)]
-    fn zip_halves(self, other: Self) -> [Self; 2] {
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         unsafe {
-            let (a, b) = (vreinterpretq_u16_u32(self.0), vreinterpretq_u16_u32(other.0));
-            [Self(vreinterpretq_u32_u16(vzip1q_u16(a, b))), Self(vreinterpretq_u32_u16(vzip2q_u16(a, b)))]
+            let (a, b) = (vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0));
+            [Self(vreinterpretq_u32_u8(vzip1q_u8(a, b))), Self(vreinterpretq_u32_u8(vzip2q_u8(a, b)))]
         }
     }
 

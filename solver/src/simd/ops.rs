@@ -9,6 +9,8 @@ pub(crate) trait Simd: Copy {
 
     /// The 32-bit lanes of a register: 4, 8 or 16.
     const LANES: usize;
+    /// The bytes of a register.
+    const BYTES: usize = 4 * Self::LANES;
 
     /// Runs `work` with the instruction set enabled. Mark the closure `#[inline(always)]`.
     fn enter<T>(self, work: impl FnOnce() -> T) -> T;
@@ -41,6 +43,7 @@ pub(crate) trait Register: Copy {
     /// `self & !other`.
     fn and_not(self, other: Self) -> Self;
 
+    fn wrapping_add(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
@@ -49,9 +52,8 @@ pub(crate) trait Register: Copy {
     /// Adds 16-bit halves, stopping at `u16::MAX`.
     fn saturating_add_halves(self, other: Self) -> Self;
 
-    /// Within each 128 bits, interleaves the 16-bit halves of the two registers: `[a0 b0 .. a3 b3]`, `[a4 b4 .. a7
-    /// b7]`.
-    fn zip_halves(self, other: Self) -> [Self; 2];
+    /// Within each 128 bits, interleaves the bytes of the two registers: `[a0 b0 .. a7 b7]`, `[a8 b8 .. a15 b15]`.
+    fn zip_bytes(self, other: Self) -> [Self; 2];
 
     fn is_zero(self) -> bool;
 

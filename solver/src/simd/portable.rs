@@ -47,24 +47,6 @@ impl Words {
         let (a, b) = (self.0, other.0);
         Self([operation(a[0], b[0]), operation(a[1], b[1]), operation(a[2], b[2]), operation(a[3], b[3])])
     }
-
-    /// The low half of each word comes first. Shifts would give the same, but the compiler does not vectorise them.
-    #[inline(always)]
-    fn halves(self) -> [u16; 8] {
-        // SAFETY: the arrays have the same size, and any bits are valid in both.
-        unsafe { transmute::<[u32; 4], [u16; 8]>(self.low_half_first().0) }
-    }
-
-    #[inline(always)]
-    fn from_halves(halves: [u16; 8]) -> Self {
-        // SAFETY: the arrays have the same size, and any bits are valid in both.
-        Self(unsafe { transmute::<[u16; 8], [u32; 4]>(halves) }).low_half_first()
-    }
-
-    #[inline(always)]
-    fn low_half_first(self) -> Self {
-        if cfg!(target_endian = "big") { self.combine(self, |word, _| word.rotate_left(16)) } else { self }
-    }
 }
 
 impl Register for Words {
@@ -99,6 +81,11 @@ impl Register for Words {
     }
 
     #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        self.combine(other, u32::wrapping_add)
+    }
+
+    #[inline(always)]
     fn wrapping_sub(self, other: Self) -> Self {
         self.combine(other, u32::wrapping_sub)
     }
@@ -120,17 +107,35 @@ impl Register for Words {
 
     #[inline(always)]
     fn saturating_add_halves(self, other: Self) -> Self {
-        let (a, b) = (self.halves(), other.halves());
-        Self::from_halves(array::from_fn(|half| a[half].saturating_add(b[half])))
+        // SAFETY: the arrays have the same size, and any bits are valid in both.
+        let [a, b] = unsafe { transmute::<[[u32; 4]; 2], [[u16; 8]; 2]>([self.0, other.0]) };
+        // SAFETY: as above.
+        Self(unsafe { transmute::<[u16; 8], [u32; 4]>(array::from_fn(|half| a[half].saturating_add(b[half]))) })
     }
 
     #[inline(always)]
-    fn zip_halves(self, other: Self) -> [Self; 2] {
-        let (a, b) = (self.halves(), other.halves());
-        [
-            Self::from_halves([a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]]),
-            Self::from_halves([a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]]),
-        ]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // The compiler does not vectorise this, which halves the speed. So it takes what every such CPU has.
+        // SAFETY: those instructions are in the target's baseline. The types have the same size, and any bits are valid.
+        unsafe {
+            std::cfg_select! {
+                all(target_arch = "x86_64", target_feature = "sse2") => {
+                    use std::arch::x86_64::{__m128i, _mm_unpackhi_epi8, _mm_unpacklo_epi8};
+                    let [a, b] = transmute::<[Self; 2], [__m128i; 2]>([self, other]);
+                    transmute::<[__m128i; 2], [Self; 2]>([_mm_unpacklo_epi8(a, b), _mm_unpackhi_epi8(a, b)])
+                }
+                all(target_arch = "aarch64", target_feature = "neon", target_endian = "little") => {
+                    use std::arch::aarch64::{uint8x16_t, uint8x16x2_t, vzipq_u8};
+                    let [a, b] = transmute::<[Self; 2], [uint8x16_t; 2]>([self, other]);
+                    transmute::<uint8x16x2_t, [Self; 2]>(vzipq_u8(a, b))
+                }
+                _ => {
+                    let bytes = transmute::<[[u32; 4]; 2], [[u8; 16]; 2]>([self.0, other.0].map(|it| it.map(u32::to_le)));
+                    let zipped = transmute::<[u8; 32], [[u32; 4]; 2]>(array::from_fn(|at| bytes[at % 2][at / 2]));
+                    zipped.map(|words| Self(words.map(u32::from_le)))
+                }
+            }
+        }
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use crate::colour::bits::ones;
 /// Four times the sum of the squared distances of the columns in `set` from the middle of the board. The factor keeps
 /// it an integer: for N = 8, column 0 is 3.5 from the middle, and adds 7^2.
 pub(crate) fn spread(size: BoardSize, parity: Parity, set: Columns) -> u32 {
-    ones(set.into()).map(|j| (2 * (2 * j as u32 + parity as u32) + 1).abs_diff(size.get()).pow(2)).sum()
+    ones(set).map(|j| (2 * (2 * j as u32 + parity as u32) + 1).abs_diff(size.get()).pow(2)).sum()
 }
 
 /// The least [`spread`] that the columns of one colour's queens on `rows` can have.

@@ -52,7 +52,7 @@ impl Parity {
 
     /// The board's columns that `set` stands for: the inverse of [`Parity::pack`].
     pub(crate) fn unpack(self, set: Columns) -> u32 {
-        ones(set.into()).fold(0, |members, j| members | 1 << (2 * j + self as usize))
+        ones(set).fold(0, |members, j| members | 1 << (2 * j + self as usize))
     }
 }
 

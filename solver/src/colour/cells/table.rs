@@ -3,8 +3,8 @@
 use std::num::Wrapping;
 
 use crate::colour::bits::{Bits, Line, WORDS};
-use crate::colour::checksum::{Checksum, RunningSum, sum_of_lines};
-use crate::simd::ops::Simd;
+use crate::colour::checksum::{Checksum, sum_of_lanes, sum_of_lines};
+use crate::simd::ops::{Register, Simd};
 
 /// The streamed sets in a band: as many as a [`Line`] has 16-bit cells.
 pub(crate) const BAND: usize = 2 * WORDS;
@@ -79,12 +79,6 @@ impl Table {
         &self.lines[band * self.sliced_sets..][..self.sliced_sets]
     }
 
-    /// Hands the lines of a band to `add`, which returns the checksum of what it added.
-    #[inline(always)]
-    pub(crate) fn add_to_band(&mut self, band: usize, add: impl FnOnce(&mut [Line]) -> Checksum) {
-        self.checksum += add(&mut self.lines[band * self.sliced_sets..][..self.sliced_sets]);
-    }
-
     /// The line of a cell, its word in that line, and its lowest bit in that word. Streamed set 37 is the sixth of band
     /// 1, so it is in word 2, from bit 16.
     #[inline(always)]
@@ -138,12 +132,13 @@ impl Table {
         let (sum, all_below_half) = simd.enter(
             #[inline(always)]
             || {
-                let (mut sum, mut any) = (RunningSum::new(simd), Bits::splat(simd, 0));
+                let (mut sum, mut any) = (Bits::splat(simd, 0), Bits::splat(simd, 0));
                 for line in lines {
-                    sum.add(Bits::load(simd, line));
+                    sum = sum.wrapping_add(Bits::load(simd, line));
                     any = any.or(Bits::load(simd, line));
                 }
-                (sum.total(), !any.intersects(Bits::splat(simd, 0x8000_8000)))
+                let sum: Checksum = (0..Bits::<S>::PARTS).map(|part| sum_of_lanes(sum.part(part))).sum();
+                (sum, !any.intersects(Bits::splat(simd, 0x8000_8000)))
             },
         );
         // Saturation is rare. If no cell has its top bit set, which one OR of the band shows, none is saturated.
@@ -174,5 +169,45 @@ impl Table {
             },
         );
         std::array::from_fn(|streamed| if streamed % 2 == 0 { low[streamed / 2] } else { high[streamed / 2] })
+    }
+}
+
+/// Cells that take a *stripe* at a time: one sliced set's counts with as many streamed sets as a register has bytes.
+pub(crate) trait Stripes {
+    /// A way to add to any sliced set's stripe that starts at streamed set `first`. It returns the words that it adds.
+    fn adder<S: Simd>(&mut self, simd: S, first: usize) -> impl FnMut(usize, S::Register) -> S::Register;
+
+    /// Notes the sum of the words that have been added.
+    fn note_added(&mut self, sum: Checksum);
+}
+
+/// Where a stripe has the count of its `streamed`-th set: in which 128 bits, and in which byte of those. Interleaving
+/// with zeros then widens the bytes to the table's cells, in order.
+#[inline(always)]
+pub(crate) fn place_in_stripe<S: Simd>(streamed: usize) -> (usize, usize) {
+    (streamed % (S::BYTES / 2) / 8, streamed / (S::BYTES / 2) % 2 * 8 + streamed % 8)
+}
+
+impl Stripes for Table {
+    #[inline(always)]
+    fn adder<S: Simd>(&mut self, simd: S, first: usize) -> impl FnMut(usize, S::Register) -> S::Register {
+        let (sliced_sets, word) = (self.sliced_sets, first / S::BYTES * 2 * S::LANES);
+        let lines = self.lines.get_mut(word / WORDS * sliced_sets..).unwrap_or_default();
+        #[inline(always)]
+        move |sliced, bytes: S::Register| {
+            let halves = bytes.zip_bytes(simd.splat(0));
+            for (counts, word) in halves.into_iter().zip([word % WORDS, word % WORDS + S::LANES]) {
+                // A stripe may reach past the last band, with counts of 0.
+                if let Some(line) = lines.get_mut(word / WORDS * sliced_sets + sliced) {
+                    let cells = &mut line.0[word % WORDS..];
+                    simd.load(cells).saturating_add_halves(counts).store(cells);
+                }
+            }
+            halves[0].wrapping_add(halves[1])
+        }
+    }
+
+    fn note_added(&mut self, sum: Checksum) {
+        self.checksum += sum;
     }
 }

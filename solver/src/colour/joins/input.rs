@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
+use super::counts::Counts;
+use super::hits::Hits;
 use super::survivors::Survivors;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::bits::Line;
@@ -19,6 +21,8 @@ pub(super) struct JoinInput<'a, S> {
     pub(super) tree: &'a List,
     pub(super) stream: &'a List,
     pub(super) survivors: &'a mut Survivors,
+    pub(super) counts: &'a mut Counts,
+    pub(super) hits: &'a mut Hits,
     pub(super) cancel: &'a AtomicBool,
 }
 

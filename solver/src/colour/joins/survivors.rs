@@ -13,12 +13,18 @@ pub(super) const PADDING_WORD: u32 = 0xff;
 /// no diagonal with them. A whole code's survivors are the AND of its bytes' entries.
 pub(super) struct Survivors {
     tables: [[Line; 256]; MAX_BYTES],
+    /// For the two rows of a byte, the placements that survive a queen in each column.
+    spared: [[Line; MAX_COLUMNS]; 2],
     pub(super) block: Block,
 }
 
 impl Survivors {
     pub(super) fn new() -> Box<Self> {
-        Box::new(Self { tables: [[Line::default(); 256]; MAX_BYTES], block: Block::empty() })
+        Box::new(Self {
+            tables: [[Line::default(); 256]; MAX_BYTES],
+            spared: Default::default(),
+            block: Block::empty(),
+        })
     }
 
     /// Fills the entries for the codes of `streamed` that avoid the diagonals in `avoided`.
@@ -26,7 +32,7 @@ impl Survivors {
     pub(super) fn prepare<S: Simd>(&mut self, simd: S, streamed: &Quarter, avoided: Diagonals) {
         let block = &self.block;
         let mut rows = streamed.rows().iter().rev();
-        let mut spared = [[Line::default(); MAX_COLUMNS]; 2];
+        let spared = &mut self.spared;
         for entries in &mut self.tables {
             // The possible values of the byte's two nibbles. One without a row is always 0, and attacks nothing.
             let mut open = [1; 2];

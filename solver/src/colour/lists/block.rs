@@ -23,11 +23,13 @@ pub(crate) struct Block {
     pub(crate) users: [Line; 64],
     /// The bits that stand for a placement: all of them, unless the block is partly empty.
     pub(crate) present: Line,
+    /// Room to transpose one word of the codes in.
+    planes: [Line; 32],
 }
 
 impl Block {
     pub(crate) fn empty() -> Self {
-        Self { users: [Line::default(); 64], present: Line::default() }
+        Self { users: [Line::default(); 64], present: Line::default(), planes: Default::default() }
     }
 
     /// Slices `words`, which are codes of `quarter`.
@@ -41,36 +43,37 @@ impl Block {
         }
         self.users = [Line::default(); 64];
         for (word, rows) in quarter.rows().rchunks(ROWS_PER_WORD).enumerate() {
-            let mut planes = [Line::default(); 32];
+            // What is left in it from another block is not `present`.
+            let planes = &mut self.planes;
             if quarter.code_width() == 1 {
                 let (whole, rest) = words.as_chunks();
                 planes.iter_mut().zip(whole).for_each(|(plane, words)| plane.0 = *words);
                 // `% 32` wraps on purpose for a full block, whose `rest` is empty.
                 planes[whole.len() % 32].0[..rest.len()].copy_from_slice(rest);
             } else {
-                copy_one_word(words, word, &mut planes);
+                copy_one_word(words, word, planes);
             }
-            transpose_bits(simd, &mut planes);
+            transpose_bits(simd, planes);
             for (&row, planes) in rows.iter().rev().zip(planes.as_chunks().0) {
-                self.add_row(simd, row, quarter.column_count(), planes);
+                add_row(simd, &mut self.users, &self.present, row, quarter.column_count(), planes);
             }
         }
     }
+}
 
-    /// Adds the queens of `row`. Plane `i` holds bit `i` of each placement's column in that row.
-    ///
-    /// The placements in column 6 = 0b01_10, say, are those whose high two bits are 1 and whose low two bits are 2.
-    #[inline(always)]
-    fn add_row<S: Simd>(&mut self, simd: S, row: Row, columns: usize, planes: &[Line; 4]) {
-        let low = by_value(simd, Bits::load(simd, &self.present), &planes[0], &planes[1]);
-        let high = by_value(simd, Bits::splat(simd, !0), &planes[2], &planes[3]);
-        // The last `% 4` below never wraps: it removes a bounds check.
-        debug_assert!(columns <= MAX_COLUMNS);
-        for column in 0..columns {
-            let here = Bits::load(simd, &low[column % 4]).and(Bits::load(simd, &high[column / 4 % 4]));
-            for diagonal in row.diagonals_at(column) {
-                Bits::load(simd, &self.users[diagonal]).or(here).store(&mut self.users[diagonal]);
-            }
+/// Adds the queens of `row`. Plane `i` holds bit `i` of each placement's column in that row.
+///
+/// The placements in column 6 = 0b01_10, say, are those whose high two bits are 1 and whose low two bits are 2.
+#[inline(always)]
+fn add_row<S: Simd>(simd: S, users: &mut [Line; 64], present: &Line, row: Row, columns: usize, planes: &[Line; 4]) {
+    let low = by_value(simd, Bits::load(simd, present), &planes[0], &planes[1]);
+    let high = by_value(simd, Bits::splat(simd, !0), &planes[2], &planes[3]);
+    // The last `% 4` below never wraps: it removes a bounds check.
+    debug_assert!(columns <= MAX_COLUMNS);
+    for column in 0..columns {
+        let here = Bits::load(simd, &low[column % 4]).and(Bits::load(simd, &high[column / 4 % 4]));
+        for diagonal in row.diagonals_at(column) {
+            Bits::load(simd, &users[diagonal]).or(here).store(&mut users[diagonal]);
         }
     }
 }

@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicBool;
 
 use super::code::code;
 use super::set_index::SetIndexer;
-use super::sieve::SLACK;
 use super::tree::{self, Node};
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::column_sets::Reuse;
@@ -13,6 +12,9 @@ use crate::colour::cells::side::Side;
 use crate::colour::checksum::{Checksum, checksum, sum_of_words, verify};
 use crate::error::CountError;
 use crate::simd::ops::Simd;
+
+/// The dense join takes so many runs through the tree at a time.
+pub(crate) const RUNS_PER_WALK: usize = 128;
 
 /// A batch of placements.
 #[derive(Clone, Default)]
@@ -93,9 +95,8 @@ impl List {
         cancel: &AtomicBool,
     ) -> Result<(), Cancelled> {
         let side = request.side;
-        scratch.resize(scratch.len().max(self.words.len() + SLACK), 0);
         if request.arrangement == Arrangement::Tree {
-            tree::grow(simd, [&side.quarter, request.partner], &mut self.words, scratch, &mut self.nodes, cancel)?;
+            tree::grow(simd, [&side.quarter, request.partner], &mut self.words, &mut self.nodes, cancel)?;
         }
         match side.quarter.code_width() {
             1 => self.find_indexes::<1>(side),
@@ -135,7 +136,8 @@ impl List {
     ///
     /// The length of run `i` is counted in `bounds[i + 2]`, so that after the running sum `bounds[i + 1]` is its start.
     /// Filling the run moves that to its end. Lengths 2 and 3 go `[0, 0, 2, 3]`, `[0, 0, 2, 5]`, `[0, 2, 5, 5]`.
-    fn sort<const WIDTH: usize>(&mut self, side: &Side, scratch: &mut [u32]) {
+    fn sort<const WIDTH: usize>(&mut self, side: &Side, scratch: &mut Vec<u32>) {
+        scratch.resize(scratch.len().max(self.words.len()), 0);
         self.bounds.resize(side.sets.len() + 2, 0);
         let (bounds, sorted) = (&mut self.bounds[..], &mut scratch[..self.words.len()]);
         for &index in &self.indexes {

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::block::BLOCK;
 use super::cache::ListCache;
-use super::list::{List, Request};
+use super::list::{Arrangement, List, RUNS_PER_WALK, Request};
 use super::placements::Placements;
 use crate::colour::cells::column_sets::Reuse;
 use crate::colour::cells::quarter::Shape;
@@ -58,21 +58,32 @@ impl Lister {
             work(list, scratch)?;
             return list.verify(simd);
         }
-        let mut placements = Placements::new(request.side);
-        let mut reuse = request.reuse;
-        while !placements.is_done() {
-            self.batch.words.clear();
-            self.batch.checksum = placements.fill(simd, &mut self.batch.words, self.batch_words, cancel)?;
-            self.batch.arrange(simd, request, scratch, cancel)?;
-            if reuse == Reuse::Likely && placements.is_done() {
-                self.cache.put(request, &self.batch);
+        let (side, mut reuse) = (request.side, request.reuse);
+        let mut parts = vec![&side.sets[..]];
+        while let Some(sets) = parts.pop() {
+            let mut placements = Placements::new(&side.quarter, sets);
+            while !placements.is_done() {
+                self.batch.words.clear();
+                self.batch.checksum = placements.fill(simd, &mut self.batch.words, self.batch_words, cancel)?;
+                if !placements.is_done() {
+                    // Only a list that fits one batch is cached.
+                    reuse = Reuse::Unlikely;
+                    // The dense join pays for each run, so a batch should have whole ones: list half the sets instead.
+                    if request.arrangement == Arrangement::Runs && sets.len() > RUNS_PER_WALK {
+                        let (first, second) = sets.split_at((sets.len() / 2).next_multiple_of(RUNS_PER_WALK));
+                        parts.extend([second, first]);
+                        break;
+                    }
+                }
+                self.batch.arrange(simd, request, scratch, cancel)?;
+                if reuse == Reuse::Likely {
+                    self.cache.put(request, &self.batch);
+                }
+                #[cfg(test)]
+                (self.planted_bug)(&mut self.batch);
+                work(&self.batch, scratch)?;
+                self.batch.verify(simd)?;
             }
-            // Only a list that fits one batch is cached.
-            reuse = Reuse::Unlikely;
-            #[cfg(test)]
-            (self.planted_bug)(&mut self.batch);
-            work(&self.batch, scratch)?;
-            self.batch.verify(simd)?;
         }
         Ok(())
     }

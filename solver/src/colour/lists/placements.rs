@@ -10,8 +10,7 @@ use std::sync::atomic::AtomicBool;
 use super::code::Decoder;
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::bits::ones;
-use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, ROWS_PER_WORD, Row};
-use crate::colour::cells::side::Side;
+use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, Quarter, ROWS_PER_WORD, Row};
 use crate::colour::checksum::{Checksum, sum_of_words};
 use crate::simd::ops::{Register, Simd};
 
@@ -21,7 +20,7 @@ const PARENTS_PER_STEP: usize = 128;
 /// What earlier queens mean for a row: their columns in the high 16 bits, and the columns they attack in the low 16.
 type Obstacles = u32;
 
-/// The placements of a quarter on the column sets of its side.
+/// The placements of a quarter on some column sets.
 pub(super) struct Placements<'a> {
     /// The rows after the stem.
     rows: &'a [Row],
@@ -50,8 +49,7 @@ struct Level {
 }
 
 impl<'a> Placements<'a> {
-    pub(super) fn new(side: &'a Side) -> Self {
-        let quarter = &side.quarter;
+    pub(super) fn new(quarter: &'a Quarter, sets: &[Columns]) -> Self {
         let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_PER_WORD));
         let obstacles_before = |(placed, next): (usize, &Row)| {
             Decoder::new(&rows[..placed], |row, column| {
@@ -59,7 +57,7 @@ impl<'a> Placements<'a> {
             })
         };
         let obstacles = rows.iter().enumerate().map(obstacles_before).collect();
-        let extensions = extensions(side);
+        let extensions = extensions(quarter, sets);
         let mut stems = Vec::new();
         Stem::default().grow(stem_rows, &extensions, &mut stems);
         stems.reverse();
@@ -115,17 +113,17 @@ impl<'a> Placements<'a> {
     }
 }
 
-/// For every set of columns, the columns that can be added to it so that it stays a subset of one of the side's sets.
+/// For every set of columns, the columns that can be added to it so that it stays a subset of one of `sets`.
 /// If the only set is {0, 2}, then {} can gain 0 or 2, {0} can gain 2, and {1} nothing.
-fn extensions(side: &Side) -> Vec<Columns> {
-    let mut extensions = vec![0; usize::from(side.quarter.columns()) + 1];
+fn extensions(quarter: &Quarter, sets: &[Columns]) -> Vec<Columns> {
+    let mut extensions = vec![0; usize::from(quarter.columns()) + 1];
     let mut queue = vec![0; extensions.len() + 1];
-    queue[..side.sets.len()].copy_from_slice(&side.sets);
-    let (mut next, mut end) = (0, side.sets.len());
+    queue[..sets.len()].copy_from_slice(sets);
+    let (mut next, mut end) = (0, sets.len());
     while next < end {
         let set = queue[next];
         next += 1;
-        for column in ones(set.into()) {
+        for column in ones(set) {
             let subset = set ^ 1 << column;
             let known = &mut extensions[usize::from(subset)];
             // Always written, but kept only if the subset is new. That avoids a branch.
@@ -144,7 +142,7 @@ impl Stem {
 
     fn grow(self, rows: &[Row], extensions: &[Columns], stems: &mut Vec<Self>) {
         let Some((row, rest)) = rows.split_first() else { return stems.push(self) };
-        for column in ones((extensions[usize::from(self.columns)] & !row.attacked(self.diagonals)).into()) {
+        for column in ones(extensions[usize::from(self.columns)] & !row.attacked(self.diagonals)) {
             let (columns, diagonals) = (self.columns | 1 << column, self.diagonals | row.diagonals(column));
             Self { word: self.word << 4 | column as u32, columns, diagonals }.grow(rest, extensions, stems);
         }

@@ -101,12 +101,23 @@ impl Sieve {
         );
     }
 
-    /// Moves the codes that use `diagonal` to the front, and returns their length in words.
+    /// Moves the codes that use `diagonal` to the front, and returns their length in words. It takes as many at a time
+    /// as `scratch` holds.
     pub(crate) fn partition(&self, simd: impl Simd, diagonal: usize, words: &mut [u32], scratch: &mut [u32]) -> usize {
-        match self.code_width {
-            1 => self.diagonals[diagonal].partition::<_, 1>(simd, words, scratch),
-            _ => self.diagonals[diagonal].partition::<_, 2>(simd, words, scratch),
+        let (mut users, step) = (0, (scratch.len() - SLACK) / 2 * 2);
+        for start in (0..words.len()).step_by(step) {
+            let (done, rest) = words.split_at_mut(start);
+            let len = rest.len().min(step);
+            let new = match self.code_width {
+                1 => self.diagonals[diagonal].partition::<_, 1>(simd, &mut rest[..len], scratch),
+                _ => self.diagonals[diagonal].partition::<_, 2>(simd, &mut rest[..len], scratch),
+            };
+            // The last of the new users trade places with the first of the earlier others.
+            let moved = new.min(start - users);
+            done[users..][..moved].swap_with_slice(&mut rest[new - moved..new]);
+            users += new;
         }
+        users
     }
 }
 

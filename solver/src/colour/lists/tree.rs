@@ -11,19 +11,26 @@
 //!         take(the placements that use it), under a branch for that diagonal
 //!     if a block may see the whole stream: make leaves of the pool's whole blocks
 //!
-//! grow(placements): take from them, and double the limit, until a block at most is left
+//! grow(placements): take from them, with more and more tolerance, until a block at most is left
 //! ```
+//!
+//! Every limit is the tolerance times an expected share, and no share is less than that of the whole list. So by the
+//! time that a block may see the whole stream, no branch gives anything back. At worst, the tree splits greedily.
 
 use std::sync::atomic::AtomicBool;
 
 use super::block::{BLOCK, Block};
-use super::sieve::Sieve;
+use super::sieve::{SLACK, Sieve};
 use crate::cancel::{Cancelled, check_cancel};
 use crate::colour::cells::quarter::{Diagonals, Quarter};
 use crate::simd::ops::Simd;
 
-/// A block may see this many times its [`expected_share`]. Less saves a few more tests, but costs more in filters.
-const TOLERANCE: f32 = 2.0;
+/// At first, a block may see this many times its [`expected_share`]. Less saves tests, but costs as much in filters.
+const FIRST_TOLERANCE: f32 = 1.7;
+/// How much the tolerance grows for the placements that are left over.
+const TOLERANCE_GROWTH: f32 = 1.35;
+/// So many words are partitioned at a time, within the first-level cache.
+const WORDS_PER_PARTITION: usize = 2048;
 
 /// A tree is a list of nodes, with each branch followed by its descendants.
 #[derive(Clone, Copy, Hash)]
@@ -39,7 +46,6 @@ pub(crate) fn grow(
     simd: impl Simd,
     [sliced, streamed]: [&Quarter; 2],
     words: &mut [u32],
-    scratch: &mut [u32],
     nodes: &mut Vec<Node>,
     cancel: &AtomicBool,
 ) -> Result<(), Cancelled> {
@@ -47,13 +53,14 @@ pub(crate) fn grow(
     // A row's queen is on a given square about once in `columns` times. The 2 is fitted: queens shun long diagonals.
     let stream_usage = std::array::from_fn(|diagonal| crossed.crossings(diagonal) as f32 / (columns + 2) as f32);
     let (sieve, sample) = (Sieve::new(sliced), Block::empty());
-    let mut grower = Grower { simd, sliced, sieve, stream_usage, sample, scratch, nodes, cancel, placed: 0 };
+    let scratch = vec![0; words.len().min(WORDS_PER_PARTITION) + SLACK];
+    let (tolerance, placed) = (FIRST_TOLERANCE, 0);
+    let mut grower = Grower { simd, sliced, sieve, stream_usage, sample, scratch, nodes, cancel, tolerance, placed };
     let width = sliced.code_width();
     let placements = words.len() / width;
-    let mut limit = TOLERANCE * expected_share(placements);
     while placements - grower.placed > BLOCK {
-        grower.take(&mut words[grower.placed * width..], 0, limit)?;
-        limit *= 2.0;
+        grower.take(&mut words[grower.placed * width..], 0, grower.tolerance * expected_share(placements))?;
+        grower.tolerance *= TOLERANCE_GROWTH;
     }
     if grower.placed < placements {
         grower.add_leaf(placements - grower.placed);
@@ -73,9 +80,10 @@ struct Grower<'a, S> {
     /// For each diagonal, an estimate of the share of the stream that uses it.
     stream_usage: [f32; 64],
     sample: Block,
-    scratch: &'a mut [u32],
+    scratch: Vec<u32>,
     nodes: &'a mut Vec<Node>,
     cancel: &'a AtomicBool,
+    tolerance: f32,
     /// The placements that are in leaves so far. They are the first of the list.
     placed: usize,
 }
@@ -91,12 +99,12 @@ impl<S: Simd> Grower<'_, S> {
         {
             check_cancel(self.cancel)?;
             tried |= 1 << diagonal;
-            let users = self.sieve.partition(self.simd, diagonal, pool, self.scratch);
+            let users = self.sieve.partition(self.simd, diagonal, pool, &mut self.scratch);
             if users < BLOCK * width {
                 continue;
             }
             // The branch must not keep a block that would do much better among the other placements.
-            let elsewhere = TOLERANCE * expected_share((pool.len() - users) / width);
+            let elsewhere = self.tolerance * expected_share((pool.len() - users) / width);
             let passing = 1.0 - self.stream_usage[diagonal];
             let branch = self.nodes.len();
             let taken = self.take(&mut pool[..users], tried, limit.min(elsewhere) / passing)?;

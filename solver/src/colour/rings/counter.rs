@@ -67,7 +67,7 @@ impl RingCounter {
         for rows in leaders {
             check_cancel(cancel)?;
             if let Some(ring) = Ring::led_by(self.size, rows as u32) {
-                total += with_simd!(self.kernel, |simd| self.count_one(simd, ring, cancel))?;
+                total += with_simd!(self.kernel, |simd| self.count_one(simd, ring, None, cancel))?;
             }
         }
         self.classes.verify("the column sets")?;
@@ -75,8 +75,20 @@ impl RingCounter {
         Ok(total)
     }
 
-    /// The value of one ring.
-    fn count_one(&mut self, simd: impl Simd, ring: Ring, cancel: &AtomicBool) -> Result<Count, CountError> {
+    /// Does the joins that one `step` of a ring takes, and nothing with their tables.
+    pub(crate) fn rehearse(&mut self, ring: Ring, step: usize, cancel: &AtomicBool) -> Result<(), CountError> {
+        let only = ring.windows().get(step).map(|&(rows, _)| rows);
+        only.map_or(Ok(0), |_| with_simd!(self.kernel, |simd| self.count_one(simd, ring, only, cancel))).map(drop)
+    }
+
+    /// The value of one ring. With `only`, it is 0, and only the window on those rows is joined.
+    fn count_one(
+        &mut self,
+        simd: impl Simd,
+        ring: Ring,
+        only: Option<u32>,
+        cancel: &AtomicBool,
+    ) -> Result<Count, CountError> {
         let windows = Window::all(ring);
         let rows = windows[0].teams[0].rows;
         let halves = PARITIES.map(|parity| self.classes.weights(rows).halves(parity, rows));
@@ -91,7 +103,7 @@ impl RingCounter {
         let mut total = 0;
         for evens in evens {
             for odds in &odds {
-                total += self.count_tile(simd, &windows, sliced, &[evens.clone(), odds.clone()], cancel)?;
+                total += self.count_tile(simd, &windows, only, sliced, &[evens.clone(), odds.clone()], cancel)?;
             }
         }
         Ok(total)
@@ -102,6 +114,7 @@ impl RingCounter {
         &mut self,
         simd: impl Simd,
         windows: &[Window],
+        only: Option<u32>,
         sliced: Parity,
         stretches: &[Range<usize>; 2],
         cancel: &AtomicBool,
@@ -112,18 +125,21 @@ impl RingCounter {
         let sets = Rectangle { sliced_parity: sliced, sliced: halves(sliced), streamed: halves(sliced.other()) };
         let passes_bound = |window: &Window| self.spreads.allow_any(sets.tile(size, window.teams[0]));
         let windows: Vec<_> = windows.iter().copied().filter(passes_bound).collect();
-        if windows.is_empty() {
+        let Some(at) = windows.iter().position(|window| only.is_none_or(|rows| window.teams[0].rows == rows)) else {
             return Ok(0);
-        }
-        let tables = if UnitsVersion::Rings.folds(size) {
+        };
+        let mut tables = if UnitsVersion::Rings.folds(size) {
             Tables::folded(size, teams, weights, stretches, cancel)?
         } else {
             Tables::whole(sets, weights)
         };
-        self.slide(simd, &windows, tables, cancel)
+        match only {
+            None => self.slide(simd, &windows, tables, cancel),
+            Some(_) => self.step(simd, windows[..at].last(), windows[at], &mut tables, cancel).map(|()| 0),
+        }
     }
 
-    /// Adds up the values of `tables` over `windows`. A team's tables are filled only when its rows change shape.
+    /// Adds up the values of `tables` over `windows`.
     fn slide(
         &mut self,
         simd: impl Simd,
@@ -131,19 +147,10 @@ impl RingCounter {
         mut tables: Tables,
         cancel: &AtomicBool,
     ) -> Result<Count, CountError> {
-        let (size, mut total, mut previous) = (self.size, 0, None::<Window>);
+        let (size, mut total, mut previous) = (self.size, 0, None);
         for &window in windows {
             let start = Instant::now();
-            if size.get() > LARGEST_BOARD_CACHED_WHOLE {
-                // A step of one row changes one quarter. The lists of the other three may serve again.
-                self.joiner.keep_only(window.quarters().as_flattened());
-            }
-            for team in 0..2 {
-                if previous.is_none_or(|previous| !window.teams[team].is_shift_of(previous.teams[team])) {
-                    tables
-                        .fill(size, window, team, |tile, colour, table| self.join(simd, tile, colour, table, cancel))?;
-                }
-            }
+            self.step(simd, previous.as_ref(), window, &mut tables, cancel)?;
             previous = Some(window);
             let panels = tables.panels();
             let time_per_panel = start.elapsed() / panels.len() as u32;
@@ -159,6 +166,29 @@ impl RingCounter {
         }
         tables.verify()?;
         Ok(total)
+    }
+
+    /// Brings `tables` from the `previous` window to this one. A team's are filled only when its rows change shape.
+    fn step(
+        &mut self,
+        simd: impl Simd,
+        previous: Option<&Window>,
+        window: Window,
+        tables: &mut Tables,
+        cancel: &AtomicBool,
+    ) -> Result<(), CountError> {
+        if self.size.get() > LARGEST_BOARD_CACHED_WHOLE {
+            // A step of one row changes one quarter. The lists of the other three may serve again.
+            self.joiner.keep_only(window.quarters().as_flattened());
+        }
+        for team in 0..2 {
+            if previous.is_none_or(|previous| !window.teams[team].is_shift_of(previous.teams[team])) {
+                tables.fill(self.size, window, team, |tile, colour, table| {
+                    self.join(simd, tile, colour, table, cancel)
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Fills `table` with the counts of `colour` on `tile`.

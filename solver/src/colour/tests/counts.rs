@@ -135,7 +135,7 @@ proptest! {
         let sides = one_cell(size, rows, &sets).sides(Parity::Even);
         let expected = Subboard { colour: 0, rows, columns }.count(n, || true).unwrap();
         for kernel in Kernel::available() {
-            for join in [Join::Dense, Join::Sparse] {
+            for join in [Join::FourPlanes, Join::TwoPlanes, Join::Sparse] {
                 prop_assert_eq!(u64::from(fill_table(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
             }
         }
@@ -149,7 +149,7 @@ fn a_cell_beyond_16_bits_is_exact() {
     // No column set comes before the empty row set, so the weight is 2.
     let weights = Weights::new(board(32), 0);
     for kernel in Kernel::available() {
-        for join in [Join::Dense, Join::Sparse] {
+        for join in [Join::FourPlanes, Join::TwoPlanes, Join::Sparse] {
             let mut tables = [fill_table(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
             tables[1].reset(1, 1);
             tables[1].add(CORNER, 1);
@@ -195,6 +195,22 @@ fn no_board_wants_more_than_a_gibibyte() {
     }
 }
 
+/// With over 128 streamed sets, the dense join has byte cells, and a long stream comes in batches of whole runs.
+#[test]
+fn byte_cells_and_batches_of_runs_change_no_value() {
+    let value = |kernel, batch_words, choose_join| {
+        let mut counter =
+            RowSetCounter::with_budget(board(22), kernel, Budget { cells: 1 << 20, batch_words, cache_bytes: 0 });
+        counter.choose_join = choose_join;
+        counter.count(0x0c3f..0x0c40, &NEVER).unwrap() + counter.count(0x1_c1f3..0x1_c1f4, &NEVER).unwrap()
+    };
+    let expected = value(Kernel::best(), 1 << 20, |_, _| Join::Sparse);
+    assert!(expected > 0);
+    for (kernel, batch_words) in Kernel::available().flat_map(|kernel| [(kernel, 1 << 20), (kernel, 5000)]) {
+        assert_eq!(CHOICES.map(|choice| value(kernel, batch_words, choice)), [expected; 4], "{kernel:?}");
+    }
+}
+
 /// Needs no slow oracle, so it also runs in an emulator.
 #[test]
 fn every_kernel_agrees_on_a_dense_join_of_two_word_codes() {
@@ -204,7 +220,8 @@ fn every_kernel_agrees_on_a_dense_join_of_two_word_codes() {
         let expected = fill_table(Kernel::PORTABLE, Join::Sparse, &sides).get(CORNER);
         assert!((1..SATURATED).contains(&expected), "{expected} would hide a mistake");
         for kernel in Kernel::available() {
-            assert_eq!(fill_table(kernel, Join::Dense, &sides).get(CORNER), expected, "{kernel:?}");
+            let counts = [Join::FourPlanes, Join::TwoPlanes].map(|join| fill_table(kernel, join, &sides).get(CORNER));
+            assert_eq!(counts, [expected; 2], "{kernel:?}");
         }
     }
 }

@@ -22,7 +22,8 @@ use crate::simd::dispatch::with_simd;
 pub(crate) static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Each join forced, and the usual choice.
-pub(super) const CHOICES: [fn(BoardSize, u32) -> Join; 3] = [|_, _| Join::Dense, |_, _| Join::Sparse, faster_join];
+pub(super) const CHOICES: [fn(BoardSize, u32) -> Join; 4] =
+    [|_, _| Join::FourPlanes, |_, _| Join::TwoPlanes, |_, _| Join::Sparse, faster_join];
 
 pub(crate) fn board(n: u32) -> BoardSize {
     BoardSize::new(n).unwrap()

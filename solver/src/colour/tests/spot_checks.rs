@@ -32,7 +32,7 @@ fn rich_checker(kernel: Kernel) -> SpotChecker {
 }
 
 fn tables(kernel: Kernel, tile: Tile) -> [Table; 2] {
-    [Parity::Even, Parity::Odd].map(|colour| fill_table(kernel, Join::Dense, &tile.sides(colour)))
+    [Parity::Even, Parity::Odd].map(|colour| fill_table(kernel, Join::FourPlanes, &tile.sides(colour)))
 }
 
 fn sums(tile: Tile, tables: &[Table; 2]) -> Vec<Count> {
