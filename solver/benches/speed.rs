@@ -17,13 +17,12 @@
 use std::hint::black_box;
 use std::ops::{Range, RangeInclusive};
 use std::process::ExitCode;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
 use nqueens_common::{Layout, Plan, PlanOptions, Ring, RowSet, published};
-use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion, count_with};
+use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion, count_parallel_with, count_with};
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
 
@@ -197,19 +196,9 @@ fn threads(sizes: &[BoardSize]) {
 }
 
 fn wall_seconds(size: BoardSize, threads: usize) -> f64 {
-    let layout = Layout::new(Plan::whole(size, Method::Colour).in_faster_units());
-    let units = Mutex::new(layout.units());
-    let next_unit = || units.lock().expect("no thread panics").next();
-    let work = || {
-        let mut counter = counter(size, layout.plan().units_version());
-        std::iter::from_fn(next_unit).map(|unit| count(&mut counter, &layout.task(unit))).sum::<Count>()
-    };
-    let start = Instant::now();
-    let total = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().map(|thread| thread.join().expect("no thread panics")).sum()
-    });
-    check(size, total);
+    let (threads, start) = (threads.try_into().expect("there is a thread"), Instant::now());
+    let total = count_parallel_with(size, Method::Colour, Kernel::best(), threads, &NEVER, |_| {});
+    check(size, total.expect("nothing sets the flag"));
     start.elapsed().as_secs_f64()
 }
 

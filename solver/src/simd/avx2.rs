@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::ops::{Register, Simd, members_of_sets};
+use super::ops::{Register, Simd, intrinsics, members_of_sets};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Avx2(pub(super) ());
@@ -70,46 +70,20 @@ impl Register for Ymm {
         }
     }
 
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_and_si256(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_or_si256(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_xor_si256(self.0, other.0) })
+    intrinsics! {
+        and => _mm256_and_si256,
+        or => _mm256_or_si256,
+        xor => _mm256_xor_si256,
+        wrapping_add => _mm256_add_epi32,
+        wrapping_sub => _mm256_sub_epi32,
+        min => _mm256_min_epu32,
+        saturating_add_halves => _mm256_adds_epu16
     }
 
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_add(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_add_epi32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_sub(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_sub_epi32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_min_epu32(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -122,12 +96,6 @@ impl Register for Ymm {
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm256_srl_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
-    }
-
-    #[inline(always)]
-    fn saturating_add_halves(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm256_adds_epu16(self.0, other.0) })
     }
 
     #[inline(always)]

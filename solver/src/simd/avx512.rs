@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::ops::{Register, Simd};
+use super::ops::{Register, Simd, intrinsics};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Avx512(pub(super) ());
@@ -70,46 +70,20 @@ impl Register for Zmm {
         }
     }
 
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_and_si512(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_or_si512(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_xor_si512(self.0, other.0) })
+    intrinsics! {
+        and => _mm512_and_si512,
+        or => _mm512_or_si512,
+        xor => _mm512_xor_si512,
+        wrapping_add => _mm512_add_epi32,
+        wrapping_sub => _mm512_sub_epi32,
+        min => _mm512_min_epu32,
+        saturating_add_halves => _mm512_adds_epu16
     }
 
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_add(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_add_epi32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_sub(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_sub_epi32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_min_epu32(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -122,12 +96,6 @@ impl Register for Zmm {
     fn shift_right(self, bits: u32) -> Self {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Self(unsafe { _mm512_srl_epi32(self.0, _mm_cvtsi32_si128(bits as i32)) })
-    }
-
-    #[inline(always)]
-    fn saturating_add_halves(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { _mm512_adds_epu16(self.0, other.0) })
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::arch::aarch64::*;
 
-use super::ops::{Register, Simd, members_of_sets};
+use super::ops::{Register, Simd, intrinsics, members_of_sets};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Neon(pub(super) ());
@@ -58,46 +58,14 @@ impl Register for Quad {
         self.store(words);
     }
 
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vandq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vorrq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { veorq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn and_not(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vbicq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_add(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vaddq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn wrapping_sub(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vsubq_u32(self.0, other.0) })
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vminq_u32(self.0, other.0) })
+    intrinsics! {
+        and => vandq_u32,
+        or => vorrq_u32,
+        xor => veorq_u32,
+        and_not => vbicq_u32,
+        wrapping_add => vaddq_u32,
+        wrapping_sub => vsubq_u32,
+        min => vminq_u32
     }
 
     #[inline(always)]

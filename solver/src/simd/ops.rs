@@ -96,3 +96,17 @@ pub(super) const fn members_of_sets<const LANES: usize, const SETS: usize>() -> 
     }
     table
 }
+
+/// Implements operations of [`Register`] that are one intrinsic on the two registers.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($($operation:ident => $intrinsic:ident),*) => {$(
+        #[inline(always)]
+        fn $operation(self, other: Self) -> Self {
+            // SAFETY: a value of this type proves that the CPU has the instructions.
+            Self(unsafe { $intrinsic(self.0, other.0) })
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use intrinsics;

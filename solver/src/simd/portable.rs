@@ -49,6 +49,15 @@ impl Words {
     }
 }
 
+macro_rules! lanewise {
+    ($($operation:ident => $of_words:expr),*) => {$(
+        #[inline(always)]
+        fn $operation(self, other: Self) -> Self {
+            self.combine(other, $of_words)
+        }
+    )*};
+}
+
 impl Register for Words {
     #[inline(always)]
     fn store(self, words: &mut [u32]) {
@@ -60,39 +69,14 @@ impl Register for Words {
         self.store(words);
     }
 
-    #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        self.combine(other, |a, b| a & b)
-    }
-
-    #[inline(always)]
-    fn or(self, other: Self) -> Self {
-        self.combine(other, |a, b| a | b)
-    }
-
-    #[inline(always)]
-    fn xor(self, other: Self) -> Self {
-        self.combine(other, |a, b| a ^ b)
-    }
-
-    #[inline(always)]
-    fn and_not(self, other: Self) -> Self {
-        self.combine(other, |a, b| a & !b)
-    }
-
-    #[inline(always)]
-    fn wrapping_add(self, other: Self) -> Self {
-        self.combine(other, u32::wrapping_add)
-    }
-
-    #[inline(always)]
-    fn wrapping_sub(self, other: Self) -> Self {
-        self.combine(other, u32::wrapping_sub)
-    }
-
-    #[inline(always)]
-    fn min(self, other: Self) -> Self {
-        self.combine(other, u32::min)
+    lanewise! {
+        and => |a, b| a & b,
+        or => |a, b| a | b,
+        xor => |a, b| a ^ b,
+        and_not => |a, b| a & !b,
+        wrapping_add => u32::wrapping_add,
+        wrapping_sub => u32::wrapping_sub,
+        min => u32::min
     }
 
     #[inline(always)]

@@ -60,7 +60,7 @@ impl ByteCells {
         let sets = 0..self.rows.len();
         self.checksum -= empty(simd, &mut self.rows, sets, first, table);
         self.emptied = 0;
-        self.schedule.verify("a table")?;
+        self.schedule.verify("the schedule of a table's byte cells")?;
         verify("a table", self.checksum, Wrapping(0))
     }
 }

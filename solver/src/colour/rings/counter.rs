@@ -77,8 +77,8 @@ impl RingCounter {
 
     /// Does the joins that one `step` of a ring takes, and nothing with their tables.
     pub(crate) fn rehearse(&mut self, ring: Ring, step: usize, cancel: &AtomicBool) -> Result<(), CountError> {
-        let only = ring.windows().get(step).map(|&(rows, _)| rows);
-        only.map_or(Ok(0), |_| with_simd!(self.kernel, |simd| self.count_one(simd, ring, only, cancel))).map(drop)
+        let (rows, _) = ring.windows()[step];
+        with_simd!(self.kernel, |simd| self.count_one(simd, ring, Some(rows), cancel)).map(drop)
     }
 
     /// The value of one ring. With `only`, it is 0, and only the window on those rows is joined.

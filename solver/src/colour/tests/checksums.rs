@@ -1,6 +1,6 @@
 //! A bit that flips in a table or a list ends the count. Every other test shows that sound counts pass.
 
-use nqueens_common::Count;
+use nqueens_common::{Count, Ring};
 
 use super::fixtures::{CHOICES, CORNER, NEVER, assert_changed, board, counter, ring_counter};
 use crate::colour::cells::column_sets::ColumnSets;
@@ -36,8 +36,9 @@ fn outcomes(Bugs(in_tables, in_lists): Bugs, joins: usize) -> Vec<Result<Count, 
     outcomes
 }
 
-const DENSE_JOIN: usize = 1;
-const BOTH_JOINS: usize = 2;
+/// How many of [`CHOICES`] to try. The dense join has two forms.
+const DENSE_JOIN: usize = 2;
+const BOTH_JOINS: usize = 3;
 
 #[test]
 fn a_flip_in_either_table_is_caught() {
@@ -70,6 +71,15 @@ fn a_flip_in_any_part_of_a_list_is_caught() {
             assert_changed(outcome, "a list of placements");
         }
     }
+}
+
+/// A flip shows that the step has made and joined lists.
+#[test]
+fn a_rehearsed_step_does_its_joins() {
+    let (mut counter, ring) = (ring_counter(12, Kernel::best()), Ring::led_by(board(12), 0b11_1111).unwrap());
+    assert_eq!(counter.rehearse(ring, 1, &NEVER), Ok(()));
+    counter.joiner.listers[0].planted_bug = |list| list.words[0] ^= 1 << 31;
+    assert_changed(counter.rehearse(ring, 1, &NEVER), "a list of placements");
 }
 
 /// The second count finds all of its lists in the cache.

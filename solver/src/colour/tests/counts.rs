@@ -7,7 +7,7 @@ use nqueens_common::{Count, RowSet, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fixtures::{CHOICES, CORNER, NEVER, board, counter, fill_table, halves, one_cell};
+use super::fixtures::{CHOICES, CORNER, NEVER, board, counter, fill_table, halves, one_cell, ring_counter};
 use super::oracle::Oracle;
 use crate::colour::budget::{Budget, least_memory, wanted_memory};
 use crate::colour::cells::backtrack::Subboard;
@@ -70,6 +70,9 @@ fn every_kernel_and_join_gives_the_published_totals() {
 fn larger_boards_give_the_published_totals() {
     for n in 17..=21 {
         assert_eq!(counter(n, Kernel::best()).count(0..1 << n, &NEVER).ok(), published::total(board(n)));
+    }
+    for n in 19..=20 {
+        assert_eq!(ring_counter(n, Kernel::best()).count(0..1 << n, &NEVER).ok(), published::total(board(n)));
     }
 }
 

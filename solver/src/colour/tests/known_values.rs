@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use nqueens_common::{Count, Plan};
+use nqueens_common::{Count, Plan, Task};
 
-use super::fixtures::{NEVER, board, counter, ring_counter};
+use super::fixtures::{NEVER, board};
+use crate::counter::Counter;
 use crate::kernel::Kernel;
 
 /// N, row sets and their value, each confirmed by a scalar search that uses no quarters.
@@ -61,63 +62,26 @@ const RINGS: [(u32, Range<u64>, Count); 15] = [
     (27, 0x5ac1f..0x5ac20, 77_748_562_036),
 ];
 
-fn check(n: u32, row_sets: Range<u64>, value: Count) {
-    for kernel in Kernel::available() {
-        let count = counter(n, kernel).count(row_sets.clone(), &NEVER);
-        assert_eq!(count, Ok(value), "N = {n}, row sets {row_sets:#x?}, {kernel:?}");
-    }
-}
-
-fn check_ranges(sizes: Range<u32>) {
-    for (n, row_sets, value) in RANGES.into_iter().filter(|(n, ..)| sizes.contains(n)) {
-        check(n, row_sets, value);
-    }
-}
-
-fn check_chunks(sizes: Range<u32>) {
-    for (n, chunk, value) in CHUNKS.into_iter().filter(|(n, ..)| sizes.contains(n)) {
-        check(n, Plan::chunk_row_sets(board(n), chunk).unwrap(), value);
-    }
-}
-
-fn check_rings(sizes: Range<u32>) {
-    for (n, leaders, value) in RINGS.into_iter().filter(|(n, ..)| sizes.contains(n)) {
+/// Checks the values of the boards in `sizes`, through the public counter.
+fn check(sizes: Range<u32>) {
+    let ranges = RANGES.map(|(n, row_sets, value)| (n, Task::RowSets(board(n), row_sets), value));
+    let chunk = |n, chunk| Task::RowSets(board(n), Plan::chunk_row_sets(board(n), chunk).unwrap());
+    let chunks = CHUNKS.map(|(n, number, value)| (n, chunk(n, number), value));
+    let rings = RINGS.map(|(n, leaders, value)| (n, Task::Rings(board(n), leaders), value));
+    for (_, task, value) in ranges.iter().chain(&chunks).chain(&rings).filter(|(n, ..)| sizes.contains(n)) {
         for kernel in Kernel::available() {
-            let count = ring_counter(n, kernel).count(leaders.clone(), &NEVER);
-            assert_eq!(count, Ok(value), "N = {n}, leaders {leaders:#x?}, {kernel:?}");
+            assert_eq!(Counter::new(kernel, usize::MAX).try_count(task, &NEVER), Ok(*value), "{task:x?}, {kernel:?}");
         }
     }
 }
 
 #[test]
-fn ranges_up_to_25() {
-    check_ranges(22..26);
+fn values_up_to_25() {
+    check(0..26);
 }
 
 #[test]
-#[ignore = "takes about a minute"]
-fn ranges_from_26() {
-    check_ranges(26..30);
-}
-
-#[test]
-fn chunks_up_to_26() {
-    check_chunks(25..27);
-}
-
-#[test]
-#[ignore = "takes several seconds for each kernel"]
-fn chunks_from_27() {
-    check_chunks(27..29);
-}
-
-#[test]
-fn rings_up_to_24() {
-    check_rings(13..25);
-}
-
-#[test]
-#[ignore = "takes several seconds for each kernel"]
-fn rings_from_25() {
-    check_rings(25..28);
+#[ignore = "takes a minute or two"]
+fn values_from_26() {
+    check(26..33);
 }

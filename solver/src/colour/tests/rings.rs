@@ -8,7 +8,7 @@ use nqueens_common::{Count, Ring, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fixtures::{CHOICES, NEVER, board, ring_counter};
+use super::fixtures::{CHOICES, NEVER, board};
 use super::ring_oracle::RingOracle;
 use crate::colour::budget::{Budget, least_memory, wanted_memory};
 use crate::colour::cells::table::BAND;
@@ -54,20 +54,13 @@ fn force_saturation(counter: &mut RingCounter) {
 fn assert_all_match_oracle(prepare: fn(&mut RingCounter)) {
     for n in 0..=13 {
         let expected: Vec<_> = (0..1 << n).map(|rows| RingOracle::new(n).value(rows)).collect();
+        assert_eq!(Some(expected.iter().sum()), published::total(board(n)), "the oracle at N = {n}");
         for (mut counter, name) in counters(n, ample(n)).chain(counters(n, TINY)) {
             prepare(&mut counter);
             for (rows, &expected) in (0..).zip(&expected) {
                 assert_eq!(value(&mut counter, rows), expected, "rows {rows:#x}, {name}");
             }
         }
-    }
-}
-
-#[test]
-fn the_oracle_gives_the_published_totals() {
-    for n in 0..=12 {
-        let total = (0..1 << n).map(|rows| RingOracle::new(n).value(rows)).sum();
-        assert_eq!(Some(total), published::total(board(n)), "N = {n}");
     }
 }
 
@@ -95,14 +88,6 @@ fn the_least_memory_gives_the_published_totals() {
     for n in 0..=18 {
         let mut counter = RingCounter::new(board(n), Kernel::best(), least_memory(board(n)));
         assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}");
-    }
-}
-
-#[test]
-#[ignore = "takes about a minute"]
-fn larger_boards_give_the_published_totals() {
-    for n in 19..=20 {
-        assert_eq!(ring_counter(n, Kernel::best()).count(0..1 << n, &NEVER).ok(), published::total(board(n)));
     }
 }
 

@@ -52,11 +52,14 @@ fn buggy_counter(kernel: Kernel, bug: fn(&mut [Table; 2])) -> (Counter, Task) {
 fn sound_counts_check_cells_of_both_colours() {
     for n in 0..=15 {
         for kernel in Kernel::available() {
-            let mut counter = counter(n, kernel);
-            counter.spot_checker.allowance.earn(AGES);
-            assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
+            let (mut plain, mut rings) = (counter(n, kernel), ring_counter(n, kernel));
+            plain.spot_checker.allowance.earn(AGES);
+            rings.spot_checker.allowance.earn(AGES);
+            let totals = [plain.count(0..1 << n, &NEVER).ok(), rings.count(0..1 << n, &NEVER).ok()];
+            assert_eq!(totals, [published::total(board(n)); 2], "N = {n}, {kernel:?}");
             // N = 2 and 3 have no solution, so they may need no table.
-            assert!(matches!(n, 2 | 3) || !counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
+            assert!(matches!(n, 2 | 3) || !plain.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
+            assert!(n < 4 || !rings.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
         }
     }
 }
@@ -82,18 +85,6 @@ fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
                 panic!("{miscount}")
             };
             assert_eq!((blamed, wrong, u64::from(counted)), (kernel.name(), colour, expected + 1));
-        }
-    }
-}
-
-#[test]
-fn sound_rings_check_cells_of_both_colours() {
-    for n in 4..=15 {
-        for kernel in Kernel::available() {
-            let mut counter = ring_counter(n, kernel);
-            counter.spot_checker.allowance.earn(AGES);
-            assert_eq!(counter.count(0..1 << n, &NEVER).ok(), published::total(board(n)), "N = {n}, {kernel:?}");
-            assert!(!counter.spot_checker.checked.contains(&0), "N = {n}, {kernel:?}");
         }
     }
 }
