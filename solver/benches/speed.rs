@@ -15,13 +15,13 @@
 //! With no part, it runs them all, which takes about 20 minutes. `SECONDS_EACH` sets how long `hours` samples a board.
 
 use std::hint::black_box;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
-use nqueens_common::{Layout, Plan, PlanOptions, Ring, RowSet, published};
+use nqueens_common::{Layout, Plan, Ring, RowSet, published};
 use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion, count_parallel_with, count_with};
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
@@ -88,10 +88,8 @@ fn textbook(free_columns: u32, left: u32, right: u32, mut count: u64) -> u64 {
 
 fn boards(sizes: &[BoardSize]) {
     for &size in sizes {
-        let layout = Layout::new(Plan::whole(size, Method::Colour).in_faster_units());
         for kernel in Kernel::available() {
-            let mut counter = Counter::new(kernel, Counter::wanted_memory(layout.plan()));
-            let seconds = time_board(size, || layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum());
+            let seconds = time_board(size, || count_with(size, Method::Colour, kernel));
             println!("N = {size}  {:8} {seconds:9.3} s", kernel.name().to_string());
         }
     }
@@ -100,30 +98,19 @@ fn boards(sizes: &[BoardSize]) {
 fn ranges(sizes: &[BoardSize]) {
     let mut sum = 0.0;
     for &size in sizes {
-        let width: u64 = match size.get() {
-            0..=22 => 1024,
-            23..=24 => 256,
-            25 => 16,
-            26 => 4,
-            _ => 1,
-        };
-        for rows in random_row_sets(size).take(4) {
-            let start = rows / width * width;
-            let range = start..(start + width).min(1 << size.get());
-            let (count, seconds) = time(|| count_units(size, range.clone()));
-            println!("N = {size}  {range:#x?}  {count:>20} {seconds:9.3} s");
+        // Each takes a second or so.
+        let width = 1u64 << (2 * 27u32.saturating_sub(size.get())).min(10);
+        let mut random = fastrand::Rng::with_seed(size.get().into());
+        let any = std::iter::repeat_with(|| random.u32(..) & size.mask());
+        for rows in any.filter(|&rows| RowSet::new(size, rows).weight() > 0).take(4) {
+            let start = u64::from(rows) / width * width;
+            let task = Task::RowSets(size, start..start + width);
+            let (count, seconds) = time(|| count(&mut counter(size, UnitsVersion::Plain), &task));
+            println!("N = {size}  {start:#10x} and on  {count:>20} {seconds:9.3} s");
             sum += seconds;
         }
     }
     println!("sum {sum:.3} s");
-}
-
-/// Counts a range as a run would: unit by unit, on one counter.
-fn count_units(size: BoardSize, row_sets: Range<u64>) -> Count {
-    let options = PlanOptions { n: size.get(), row_sets: Some(row_sets), ..PlanOptions::default() };
-    let layout = Layout::new(Plan::try_from(options).expect("the range is on the board"));
-    let mut counter = counter(size, UnitsVersion::Plain);
-    layout.units().map(|unit| count(&mut counter, &layout.task(unit))).sum()
 }
 
 fn hours(sizes: &[BoardSize]) {
@@ -190,23 +177,14 @@ fn by_windows(size: BoardSize) -> Sample {
 
 fn threads(sizes: &[BoardSize]) {
     for &size in sizes {
-        let [one, two] = [1, 2].map(|threads| wall_seconds(size, threads));
+        let [one, two] = [1, 2].map(|threads: usize| {
+            let (threads, start) = (threads.try_into().expect("there is a thread"), Instant::now());
+            let total = count_parallel_with(size, Method::Colour, Kernel::best(), threads, &NEVER, |_| {});
+            check(size, total.expect("nothing sets the flag"));
+            start.elapsed().as_secs_f64()
+        });
         println!("N = {size}  one thread {one:.3} s, two {two:.3} s: {:.2} times", one / two);
     }
-}
-
-fn wall_seconds(size: BoardSize, threads: usize) -> f64 {
-    let (threads, start) = (threads.try_into().expect("there is a thread"), Instant::now());
-    let total = count_parallel_with(size, Method::Colour, Kernel::best(), threads, &NEVER, |_| {});
-    check(size, total.expect("nothing sets the flag"));
-    start.elapsed().as_secs_f64()
-}
-
-/// Row sets that have weight, each as likely as any other.
-fn random_row_sets(size: BoardSize) -> impl Iterator<Item = u64> {
-    let mut random = fastrand::Rng::with_seed(size.get().into());
-    let any = std::iter::repeat_with(move || random.u32(..) & size.mask());
-    any.filter(move |&rows| RowSet::new(size, rows).weight() > 0).map(u64::from)
 }
 
 /// The task of one row set, or of the ring that it leads.

@@ -6,7 +6,7 @@ use super::cells::quarter::Parity;
 use super::cells::table::BAND;
 use super::joins::joiner::Joiner;
 
-/// The bytes for all that does not grow with the budget: column sets, stems, decoders and a block's look-up tables.
+/// The bytes for all that does not grow with the budget: column sets, stems, decoders, look-up tables and byte cells.
 const OVERHEAD: usize = 6 << 20;
 /// The smallest budget. It leaves 10 MiB for tiles and batches, which is enough for any N.
 const MIN_MEMORY: usize = 16 << 20;

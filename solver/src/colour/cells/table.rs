@@ -13,7 +13,7 @@ pub(crate) const BAND: usize = 2 * WORDS;
 pub(crate) const SATURATED: u32 = u16::MAX as u32;
 
 /// Cells of 16 bits, in *bands* of 32 streamed sets. A band has a line for each sliced set, so the dense join, which
-/// fills one band at a time, works in contiguous memory.
+/// fills a few bands at a time, works in contiguous memory.
 pub(crate) struct Table {
     lines: Vec<Line>,
     sliced_sets: usize,

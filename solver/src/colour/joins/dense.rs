@@ -19,7 +19,7 @@ use super::counts::RUNS;
 use super::hits::Hits;
 use super::input::JoinInput;
 use super::survivors::{PADDING_WORD, Survivors};
-use super::walk::{Visitor, walk};
+use super::walk::{Visitor, walk, words_per_walk};
 use crate::colour::bits::{Bits, ones};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::Table;
@@ -44,24 +44,26 @@ pub(super) fn join<S: Simd, const PLANES: usize>(
     table: &mut Table,
 ) -> Result<(), CountError> {
     let (tree, stream, streamed_sets) = (input.tree, input.stream, input.streamed.wanted);
-    // One walk would not repay their schedule.
+    // Byte cells need a schedule, which one walk would not repay.
     let byte_cells = (streamed_sets > RUNS_PER_WALK)
         .then(|| ByteCells::new(&tree.indexes, input.sliced.sets.len(), (1 << PLANES) - 1))
         .flatten();
     input.hits.begin(1 << PLANES);
     let sieve = Sieve::new(&input.streamed.quarter);
     let mut join = DenseJoin::<S, PLANES> { input, sieve, table, byte_cells, first: 0 };
+    let most = words_per_walk(buffer);
     for first in (0..streamed_sets).step_by(RUNS_PER_WALK) {
         let bounds = &stream.bounds[first..=streamed_sets.min(first + RUNS_PER_WALK)];
-        let words = &stream.words[bounds[0] as usize..bounds[bounds.len() - 1] as usize];
-        if words.is_empty() {
-            continue;
-        }
-        let bounds: Vec<_> = bounds.iter().map(|bound| bound - bounds[0]).collect();
+        let (start, end) = (bounds[0] as usize, bounds[bounds.len() - 1] as usize);
         join.first = first;
-        walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, buffer)?;
-        if let Some(cells) = &mut join.byte_cells {
-            cells.finish(join.input.simd, first, join.table)?;
+        // Unless memory is short, the buffer has room to filter all of these runs at once.
+        for (start, words) in (start..).step_by(most).zip(stream.words[start..end].chunks(most)) {
+            let within = |&bound: &u32| bound.saturating_sub(start as u32).min(words.len() as u32);
+            let bounds: Vec<_> = bounds.iter().map(within).collect();
+            walk(&mut join, &tree.nodes, Runs { words, bounds: &bounds }, 0, buffer)?;
+            if let Some(cells) = &mut join.byte_cells {
+                cells.finish(join.input.simd, first, join.table)?;
+            }
         }
     }
     join.input.hits.add_fetched(join.table);

@@ -33,7 +33,7 @@ impl Hits {
         self.fetched.clear();
     }
 
-    /// Adds the last call's bits to `table`, and fetches the cells of those of `hits`. Each round
+    /// Adds the last call's bits to `table`, and fetches the cell of each bit of `hits`. Each round
     /// takes one bit from every pending hit, because a loop over one hit's would end at an unpredictable branch.
     #[inline(always)]
     pub(super) fn record(

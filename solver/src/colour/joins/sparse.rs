@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::hits::MAX_HITS;
 use super::input::JoinInput;
 use super::survivors::Survivors;
-use super::walk::{BUFFER_PER_WORD, Visitor, walk};
+use super::walk::{Visitor, walk, words_per_walk};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::Table;
 use crate::colour::lists::code::code;
@@ -46,7 +46,7 @@ pub(super) fn join<S: Simd>(
     let (sieve, indexer) = (Sieve::new(&input.streamed.quarter), SetIndexer::new(input.streamed));
     input.hits.begin(1);
     let mut join = SparseJoin { input, sieve, indexer, table, found: [0; MAX_HITS] };
-    for words in stream.words.chunks((buffer.len() / BUFFER_PER_WORD).next_multiple_of(2)) {
+    for words in stream.words.chunks(words_per_walk(buffer)) {
         if width == 1 {
             walk(&mut join, &tree.nodes, Stems { words, stems: &[[0, words.len() as u32]] }, 0, buffer)?;
         } else {

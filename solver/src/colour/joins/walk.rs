@@ -16,6 +16,11 @@ pub(super) const BUFFER_PER_WORD: usize = 3;
 /// little work to repay being summed twice.
 const MIN_NODES_FOR_CHECKSUM: usize = 256;
 
+/// The longest stream for which `buffer` is long enough. It splits no code of two words.
+pub(super) fn words_per_walk(buffer: &[u32]) -> usize {
+    (buffer.len() / BUFFER_PER_WORD).next_multiple_of(2)
+}
+
 /// What a join does with the stream on its way through a tree.
 pub(super) trait Visitor {
     /// Some of the streamed placements.

@@ -22,7 +22,7 @@ pub(crate) struct Lister {
 }
 
 impl Lister {
-    /// The memory for each word of a batch: the word, its set's index, and a byte to cover tree nodes and sieve marks.
+    /// The memory for each word of a batch: the word, its set's index, and a byte for nodes, marks and schedules.
     pub(crate) const BYTES_PER_WORD: usize = size_of::<u32>() + size_of::<u16>() + 1;
 
     pub(crate) fn new(batch_words: usize, cache_bytes: usize) -> Self {
@@ -42,7 +42,7 @@ impl Lister {
         self.cache.keep_only(shapes);
     }
 
-    /// Hands `work` the placements, a batch at a time. `scratch` is passed on, and grows to the size of a batch.
+    /// Hands `work` the placements, a batch at a time. `scratch` is passed on, and is used to sort runs.
     /// It fails if a batch has changed in memory by the time that `work` is done with it.
     pub(crate) fn for_each_batch(
         &mut self,

@@ -15,7 +15,7 @@
 //! ```
 //!
 //! Every limit is the tolerance times an expected share, and no share is less than that of the whole list. So by the
-//! time that a block may see the whole stream, no branch gives anything back. At worst, the tree splits greedily.
+//! time that a block may see the whole stream, no branch gives back a whole block. At worst, the tree splits greedily.
 
 use std::sync::atomic::AtomicBool;
 

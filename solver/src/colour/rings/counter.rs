@@ -75,7 +75,7 @@ impl RingCounter {
         Ok(total)
     }
 
-    /// Does the joins that one `step` of a ring takes, and nothing with their tables.
+    /// Fills the tables that one `step` of a ring changes, and does not multiply them.
     pub(crate) fn rehearse(&mut self, ring: Ring, step: usize, cancel: &AtomicBool) -> Result<(), CountError> {
         let (rows, _) = ring.windows()[step];
         with_simd!(self.kernel, |simd| self.count_one(simd, ring, Some(rows), cancel)).map(drop)

@@ -201,16 +201,16 @@ fn no_board_wants_more_than_a_gibibyte() {
 /// With over 128 streamed sets, the dense join has byte cells, and a long stream comes in batches of whole runs.
 #[test]
 fn byte_cells_and_batches_of_runs_change_no_value() {
-    let value = |kernel, batch_words, choose_join| {
+    let values = |kernel, batch_words, choose_join| {
         let mut counter =
             RowSetCounter::with_budget(board(22), kernel, Budget { cells: 1 << 20, batch_words, cache_bytes: 0 });
         counter.choose_join = choose_join;
-        counter.count(0x0c3f..0x0c40, &NEVER).unwrap() + counter.count(0x1_c1f3..0x1_c1f4, &NEVER).unwrap()
+        [0x0c3f, 0x1_cc8c].map(|rows| value(&mut counter, rows))
     };
-    let expected = value(Kernel::best(), 1 << 20, |_, _| Join::Sparse);
-    assert!(expected > 0);
+    let expected = values(Kernel::best(), 1 << 20, |_, _| Join::Sparse);
+    assert!(!expected.contains(&0));
     for (kernel, batch_words) in Kernel::available().flat_map(|kernel| [(kernel, 1 << 20), (kernel, 5000)]) {
-        assert_eq!(CHOICES.map(|choice| value(kernel, batch_words, choice)), [expected; 4], "{kernel:?}");
+        assert_eq!(CHOICES.map(|choice| values(kernel, batch_words, choice)), [expected; 4], "{kernel:?}");
     }
 }
 

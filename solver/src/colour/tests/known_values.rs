@@ -66,7 +66,8 @@ const RINGS: [(u32, Range<u64>, Count); 15] = [
 fn check(sizes: Range<u32>) {
     let ranges = RANGES.map(|(n, row_sets, value)| (n, Task::RowSets(board(n), row_sets), value));
     let chunk = |n, chunk| Task::RowSets(board(n), Plan::chunk_row_sets(board(n), chunk).unwrap());
-    let chunks = CHUNKS.map(|(n, number, value)| (n, chunk(n, number), value));
+    // These chunks are so cheap that they go with the board below.
+    let chunks = CHUNKS.map(|(n, number, value)| (n - 1, chunk(n, number), value));
     let rings = RINGS.map(|(n, leaders, value)| (n, Task::Rings(board(n), leaders), value));
     for (_, task, value) in ranges.iter().chain(&chunks).chain(&rings).filter(|(n, ..)| sizes.contains(n)) {
         for kernel in Kernel::available() {
