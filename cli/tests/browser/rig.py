@@ -16,6 +16,7 @@ from xxhash import xxh3_64_intdigest
 NQUEENS = os.environ["NQUEENS"]
 # Only turns a hang into a failure: no test measures time.
 PATIENCE = 120
+PROTOCOL = 4
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "proto/nqueens/v1"))
 messages, services = grpc.protos_and_services("nqueens.proto")
@@ -68,11 +69,11 @@ class Fleet:
         channel = grpc.insecure_channel(coordinator.address, [("grpc.enable_http_proxy", 0)])
         self.stub = services.CoordinatorStub(test.enterContext(channel))
         self.ids = {}
-        self.run = self.stub.Join(messages.JoinRequest(protocol=4, worker=self.worker("first"))).run
+        self.run = self.stub.Join(messages.JoinRequest(protocol=PROTOCOL, worker=self.worker("first"))).run
 
     def worker(self, name):
         number = self.ids.setdefault(name, len(self.ids) + 1)
-        return messages.Worker(id=number, name=name, build="mock", kernel="KERNEL_AVX2", threads=2)
+        return messages.Worker(id=number, name=name, build="mock", kernel="KERNEL_AVX2", threads=2, protocol=PROTOCOL)
 
     def beat(self, name, counts=(), kernel="KERNEL_AVX2", held=()):
         """Reports pairs of a unit and a count, and returns the units leased."""
