@@ -57,8 +57,9 @@ fn within_gives_the_cores_or_says_that_no_number_is_enough() {
         let [hours, cores] = ["core_hours", "cores_needed"].map(|key| number(&estimate, &format!("{key}{end}")));
         assert_eq!(cores, (hours / 2.0).ceil(), "{estimate}");
     }
-    let hopeless = run("estimate 32 --rings --threads 1 --sample-for 6s --within 1s");
-    hopeless.printed("cores     no number is enough to end within 1s").logged("s left").success();
+    run("estimate 32 --rings --threads 1 --sample-for 6s --within 1s").logged("s left").success();
+    let one_long_unit = run("estimate 22 --first-rows 3 --prefix-rows 0 --threads 1 --within 1s");
+    one_long_unit.printed("cores     no number is enough to end within 1s").success();
     run("estimate 8 --within 7d").printed("cores     1 to end within 7d\n").success();
 }
 
