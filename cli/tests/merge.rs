@@ -202,3 +202,15 @@ fn a_damaged_note_of_a_merge_is_refused() {
     edit(&folder, "all.db", "UPDATE merged SET note = replace(note, '[2]', '[3]')");
     folder.run("count 12 --state all.db").assert_failed(1, "fails its checksum");
 }
+
+#[test]
+fn several_shards_in_one_ledger_merge_with_the_rest() {
+    let folder = Folder::new();
+    let [most, rest] = ["0-2/4", "3/4"].map(|shard| folder.run(&format!("count 14 --shard {shard}")).count());
+    assert_eq!(most + rest, 365_596);
+    let [most, rest] = ["0-2", "3"].map(|shard| format!("nqueens-14-colour-shard-{shard}-of-4.db"));
+    folder.run(&format!("merge --state all.db {most}")).assert_failed(1, "shards missing or unfinished: 3/4");
+    assert_eq!(folder.run(&format!("merge --state all.db {rest}")).count(), 365_596);
+    folder.write("units.csv", folder.run(&format!("export --state {most}")).success());
+    folder.run("audit --units units.csv").printed("plan: 14 --method colour --shard 0-2/4\n").success();
+}

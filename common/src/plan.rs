@@ -200,7 +200,7 @@ impl Plan {
             Terms::Prefixes { first_rows, rows } => format!("{size}-prefix-{rows}-first-{}", join(first_rows, "_")),
         };
         if let Some(shard) = self.shard {
-            name += &format!("-shard-{}-of-{}", shard.index(), shard.count());
+            name += &format!("-shard-{shard}").replace('/', "-of-");
         }
         name
     }

@@ -39,7 +39,7 @@ pub struct PlanArgs {
     /// A slice: the K-th of the colour method's 4096 chunks, from 0
     #[arg(long, value_name = "K", conflicts_with = "row_sets")]
     chunk: Option<u32>,
-    /// The I-th of K parts of about equal cost, from 0
+    /// The I-th of K parts of about equal cost, from 0; I-J/K takes several, such as 0-2/4
     #[arg(long, value_name = "I/K")]
     shard: Option<Shard>,
     /// Count solutions that are rotations or reflections of each other as one
