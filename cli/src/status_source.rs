@@ -47,7 +47,7 @@ impl Source {
                 let is_dashboard = target.to_string().ends_with(&format!(":{}", HttpServer::DEFAULT_PORT));
                 let hint = if is_dashboard { " (give the workers' address, not the dashboard's)" } else { "" };
                 let run = ask.await.with_context(|| format!("no status from the coordinator at {target}{hint}"))?;
-                Ok(Look { is_last: run.is_finished(), runs: vec![run] })
+                Ok(Look { is_last: run.is_last(), runs: vec![run] })
             }
             Self::Ledgers(ledgers) => {
                 let ledgers = Arc::clone(ledgers);

@@ -38,6 +38,17 @@ fn workers_follow_their_coordinator_and_end_with_it() {
 }
 
 #[test]
+fn a_watch_outlasts_a_finished_board_that_is_not_the_last() {
+    let folder = Folder::new();
+    let coordinator = folder.coordinator("10,26");
+    let watch = folder.spawn("status @address --watch --json");
+    watch.await_printed(r#""boards_left":1"#);
+    let _worker = coordinator.worker("--threads 1");
+    watch.await_printed(r#""boards_left":0"#).await_printed(nqueens_worker::BUILD);
+    assert!(watch.is_running());
+}
+
+#[test]
 fn a_worker_follows_a_series_that_comes_back_at_another_board() {
     let folder = Folder::new();
     let (first, worker) = (folder.coordinator("25-26"), folder.spawn(WORKER));

@@ -150,7 +150,10 @@ fn it_shows_what_is_verified_and_takes_no_recount_for_a_worker_s_own_kernel() {
     let status = folder.status("run.db");
     assert_eq!([0, 1, 2].map(|index| &status["workers"][index]["kernel"]), ["avx2", "avx2", "unknown"]);
     assert_eq!(status["verified_units"], 3);
-    assert_has(folder.run("status --state run.db").success(), &[&format!("Verified    3 of {} units", counts.len())]);
+    assert_has(
+        folder.run("status --state run.db").success(),
+        &[&format!("Verified    3 of {} units done", status["units"]["done"])],
+    );
 }
 
 #[test]

@@ -73,12 +73,19 @@ pub struct Status {
     pub shards_not_begun: Vec<Shard>,
     /// Every worker and machine that has been found faulty, oldest first.
     pub convictions: Vec<Conviction>,
+    /// How many boards the coordinator has yet to count after this one.
+    pub boards_left: u32,
 }
 
 impl Status {
     /// Whether every unit is settled. There is a `count` then, unless the total has failed its checks.
     pub fn is_finished(&self) -> bool {
         self.units.done >= self.units.total
+    }
+
+    /// Whether its coordinator has nothing more to count. A total that fails its checks ends a series too.
+    pub fn is_last(&self) -> bool {
+        self.is_finished() && (self.boards_left == 0 || self.count.is_none())
     }
 }
 
@@ -184,6 +191,10 @@ pub struct Worker {
     pub cpu_seconds: f64,
     /// Its recent speed. Absent from a ledger.
     pub units_per_second: Option<f64>,
+    /// The version of its program, and after a `+` the commit. Untrusted text: escape it.
+    pub build: String,
+    /// The time since its last heartbeat. Absent from a ledger.
+    pub seconds_since_heard: Option<f64>,
 }
 
 /// What a worker is doing.
@@ -240,4 +251,18 @@ pub struct Throughput {
 /// Untrusted text, with its control characters replaced.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finished_board_is_the_last_unless_its_count_stands_and_others_follow() {
+        let units = Units { total: 3, done: 3, ..Units::default() };
+        let is_last = |boards_left, count: Option<&str>| {
+            Status { units, boards_left, count: count.map(str::to_owned), ..Status::default() }.is_last()
+        };
+        assert_eq!([is_last(0, Some("2")), is_last(1, Some("2")), is_last(1, None)], [true, false, true]);
+    }
 }

@@ -73,8 +73,8 @@ impl Series {
 
     pub(crate) async fn status(&self) -> Result<Arc<Snapshot>, HubError> {
         let board = self.current().await;
-        let snapshot = board.cache.get(&board.hub).await?;
-        if !snapshot.status.is_finished() {
+        let snapshot = board.cache.get(&board.hub, board.boards_left.unwrap_or(0)).await?;
+        if !snapshot.status.is_last() {
             // The caller may be watching for the end.
             self.callers().expect_call();
         }

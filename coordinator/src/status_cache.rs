@@ -32,7 +32,7 @@ pub(crate) struct StatusCache(Mutex<Option<Arc<Snapshot>>>);
 
 impl StatusCache {
     /// The run at some moment after this call.
-    pub(crate) async fn get(&self, hub: &Hub) -> Result<Arc<Snapshot>, HubError> {
+    pub(crate) async fn get(&self, hub: &Hub, boards_left: u32) -> Result<Arc<Snapshot>, HubError> {
         let asked = Instant::now();
         let mut latest = self.0.lock().await;
         match &*latest {
@@ -41,7 +41,7 @@ impl StatusCache {
             None => {}
         }
         let began = Instant::now();
-        let status = hub.status().await?;
+        let status = Status { boards_left, ..hub.status().await? };
         let json = serde_json::to_vec(&status).expect("a status is plain data").into();
         let rest_until = Instant::now() + (began.elapsed() * REST).clamp(SHORTEST_REST, LONGEST_REST);
         Ok(Arc::clone(latest.insert(Arc::new(Snapshot { status, json, began, rest_until }))))
@@ -62,7 +62,7 @@ mod tests {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
         let hub = Hub::start(plan, Policy::default(), None, Storage::None, Vec::new()).await.unwrap();
         let board = Arc::new((StatusCache::default(), hub));
-        let ask = |board: Arc<(StatusCache, Hub)>| async move { board.0.get(&board.1).await.unwrap() };
+        let ask = |board: Arc<(StatusCache, Hub)>| async move { board.0.get(&board.1, 0).await.unwrap() };
         let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&board))).collect();
         let mut statuses = crowd.join_all().await;
         statuses.dedup_by_key(|status| Arc::as_ptr(status));

@@ -16,7 +16,7 @@ use crate::v1;
 use crate::v1::lease::Task as WireTask;
 
 /// Raise it whenever a worker or a coordinator of the last release could misread the other.
-const PROTOCOL: u32 = 4;
+const PROTOCOL: u32 = 5;
 const MAX_BUILD_BYTES: usize = 32;
 const MAX_CPU_CHARACTERS: usize = 128;
 

@@ -45,6 +45,7 @@ impl Gauges {
         outcome: Option<&Result<Outcome, CheckError>>,
         backlog: &Backlog,
         roster: &Roster,
+        now: Instant,
     ) -> Status {
         let counting = roster.iter().filter(|live| outcome.is_none() && !live.is_stalled);
         let in_hand: Vec<_> = counting
@@ -66,7 +67,7 @@ impl Gauges {
         let tallied = tally.workers().iter();
         let faulty_and_gone =
             tallied.filter(|tallied| tallied.conviction.is_some() && roster.get(tallied.id).is_none());
-        status.workers = roster.iter().map(|live| describe(tally, live)).collect();
+        status.workers = roster.iter().map(|live| describe(tally, live, now)).collect();
         status.workers.extend(faulty_and_gone.map(recorded_worker));
         status.workers.sort_by(|a, b| a.name.cmp(&b.name));
         status.map = self.map.draw(tally, backlog.leased().map(|(_, unit)| unit));
@@ -85,7 +86,7 @@ impl Gauges {
     }
 }
 
-fn describe(tally: &Tally, live: &LiveWorker) -> Worker {
+fn describe(tally: &Tally, live: &LiveWorker, now: Instant) -> Worker {
     let identity = &live.identity;
     let tallied = tally.worker(identity.id);
     Worker {
@@ -104,6 +105,8 @@ fn describe(tally: &Tally, live: &LiveWorker) -> Worker {
         units: tallied.map_or(0, |tallied| tallied.results),
         cpu_seconds: tallied.map_or(0.0, |tallied| tallied.cpu.as_secs_f64()),
         units_per_second: Some(if live.presence == Presence::Here { live.results.per_second() } else { 0.0 }),
+        build: identity.build.clone(),
+        seconds_since_heard: Some((now - live.last_beat).as_secs_f64().floor()),
     }
 }
 

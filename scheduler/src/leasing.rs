@@ -14,6 +14,8 @@ use crate::roster::{LiveWorker, Roster};
 const LOOKAHEAD: Duration = Duration::from_secs(1);
 /// The units that each thread may queue before its speed is known: enough that quick ones do not each wait for a sync.
 const FIRST_QUEUE: u64 = 16;
+/// Above this N, units may take a minute, however quick the first few are: unit 0 often has next to no work.
+const LARGEST_BOARD_OF_QUICK_UNITS: u32 = 20;
 /// Keeps heartbeats small where units are very quick.
 const MAX_QUEUED: u64 = 1024;
 /// A lease younger than this, or than two mean units, is likely to end before a duplicate would.
@@ -54,14 +56,18 @@ impl Leasing<'_> {
         let threads = u64::from(live.identity.threads.get());
         let (results, cpu) =
             self.tally.worker(live.identity.id).map_or((0, Duration::ZERO), |tallied| (tallied.results, tallied.cpu));
-        // For a worker without results this is NaN, which the cast turns into 0.
-        let by_speed = ((threads * results) as f64 * LOOKAHEAD.div_duration_f64(cpu)) as u64;
+        let (first_queue, doubt) = match self.tally.layout().plan().size().get() {
+            ..=LARGEST_BOARD_OF_QUICK_UNITS => (FIRST_QUEUE * threads, Duration::ZERO),
+            _ => (threads, LOOKAHEAD),
+        };
+        // For a worker without results this may be NaN, which the cast turns into 0.
+        let by_speed = ((threads * results) as f64 * LOOKAHEAD.div_duration_f64(cpu.saturating_add(doubt))) as u64;
         let queued = match live.origin {
-            Origin::Local => by_speed.max(FIRST_QUEUE * threads),
+            Origin::Local => by_speed.max(first_queue),
             Origin::Remote => {
                 // The first few units say little of a worker's speed, so its queue grows with its results. Near the
                 // end it gets only its share of what is left, so that all the workers finish together.
-                let earned = FIRST_QUEUE * threads + 2 * results;
+                let earned = first_queue + 2 * results;
                 let share =
                     expected_units.saturating_sub(self.tally.sums().settled) * threads / self.roster.threads().max(1);
                 by_speed.min(earned).min(share).max(threads)

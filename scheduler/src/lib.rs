@@ -7,6 +7,7 @@
 
 mod backlog;
 mod gauges;
+mod hand_backs;
 mod leasing;
 mod pace;
 mod policy;

@@ -29,6 +29,8 @@ pub(crate) struct LiveWorker {
     pub(crate) identity: Identity,
     pub(crate) origin: Origin,
     pub(crate) presence: Presence,
+    pub(crate) last_beat: Instant,
+    /// When its leases were last renewed: by a heartbeat, or after a stall of the coordinator.
     pub(crate) heard: Instant,
     /// What it held or was given at its last heartbeat.
     pub(crate) units: BTreeSet<UnitId>,
@@ -63,6 +65,7 @@ impl Roster {
             identity: identity.clone(),
             origin,
             presence: Presence::Silent,
+            last_beat: now,
             heard: now,
             units: BTreeSet::new(),
             results: Rate::new(now),

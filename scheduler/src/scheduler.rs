@@ -13,6 +13,7 @@ use nqueens_tally::{
 
 use crate::backlog::{Backlog, Queue};
 use crate::gauges::{Gauges, stall_limit};
+use crate::hand_backs::HandBacks;
 use crate::leasing::Leasing;
 use crate::policy::{Origin, Policy};
 use crate::refusal::Refusal;
@@ -30,6 +31,7 @@ pub struct Scheduler {
     /// The first unit that has no result and was never offered.
     fresh: Option<UnitId>,
     backlog: Backlog,
+    hand_backs: HandBacks,
     roster: Roster,
     /// How many of the tally's cases have been acted on.
     enforced_cases: usize,
@@ -53,6 +55,7 @@ impl Scheduler {
             policy,
             fresh: Some(UnitId(0)),
             backlog: Backlog::default(),
+            hand_backs: HandBacks::default(),
             roster: Roster::default(),
             enforced_cases: 0,
             announced_of_kernels: Vec::new(),
@@ -160,7 +163,8 @@ impl Scheduler {
 
     /// The run as it stands.
     pub fn status(&mut self) -> Status {
-        let mut status = self.gauges.status(&self.tally, self.outcome.as_ref(), &self.backlog, &self.roster);
+        let mut status =
+            self.gauges.status(&self.tally, self.outcome.as_ref(), &self.backlog, &self.roster, self.last_tick);
         if self.outcome.is_none() && status.waiting_for.is_none() && status.units.leased == 0 {
             status.waiting_for = match status.units.unverified {
                 _ if self.roster.threads() == 0 => Some("a worker".to_owned()),
@@ -211,7 +215,7 @@ impl Scheduler {
     fn hear(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<(), Refusal> {
         let time_constant = averaging_time(&self.tally);
         let live = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
-        live.heard = now;
+        (live.last_beat, live.heard) = (now, now);
         if !beat.reports.is_empty() || live.units.is_empty() {
             live.delivered = now;
         }
@@ -242,6 +246,7 @@ impl Scheduler {
         let live = self.roster.get_mut(worker.id);
         live.units.remove(&unit);
         self.gauges.thread_time += live.timesheet.finish(unit, now);
+        self.hand_backs.forget(unit);
         self.release(unit, worker.id);
         if effect == Effect::Repeat {
             return;
@@ -274,6 +279,11 @@ impl Scheduler {
             self.release(unit, worker);
             if beat.appetite == Appetite::Hungry && !cancel.contains(&unit) {
                 self.note_loss(unit);
+            } else if beat.appetite == Appetite::Leaving
+                && let Some(time) = self.roster.get_mut(worker).timesheet.spent_on(unit, now)
+                && self.hand_backs.note(unit, now)
+            {
+                self.notices.push(Notice::HandedBack(unit, time));
             }
         }
         cancel.into_iter().collect()

@@ -32,6 +32,11 @@ impl Timesheet {
         }
     }
 
+    /// The time that `unit` has taken so far, if it has begun.
+    pub(crate) fn spent_on(&self, unit: UnitId, now: Instant) -> Option<Duration> {
+        self.began.get(&unit).map(|&began| now - began)
+    }
+
     pub(crate) fn busy_threads(&self) -> usize {
         self.began.len()
     }

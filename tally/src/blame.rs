@@ -18,6 +18,8 @@ pub struct TalliedWorker {
     pub id: WorkerId,
     /// Its name, which need not be unique.
     pub name: WorkerName,
+    /// The version of its program.
+    pub(crate) build: String,
     /// The kernel of its first result.
     kernel: KernelName,
     /// Whether it has results on any other.
@@ -70,6 +72,7 @@ impl Blame {
             self.workers.push(TalliedWorker {
                 id: record.worker,
                 name: record.name.clone(),
+                build: record.version.clone(),
                 kernel: record.report.kernel,
                 has_other_kernel: false,
                 own_kernel: None,

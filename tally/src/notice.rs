@@ -1,6 +1,7 @@
 //! The events of a run that its user is told about.
 
 use std::fmt;
+use std::time::Duration;
 
 use nqueens_common::status::Dispute;
 use nqueens_common::{Identity, KernelName, UnitId, WorkerName};
@@ -19,6 +20,8 @@ pub enum Notice {
     Silent(WorkerName),
     /// A unit has been lost three times.
     Troubled(UnitId),
+    /// Workers keep leaving in the middle of this unit. The last had spent this long on it.
+    HandedBack(UnitId, Duration),
     /// The results of a unit disagree.
     Disputed(Dispute),
     /// A worker or a machine has been convicted.
@@ -78,6 +81,12 @@ impl fmt::Display for Notice {
             Self::Troubled(unit) => write!(
                 f,
                 "unit {unit} has been lost three times, and may be what kills its workers; it is offered last"
+            ),
+            Self::HandedBack(unit, time) => write!(
+                f,
+                "workers keep leaving before their units end: unit {unit} has been begun and handed back three times \
+                 or more, last after {:.0}s; unfinished work is not saved, so use workers that stay for longer",
+                time.as_secs_f64().ceil()
             ),
             Self::Disputed(dispute) => {
                 write!(f, "unit {} is in dispute, and will be counted again", dispute.unit)?;

@@ -1,21 +1,22 @@
 //! A status as text for people.
 
 use std::io::{self, IsTerminal};
-use std::iter;
+use std::{array, iter};
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
 use indicatif::HumanCount;
 use nqueens_common::Shard;
 use nqueens_common::status::{Conviction, Dispute, Projection, Status, Worker, WorkerState, printable};
 
-use super::figures::{HOUR, core_hours, cpu_forecast, cpu_time, percent, time_forecast};
+use super::figures::{HOUR, core_hours, cpu_forecast, cpu_time, percent, rough_duration, time_forecast};
 
 const BAR_WIDTH: usize = 40;
 const LABEL_WIDTH: usize = 12;
 /// How many disputed or troubled units, or stretches of shards, a terminal gets.
 const FEW: usize = 3;
-/// What the columns after a worker's name take.
-const FIGURES_WIDTH: usize = 60;
+/// A narrow terminal cuts the workers' names down to this, and then their builds.
+const LEAST_NAME_WIDTH: usize = 12;
+const GAP: &str = "  ";
 
 /// How much fits.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +48,7 @@ pub fn describe(status: &Status, room: Room) -> String {
         // Besides the workers: a gap, the heading, a note on the rest, and the prompt.
         let most = room.rows.saturating_sub(lines.len() + 4).max(FEW);
         lines.push(String::new());
-        lines.extend(table(status, most, room.columns.saturating_sub(FIGURES_WIDTH).max(12)));
+        lines.extend(table(status, most, room.columns));
     }
     lines.join("\n")
 }
@@ -76,8 +77,11 @@ fn facts(status: &Status, room: Room) -> Vec<(&'static str, String)> {
     if status.count.is_none() {
         facts.push(("Time left", time_left(status)));
     }
+    if status.boards_left > 0 {
+        facts.push(("Series", format!("boards after this one: {}", status.boards_left)));
+    }
     facts.extend([("CPU time", cpu(status)), ("Units", units(status))]);
-    facts.push(("Verified", verified(status.verified_units, status.units.total)));
+    facts.push(("Verified", verified(status.verified_units, status.units.done)));
     if !status.shards_not_begun.is_empty() {
         facts.push(("Not begun", shards(&status.shards_not_begun, most)));
     }
@@ -117,11 +121,13 @@ fn cpu(status: &Status) -> String {
     text
 }
 
-fn verified(units: u64, total: u64) -> String {
-    match units {
-        0 => "none".to_owned(),
-        _ => format!("{} of {} units, {}", HumanCount(units), HumanCount(total), percent(units as f64 / total as f64)),
-    }
+fn verified(units: u64, done: u64) -> String {
+    let share = match units as f64 / done as f64 {
+        _ if units == 0 => return "none".to_owned(),
+        ..0.001 => "under 0.1%".to_owned(),
+        share => percent(share),
+    };
+    format!("{} of {} units done, {share}", HumanCount(units), HumanCount(done))
 }
 
 /// "shards 1/8, 4/8 to 7/8", with the first `most` stretches.
@@ -190,7 +196,7 @@ fn tint(state: WorkerState) -> Style {
 }
 
 /// The first `most` workers, those in trouble before the others, so that truncation does not hide them.
-fn table(status: &Status, most: usize, name_width: usize) -> Vec<String> {
+fn table(status: &Status, most: usize, columns: usize) -> Vec<String> {
     use WorkerState::{Faulty, Left, Silent};
     let workers = &status.workers;
     let mut listed: Vec<_> = workers.iter().collect();
@@ -202,32 +208,53 @@ fn table(status: &Status, most: usize, name_width: usize) -> Vec<String> {
     let is_long = listed.iter().any(|worker| cpu(worker) >= HOUR);
     let (cpu_title, cpu_figure): (_, fn(_) -> _) =
         if is_long { ("CORE-HOURS", core_hours) } else { ("CPU TIME", cpu_time) };
-    let heading = ["NAME", "KERNEL", "STATE", "THREADS", "UNITS/S", "UNITS", cpu_title];
+    let heading = ["NAME", "KERNEL", "STATE", "THREADS", "UNITS/S", "UNITS", cpu_title, "HEARD", "BUILD"];
     let heading = heading.map(|title| style(title).dim().to_string());
-    let rows = listed.iter().map(|worker| row(worker, name_width, cpu_figure(cpu(worker))));
-    let rows: Vec<_> = iter::once(heading).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    let alignments = [Alignment::Left; 3].into_iter().chain(iter::repeat(Alignment::Right));
-    let align = |row: &[String; 7]| {
-        let cells = row.iter().zip(&widths).zip(alignments.clone());
-        cells.map(|((cell, &width), alignment)| pad_str(cell, width, alignment, None)).collect::<Vec<_>>().join("  ")
-    };
+    let rows = listed.iter().map(|worker| row(worker, cpu_figure(cpu(worker))));
+    let rows = lay_out(iter::once(heading).chain(rows).collect(), columns);
     let rest = (workers.len() - listed.len()) as u64;
     let note = style(format!("and {} more: `| less` or --json lists them all", HumanCount(rest))).dim();
-    rows.iter().map(align).chain((rest > 0).then(|| note.to_string())).collect()
+    rows.into_iter().chain((rest > 0).then(|| note.to_string())).collect()
 }
 
-fn row(worker: &Worker, name_width: usize, cpu: String) -> [String; 7] {
+/// Aligns the cells, in lines of at most `columns`.
+fn lay_out(mut rows: Vec<[String; 9]>, columns: usize) -> Vec<String> {
+    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+    let mut widths: [usize; 9] = array::from_fn(width);
+    let room_for_name = columns.saturating_sub(widths[1..].iter().map(|width| GAP.len() + width).sum());
+    widths[0] = widths[0].min(room_for_name.max(LEAST_NAME_WIDTH));
+    if widths[0] > room_for_name {
+        // The commit says more than the version.
+        for [.., build] in &mut rows {
+            build.drain(..build.find('+').map_or(0, |plus| plus + 1));
+        }
+    }
+    let line = |[cells @ .., build]: &[String; 9]| {
+        let alignments = [Alignment::Left; 3].into_iter().chain(iter::repeat(Alignment::Right));
+        let cells = cells.iter().zip(widths).zip(alignments);
+        let cells: Vec<_> =
+            cells.map(|((cell, width), side)| pad_str(&cut(cell, width), width, side, None).into_owned()).collect();
+        cut(&format!("{}{GAP}{build}", cells.join(GAP)), columns)
+    };
+    rows.iter().map(line).collect()
+}
+
+fn cut(text: &str, width: usize) -> String {
+    if measure_text_width(text) > width { truncate_str(text, width, "…").into_owned() } else { text.to_owned() }
+}
+
+fn row(worker: &Worker, cpu: String) -> [String; 9] {
     let absent = || "-".to_owned();
     [
-        truncate_str(&printable(&worker.name), name_width, "…").into_owned(),
+        printable(&worker.name),
         printable(&worker.kernel),
         tint(worker.state).apply_to(worker.state.as_str()).to_string(),
         worker.threads.map_or_else(absent, |threads| threads.to_string()),
         worker.units_per_second.map_or_else(absent, |speed| format!("{speed:.*}", if speed < 1.0 { 3 } else { 1 })),
         HumanCount(worker.units).to_string(),
         cpu,
+        worker.seconds_since_heard.map_or_else(absent, |seconds| rough_duration(seconds) + " ago"),
+        printable(&worker.build),
     ]
 }
 
@@ -247,6 +274,8 @@ mod tests {
             units: 12_345,
             cpu_seconds: 1e6,
             units_per_second: Some(1.5),
+            build: "0.2.0+960e83b4c1d2".to_owned(),
+            seconds_since_heard: Some(2.0),
         };
         let workers = (0..10_000).map(worker).collect();
         Status { n: 28, progress: 0.99999, cpu_seconds: 1e7, workers, ..Status::default() }
@@ -268,9 +297,25 @@ mod tests {
         let mut status = crowded();
         status.projection = Some(Projection { total: 3.9e10, error: 0.0 });
         let text = describe(&status, Room::UNLIMITED);
-        for fact in ["2,778 core-hours spent", "CORE-HOURS", "  278\n", "about 3.90e10\n"] {
+        for fact in ["2,778 core-hours spent", "CORE-HOURS", "  278  ", "about 3.90e10\n"] {
             assert!(text.contains(fact), "no {fact:?} in\n{text}");
         }
+    }
+
+    #[test]
+    fn a_narrow_terminal_keeps_the_commit_of_a_build() {
+        let mut status = crowded();
+        status.workers.truncate(1);
+        status.workers[0].name = "lab1".to_owned();
+        let last_line = |room| describe(&status, room).lines().last().unwrap().to_owned();
+        assert!(last_line(Room::UNLIMITED).ends_with("278  2s ago  0.2.0+960e83b4c1d2"));
+        assert!(last_line(Room { rows: 24, columns: 80 }).contains("278  2s ago  960e83b"));
+    }
+
+    #[test]
+    fn the_verified_share_is_of_the_units_that_are_done() {
+        assert_eq!(verified(8, 306), "8 of 306 units done, 2.6%");
+        assert_eq!(verified(8, 30_600), "8 of 30,600 units done, under 0.1%");
     }
 
     #[test]
@@ -284,6 +329,7 @@ mod tests {
         let hostile = "\u{1b}]0;title\u{7}\r";
         status.workers.truncate(1);
         (status.workers[0].name, status.workers[0].kernel) = (hostile.into(), hostile.into());
+        status.workers[0].build = hostile.into();
         (status.plan, status.count, status.waiting_for) = (hostile.into(), Some(hostile.into()), Some(hostile.into()));
         let text = describe(&status, Room::UNLIMITED);
         assert!(!text.contains("\u{1b}]") && !text.contains(['\u{7}', '\r']), "{text:?}");

@@ -115,7 +115,7 @@ class Dashboard(unittest.TestCase):
         self.assertLess(max(self.evaluate(background)), 50)
         eventually("the page to fit", lambda: self.evaluate("document.documentElement.scrollWidth") == 360)
         edges = self.evaluate("[...document.querySelectorAll('td, th')].map((it) => it.getBoundingClientRect().right)")
-        self.assertEqual(len(edges), 14)
+        self.assertEqual(len(edges), 18)
         self.assertLessEqual(
             max(edges), self.evaluate("document.querySelector('.scroller').getBoundingClientRect().right")
         )
@@ -132,7 +132,9 @@ class Dashboard(unittest.TestCase):
 
         eventually("the units in hand to show", is_alive)
         self.assertEqual(self.texts("#time-left, #projection"), ["–", "–"])
-        self.assertNotEqual(self.texts("#workers td")[-1], "0s")
+        cpu, heard, build = self.texts("#workers td")[-3:]
+        self.assertNotEqual(cpu, "0s")
+        self.assertRegex(f"{heard}, {build}", r"^\d+s ago, mock$")
 
         def has_forecast():
             units[:] = fleet.beat("node", [(unit, 8) for unit in units])

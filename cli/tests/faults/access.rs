@@ -83,7 +83,7 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
             assert_eq!(refusal.code(), Code::FailedPrecondition);
             assert_has(
                 refusal.message(),
-                &[&format!("version 4 of the protocol and the worker has version {protocol}")],
+                &[&format!("version 5 of the protocol and the worker has version {protocol}")],
             );
         }
         for (bytes, code) in [(1 << 20, Code::InvalidArgument), (5 << 20, Code::OutOfRange)] {
@@ -165,7 +165,7 @@ fn a_worker_refuses_a_coordinator_of_another_protocol_with_both_versions() {
         let stream = TokioIo::new(listener.accept().await.unwrap().0);
         let _ = http2::Builder::new(TokioExecutor::new()).serve_connection(stream, join).await;
     });
-    worker.finish().assert_failed(1, "version 77 of the protocol and the worker has version 4");
+    worker.finish().assert_failed(1, "version 77 of the protocol and the worker has version 5");
 }
 
 #[test]

@@ -162,6 +162,42 @@ fn a_fast_worker_gets_more_at_once_than_a_slow_one() {
 }
 
 #[test]
+fn one_quick_unit_of_a_large_board_earns_no_long_queue() {
+    for origin in [Origin::Remote, Origin::Local] {
+        let large = Run::of(PlanOptions { n: 28, ..Default::default() }, 0.0);
+        let mut run = Run { unit_cpu: SECOND / 1000, origin, ..large };
+        let first = run.ask(1, &[]);
+        let more = leased(run.send(1, &[(first[0], 1)], &first[1..], Hungry).unwrap());
+        assert_eq!((first.len(), more.len()), (2, 1));
+    }
+}
+
+#[test]
+fn a_unit_that_is_begun_and_handed_back_again_and_again_gets_a_warning_now_and_then() {
+    let mut run = Run::new(0.0);
+    let first = run.layout().units().next().unwrap();
+    for worker in 1..=14 {
+        run.ask(worker, &[]);
+        run.now += 60 * SECOND;
+        run.send(worker, &[], &[], Leaving).unwrap();
+        let warnings: Vec<_> = run.scheduler.take_notices().into_iter().filter(Notice::is_warning).collect();
+        let expected = [3, 13].contains(&worker).then_some(Notice::HandedBack(first, 60 * SECOND));
+        assert_eq!(warnings, Vec::from_iter(expected), "worker {worker}");
+    }
+}
+
+#[test]
+fn workers_that_leave_after_finishing_a_unit_get_no_warning() {
+    let mut run = Run::new(0.0);
+    for worker in 1..=10 {
+        let held = run.ask(worker, &[]);
+        run.send(worker, &[(held[0], 1)], &held[1..], Hungry).unwrap();
+        run.send(worker, &[], &[], Leaving).unwrap();
+    }
+    assert!(!run.scheduler.take_notices().iter().any(Notice::is_warning));
+}
+
+#[test]
 fn idle_workers_duplicate_the_leases_of_one_that_never_reports() {
     let mut run = Run::new(0.0);
     let hoard = run.ask(1, &[]);

@@ -26,6 +26,8 @@ pub fn recorded_worker(tallied: &TalliedWorker) -> Worker {
         units: tallied.results,
         cpu_seconds: tallied.cpu.as_secs_f64(),
         units_per_second: None,
+        build: tallied.build.clone(),
+        seconds_since_heard: None,
     }
 }
 

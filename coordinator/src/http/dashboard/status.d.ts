@@ -36,6 +36,8 @@ export interface Worker {
   kernel: string;
   threads: number | null;
   state: string;
+  build: string;
+  seconds_since_heard: number | null;
   units: number;
   cpu_seconds: number;
   units_per_second: number | null;

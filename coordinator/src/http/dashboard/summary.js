@@ -42,7 +42,8 @@ function showHeadline({ n, part, count, progress, units, verified_units: verifie
   find("progress", HTMLProgressElement).value = progress;
   const parts = [`${whole(units.done)} of ${plural(units.total, "unit")} done`];
   if (units.leased > 0) parts.push(`${whole(units.leased)} leased`);
-  if (verified > 0) parts.push(`${percent(verified / units.total)} verified`);
+  const share = verified / units.done;
+  if (verified > 0) parts.push(`${share < 0.001 ? "under 0.1%" : percent(share)} verified (${whole(verified)})`);
   if (units.unverified > 0) parts.push(`${whole(units.unverified)} to verify`);
   parts.push(units.disputed > 0 ? `${whole(units.disputed)} disputed` : "no disputes");
   write("units", parts.join(" · "));

@@ -2,7 +2,7 @@
 
 /** @import { Worker } from "./status.d.ts" */
 import { find, make, write } from "./dom.js";
-import { ABSENT, cpuTime, rough, whole } from "./format.js";
+import { ABSENT, cpuTime, duration, rough, whole } from "./format.js";
 
 const PAGE_ROWS = 25;
 /** Those in trouble come first, so that no crowd hides them. */
@@ -36,11 +36,17 @@ const COLUMNS = [
   figures("Units/s", "units_per_second", rough),
   figures("Units", "units", whole),
   figures("CPU time", "cpu_seconds", cpuTime),
+  figures("Last heard", "seconds_since_heard", (seconds) => `${duration(seconds)} ago`),
+  {
+    title: "Build",
+    cell: ({ build }) => Object.assign(make("bdi", build), { title: build }),
+    compare: (a, b) => byText(a.build, b.build),
+  },
 ];
 
 /**
  * @param {string} title
- * @param {"threads" | "units_per_second" | "units" | "cpu_seconds"} key
+ * @param {"threads" | "units_per_second" | "units" | "cpu_seconds" | "seconds_since_heard"} key
  * @param {(figure: number) => string} format
  * @returns {Column}
  */
@@ -85,7 +91,7 @@ function row(worker) {
 /** @param {number} wanted */
 function turnTo(wanted) {
   const sought = filter.value.trim().toLowerCase();
-  const found = all.filter(({ name, kernel, state }) => `${name} ${kernel} ${state}`.toLowerCase().includes(sought));
+  const found = all.filter((it) => `${it.name} ${it.kernel} ${it.state} ${it.build}`.toLowerCase().includes(sought));
   found.sort((a, b) => order.sign * order.column.compare(a, b));
   const pages = Math.ceil(found.length / PAGE_ROWS);
   page = Math.max(Math.min(wanted, pages - 1), 0);
