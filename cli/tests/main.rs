@@ -1,6 +1,8 @@
 //! The tests of the real binary. They are one program, so that they link once and their waits overlap.
 
 mod audit;
+#[cfg(unix)]
+mod checker;
 mod compatibility;
 mod count;
 mod defaults;
@@ -15,6 +17,7 @@ mod pipes;
 mod referee;
 mod report;
 mod rings;
+mod row_sets;
 mod series;
 mod ssh;
 mod status;

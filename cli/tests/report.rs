@@ -60,9 +60,13 @@ fn a_verified_run_is_reported_with_its_checks_dates_cpu_and_commit() {
     let (page, facts) = report(&folder, "run.db");
     assert!(fs::read(folder.path("run.db")).unwrap() == before);
 
-    assert!(folder.snapshot_of("out").keys().eq(["README.md", "SHA256SUMS", "report.json", "units.csv"]));
-    assert!(page.starts_with("# Q(14) = 365596\n") && page.contains("(100.0%)") && page.lines().count() < 60, "{page}");
+    assert!(folder.snapshot_of("out").keys().eq(["README.md", "SHA256SUMS", "recount.rs", "report.json", "units.csv"]));
+    assert!(page.starts_with("# Q(14) = 365596\n") && page.contains("(100.0%)") && page.lines().count() < 70, "{page}");
     assert_eq!([&facts["state"], &facts["total"], &facts["checks"][0]["name"]], ["finished", "365596", "published"]);
+    assert_has(&page, &["(rotation and reflection): 45752\n", "agrees modulo 8 with the 420 ", "An average row takes"]);
+    assert_eq!([&facts["unique"], &facts["checks"][2]["name"]], ["45752", "modulo_8"]);
+    folder.run("audit --units out").printed("total: 365596\n").success();
+    folder.run("audit --state run.db --against out").assert_refused(1, "this is no second run");
     assert!(facts["checks"].as_array().unwrap().iter().all(|check| check["outcome"] == "passed"));
     assert_eq!(facts["units"]["confirmed"], facts["units"]["total"]);
     assert!([began, date(&facts["first_result"]), date(&facts["last_result"]), SystemTime::now()].is_sorted());
@@ -96,7 +100,10 @@ fn the_commands_on_the_page_pass_as_they_stand() {
     assert_eq!(folder.read("out/chunks.csv"), folder.run("export --state run.db --by chunk").success());
     let commands = page.split("```").nth(1).unwrap().trim_start_matches("sh");
     let checked = folder.shell(&format!(r#"cd out; nqueens() {{ "$0" "$@"; }}{commands}"#)).finish();
-    assert_eq!(checked.success().matches(": OK\n").count(), 4);
+    assert_eq!(checked.success().matches(": OK\n").count(), 5);
+    let facts = facts(&folder);
+    assert!(facts["unique"].is_null());
+    checked.printed(&format!("\n{}\n", facts["checker"]["count"].as_str().unwrap()));
     assert_eq!(checked.stdout.matches("equal: 1; different: 0").count(), 3, "{checked:#?}");
 }
 
@@ -145,7 +152,7 @@ fn only_an_earlier_report_of_the_same_plan_is_replaced() {
     let (page, _) = report(&folder, "run-8.db");
     folder.run("report --state run-9.db --out out").assert_refused(1, "in the way");
     folder.run("report --state run-8.db --out out").success();
-    assert_eq!((folder.read("out/README.md"), folder.snapshot_of("out").len()), (page, 4));
+    assert_eq!((folder.read("out/README.md"), folder.snapshot_of("out").len()), (page, 5));
 }
 
 #[test]

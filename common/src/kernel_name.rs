@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Method;
+
 /// An instruction set that there are kernels for. This CPU need not have it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum KernelName {
@@ -24,6 +26,15 @@ pub struct UnknownKernel;
 impl KernelName {
     /// All of them, fastest first.
     pub const ALL: [Self; 4] = [Self::Avx512, Self::Avx2, Self::Neon, Self::Portable];
+
+    /// Roughly its time over that of a vector kernel, for forecasts. `docs/performance.md` has the figures.
+    pub fn slowdown(self, method: Method) -> f64 {
+        match (self, method) {
+            (Self::Portable, Method::Colour) => 2.0,
+            (Self::Portable, Method::Prefix) => 8.0,
+            _ => 1.0,
+        }
+    }
 
     /// The name on the command line, on the wire and in a ledger.
     pub fn as_str(self) -> &'static str {

@@ -36,7 +36,19 @@ const TOTALS: [Count; 30] = [
     28898919943828158328,
 ];
 
+/// OEIS A032522, from N = 0.
+#[rustfmt::skip]
+const HALF_TURN: [Count; 33] = [
+    1, 1, 0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152, 18104, 44184, 144620, 375664, 1250692,
+    3581240, 11675080, 34132592, 115718268, 320403024, 1250901440, 3600075088, 14589438024, 43266334696, 181254386312,
+];
+
 /// The published number of solutions of a board, if there is one.
 pub fn total(size: BoardSize) -> Option<Count> {
     TOTALS.get(size.get() as usize).copied()
+}
+
+/// The published number of a board's solutions that a half turn leaves unchanged.
+pub fn half_turn(size: BoardSize) -> Count {
+    HALF_TURN[size.get() as usize]
 }

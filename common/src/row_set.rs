@@ -18,6 +18,21 @@ impl RowSet {
         Self { size, rows: rows & size.mask() }
     }
 
+    /// Those of a board that have weight, in order.
+    pub fn all(size: BoardSize) -> Vec<u32> {
+        (0..=size.mask()).filter(|&rows| Self::new(size, rows).weight() > 0).collect()
+    }
+
+    /// The side of its board.
+    pub fn size(self) -> BoardSize {
+        self.size
+    }
+
+    /// Its bits.
+    pub fn rows(self) -> u32 {
+        self.rows
+    }
+
     /// How many row sets this one stands for under the board's reflections.
     ///
     /// It is 0 if a lesser row set stands for this one, or if its even and odd rows are out of balance, which no

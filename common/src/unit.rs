@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{BoardSize, KernelName, Prefix};
+use crate::{BoardSize, KernelName, Prefix, Ring, RowSet};
 
 /// A number of solutions. It outgrows 64 bits at N = 29.
 pub type Count = u128;
@@ -33,13 +33,30 @@ pub enum Task {
     Prefixes(BoardSize, Vec<Prefix>),
 }
 
+/// What a thread can be given to do. Only a task is ever part of a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Work {
+    /// Count it.
+    Task(Task),
+    /// For an audit of pnqueens: count the solutions whose even queens stand on these rows, with no weights.
+    Unweighted(RowSet),
+    /// For timing, where a ring takes too long: do what its window of this index adds to it. The value is 0.
+    Step(Ring, usize),
+}
+
+impl From<Task> for Work {
+    fn from(task: Task) -> Self {
+        Self::Task(task)
+    }
+}
+
 /// A unit, handed to a worker.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lease {
+pub struct Lease<T = Task> {
     /// Which unit.
     pub unit: UnitId,
     /// What to count.
-    pub task: Task,
+    pub task: T,
     /// Which of the worker's kernels to count it on.
     pub kernel: KernelName,
 }

@@ -18,6 +18,6 @@ pub use file::owner::Ledger;
 pub use file::provenance::CpuModels;
 pub use file::reader::Reader;
 pub use merge::{OutputIsInput, merge};
-pub use report::report;
+pub use report::{report, table_in};
 pub use status::ledgers::Ledgers;
 pub use store::{Storage, Store};

@@ -21,7 +21,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
-use nqueens_common::{Layout, Plan, Ring, RowSet, published};
+use nqueens_common::{Layout, Plan, Ring, RowSet, Work, published};
 use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersion, count_parallel_with, count_with};
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
@@ -153,7 +153,7 @@ fn by_units(size: BoardSize) -> Sample {
 
 /// Each row set with weight is one window of one ring. This times a random one both ways.
 fn by_windows(size: BoardSize) -> Sample {
-    let all = (0..=size.mask()).filter(|&rows| RowSet::new(size, rows).weight() > 0).count() as f64;
+    let all = RowSet::all(size).len() as f64;
     let [mut by_row_sets, mut by_rings] = UnitsVersion::ALL.map(|units| counter(size, units));
     let mut random = fastrand::Rng::with_seed(size.get().into());
     let draws = std::iter::repeat_with(move || (random.u32(..) & size.mask(), random.usize(..size.get() as usize)));
@@ -169,7 +169,7 @@ fn by_windows(size: BoardSize) -> Sample {
             ..=LARGEST_BOARD_OF_QUICK_RINGS => {
                 time(|| count(&mut by_rings, &single(size, UnitsVersion::Rings, leader))).1 / windows.len() as f64
             }
-            _ => time(|| by_rings.rehearse_step(ring, step, &NEVER).expect("nothing sets the flag")).1,
+            _ => time(|| by_rings.perform(&Work::Step(ring, step), &NEVER).expect("nothing sets the flag")).1,
         };
         Some((plain.map(|plain| all * plain), all * step))
     }))

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use nqueens_common::{BoardSize, Count, Method, Plan, Ring, Task, UnitsVersion};
+use nqueens_common::{BoardSize, Count, Method, Plan, Task, UnitsVersion, Work};
 
 use crate::cancel::Cancelled;
 use crate::colour::budget;
@@ -110,10 +110,14 @@ impl Counter {
         }
     }
 
-    /// Does the work that one of a ring's windows adds to it, for timing where a whole ring takes too long.
+    /// As [`Counter::try_count`], for the `nqueens` command's audits and estimates too.
     #[doc(hidden)]
-    pub fn rehearse_step(&mut self, ring: Ring, step: usize, cancel: &AtomicBool) -> Result<(), CountError> {
-        self.ring_counter(ring.size()).rehearse(ring, step, cancel)
+    pub fn perform(&mut self, work: &Work, cancel: &AtomicBool) -> Result<Count, CountError> {
+        match *work {
+            Work::Task(ref task) => self.try_count(task, cancel),
+            Work::Unweighted(rows) => self.row_set_counter(rows.size()).count_unweighted(rows.rows(), cancel),
+            Work::Step(ring, step) => self.ring_counter(ring.size()).rehearse(ring, step, cancel).map(|()| 0),
+        }
     }
 
     pub(crate) fn row_set_counter(&mut self, size: BoardSize) -> &mut RowSetCounter {

@@ -162,9 +162,7 @@ mod tests {
 
     use super::*;
 
-    /// From N = 0: OEIS A032522, A033148 and A002562.
-    const HALF_TURN: [Count; 21] =
-        [1, 1, 0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152, 18104, 44184, 144620];
+    /// From N = 0: OEIS A033148 and A002562.
     const QUARTER_TURN: [Count; 30] =
         [1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3328, 3264, 0, 0, 32896, 43776];
     const UNIQUE: [Count; 21] = [
@@ -174,10 +172,14 @@ mod tests {
 
     #[test]
     fn published_counts() {
-        for n in 0..HALF_TURN.len() {
+        for n in 0..UNIQUE.len() {
             let size = BoardSize::new(n as u32).unwrap();
             let symmetric = Symmetric::count(size);
-            assert_eq!(symmetric, Symmetric { half_turn: HALF_TURN[n], quarter_turn: QUARTER_TURN[n] }, "N = {n}");
+            assert_eq!(
+                symmetric,
+                Symmetric { half_turn: published::half_turn(size), quarter_turn: QUARTER_TURN[n] },
+                "N = {n}"
+            );
             assert_eq!(symmetric.unique(published::total(size).unwrap()), Ok(UNIQUE[n]), "N = {n}");
         }
     }

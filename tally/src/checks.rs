@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nqueens_common::{Count, Plan, published};
+use nqueens_common::{BoardSize, Count, Plan, published};
 use serde::Serialize;
 
 const PUBLISHED: &str = "published";
@@ -82,12 +82,23 @@ impl Check {
     }
 
     /// Checks the `total` of so many settled `units`: against the published one, by symmetry, and for gaps.
-    pub fn of_total(plan: &Plan, units: u64, total: Option<Count>) -> [Self; 3] {
+    pub fn of_total(plan: &Plan, units: u64, total: Option<Count>) -> Vec<Self> {
+        let (outcome, detail) = match total {
+            Some(_) => (Mark::Passed, format!("the plan is covered exactly once, by {}", unit_count(units))),
+            None => (Mark::NotMade, "some units of the plan are not settled".to_owned()),
+        };
+        Self::of_sum(plan.size(), plan.is_part(), total)
+            .into_iter()
+            .chain([Self::new("tiling", outcome, detail)])
+            .collect()
+    }
+
+    /// Checks a `total` by its value alone.
+    pub fn of_sum(size: BoardSize, is_part: bool, total: Option<Count>) -> [Self; 3] {
         use Mark::{Failed, NotMade, Passed};
-        let size = plan.size();
         let check = |outcome, detail| Self::new(PUBLISHED, outcome, detail);
         let published = match (total, published::total(size)) {
-            _ if plan.is_part() => check(NotMade, "a part has no published total to compare with".to_owned()),
+            _ if is_part => check(NotMade, "a part has no published total to compare with".to_owned()),
             (_, None) => check(NotMade, format!("no published Q({size}) is known to compare with")),
             (None, _) => check(NotMade, format!("there is no total yet to compare with the published Q({size})")),
             (ours, theirs) if ours == theirs => check(Passed, format!("the total equals the published Q({size})")),
@@ -97,7 +108,7 @@ impl Check {
             },
         };
         let check = |outcome, detail| Self::new("multiple_of_4", outcome, detail);
-        let symmetry = match total.filter(|_| !plan.is_part() && size.get() >= FIRST_MULTIPLE_OF_FOUR) {
+        let multiple_of_4 = match total.filter(|_| !is_part && size.get() >= FIRST_MULTIPLE_OF_FOUR) {
             None => check(NotMade, "only the total of a whole board from N = 6 on has to be a multiple of 4"),
             Some(total) if total.is_multiple_of(4) => check(Passed, "the total is a multiple of 4"),
             Some(sum) => Self {
@@ -105,11 +116,21 @@ impl Check {
                 ..check(Failed, "the total is not a multiple of 4, which symmetry requires")
             },
         };
-        let (outcome, detail) = match total {
-            Some(_) => (Passed, format!("the plan is covered exactly once, by {}", unit_count(units))),
-            None => (NotMade, "some units of the plan are not settled".to_owned()),
+        // Every other solution has eight different images under rotation and reflection.
+        let half_turn = published::half_turn(size);
+        let fixed = format!("the {half_turn} solutions that a half turn leaves unchanged (OEIS A032522)");
+        let check = |outcome, detail| Self::new("modulo_8", outcome, detail);
+        let modulo_8 = match total.filter(|_| !is_part) {
+            None => check(NotMade, "only the total of a whole board can be checked modulo 8".to_owned()),
+            Some(total) if total % 8 == half_turn % 8 => {
+                check(Passed, format!("the total agrees modulo 8 with {fixed}"))
+            }
+            Some(sum) => Self {
+                error: Some(CheckError::wrong(sum, format_args!("which differs modulo 8 from {fixed}"))),
+                ..check(Failed, format!("the total differs modulo 8 from {fixed}"))
+            },
         };
-        [published, symmetry, Self::new("tiling", outcome, detail)]
+        [published, multiple_of_4, modulo_8]
     }
 }
 
@@ -152,7 +173,7 @@ impl CheckError {
 
 #[cfg(test)]
 mod tests {
-    use nqueens_common::{BoardSize, Method};
+    use nqueens_common::Method;
 
     use super::*;
 
@@ -163,9 +184,17 @@ mod tests {
     }
 
     #[test]
-    fn a_whole_total_has_to_be_the_published_one_or_else_a_multiple_of_four() {
+    fn a_whole_total_has_to_be_the_published_one_or_else_fit_the_symmetries() {
         assert_eq!(failure(8, "", 100).unwrap(), "the results add up to 100, but the published Q(8) is 92");
         assert_eq!(failure(30, "", 6).unwrap(), "the results add up to 6, which leaves 2 when divided by 4, not 0");
-        assert_eq!([failure(8, "", 92), failure(30, "", 12), failure(8, "0/2", 7)], [None, None, None]);
+        assert!(failure(30, "", 12).unwrap().contains("differs modulo 8 from the 14589438024 solutions"));
+        assert_eq!([failure(8, "", 92), failure(30, "", 16), failure(8, "0/2", 7)], [None, None, None]);
+    }
+
+    #[test]
+    fn every_published_total_passes() {
+        for n in 0..=29 {
+            assert_eq!(failure(n, "", published::total(BoardSize::new(n).unwrap()).unwrap()), None);
+        }
     }
 }

@@ -229,9 +229,11 @@ impl Tally {
         self.statistics.cpu
     }
 
-    /// The CPU time of the results of the portable kernel, which is far slower than the others.
-    pub fn portable_cpu(&self) -> Duration {
-        self.statistics.portable_cpu
+    /// About what a result would have cost on a vector kernel, on average, if times are recorded.
+    pub fn mean_vector_seconds(&self) -> Option<f64> {
+        let (all, portable) = (self.cpu().as_secs_f64(), self.statistics.portable_cpu.as_secs_f64());
+        let slowdown = KernelName::Portable.slowdown(self.layout().plan().method());
+        (all > 0.0).then(|| (all - portable + portable / slowdown) / self.result_count() as f64)
     }
 
     /// What a result has cost so far, on average.

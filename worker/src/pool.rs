@@ -10,7 +10,7 @@ use std::{iter, thread};
 
 use anyhow::bail;
 use cpu_time::ThreadTime;
-use nqueens_common::{Lease, Report, Task, UnitId};
+use nqueens_common::{Lease, Report, Task, UnitId, Work};
 use nqueens_solver::{CountError, Counter, Kernel};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tracing::{debug, warn};
@@ -25,7 +25,7 @@ struct Ticket {
     cancelled: AtomicBool,
 }
 
-type Job = (Lease, Arc<Ticket>);
+type Job = (Lease<Work>, Arc<Ticket>);
 
 /// How a thread's work on a unit ended, unless it failed.
 #[derive(Debug)]
@@ -80,8 +80,9 @@ impl Pool {
     }
 
     /// Queues a unit, unless it is held already.
-    pub fn submit(&mut self, lease: Lease) {
-        if let Entry::Vacant(entry) = self.held.entry(lease.unit) {
+    pub fn submit(&mut self, Lease { unit, task, kernel }: Lease<impl Into<Work>>) {
+        if let Entry::Vacant(entry) = self.held.entry(unit) {
+            let lease = Lease { unit, task: task.into(), kernel };
             // If the threads are gone, their failures are waiting to be collected.
             let _ = self.jobs.send((lease, Arc::clone(entry.insert(Arc::default()))));
         }
@@ -160,14 +161,10 @@ fn compute(
         if kernel != counter.kernel().name() {
             counter = Counter::new(Kernel::new(kernel)?, budget.thread_memory);
         }
-        match &lease.task {
-            Task::RowSets(_, range) => debug!("unit {unit} begins on {kernel}: row sets {range:#x?}"),
-            Task::Rings(_, range) => debug!("unit {unit} begins on {kernel}: the rings of row sets {range:#x?}"),
-            Task::Prefixes(_, prefixes) => debug!("unit {unit} begins on {kernel}: {} prefixes", prefixes.len()),
-        }
+        debug!("unit {unit} begins on {kernel}: {}", describe(&lease.task));
         // The thread's own clock leaves out the time that it is frozen or throttled.
         let (began, clock) = (Instant::now(), ThreadTime::now());
-        let counted = panic::catch_unwind(AssertUnwindSafe(|| counter.try_count(&lease.task, &ticket.cancelled)));
+        let counted = panic::catch_unwind(AssertUnwindSafe(|| counter.perform(&lease.task, &ticket.cancelled)));
         let cpu = clock.elapsed();
         debug!("unit {unit} ends after {:.1?}, with {cpu:.1?} of CPU time", began.elapsed());
         let _ = outbox.send(Ok(match counted {
@@ -178,4 +175,14 @@ fn compute(
         }));
     }
     Ok(())
+}
+
+fn describe(work: &Work) -> String {
+    match work {
+        Work::Task(Task::RowSets(_, range)) => format!("row sets {range:#x?}"),
+        Work::Task(Task::Rings(_, range)) => format!("the rings of row sets {range:#x?}"),
+        Work::Task(Task::Prefixes(_, prefixes)) => format!("{} prefixes", prefixes.len()),
+        Work::Unweighted(rows) => format!("row set {:#x}, with no weights", rows.rows()),
+        Work::Step(ring, step) => format!("step {step} of the ring of {:#x}", ring.leader()),
+    }
 }

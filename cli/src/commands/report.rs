@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use nqueens_common::{BoardSize, Count};
+use nqueens_solver::Symmetric;
+use tracing::info;
 
 use crate::interrupt::Interrupt;
 
 const EXAMPLES: &str = "\
 Examples:
-  nqueens report --state run.db --out q21    README.md, report.json, units.csv, chunks.csv and SHA256SUMS
-  nqueens audit --units q21/units.csv        how a referee checks it, without the ledger
+  nqueens report --state run.db --out q21    a page, its facts, the tables, a checker and their hashes
+  nqueens audit --units q21                  how a referee checks it, without the ledger
 
 The ledger is only read, and may be in use. An earlier report of the same plan is replaced unless it
 has been edited, and a finished one only by a finished one. If a check fails, the report says so, and the
@@ -27,6 +30,14 @@ pub struct Args {
 }
 
 pub async fn run(Args { state, out }: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
-    let report = tokio::task::spawn_blocking(move || nqueens_ledger::report(&state, &out, nqueens_worker::BUILD));
+    let report =
+        tokio::task::spawn_blocking(move || nqueens_ledger::report(&state, &out, nqueens_worker::BUILD, unique));
     interrupt.unless_stopped(report).await.context("the same command writes the report anew")??
+}
+
+fn unique(size: BoardSize, total: Count) -> anyhow::Result<Count> {
+    if size.get() >= 27 {
+        info!("counting the symmetric solutions, for the count up to symmetry; at N = 30 that takes 10 core-minutes");
+    }
+    Ok(Symmetric::count(size).unique(total)?)
 }

@@ -99,12 +99,9 @@ impl Forecast {
                 Basis::Counted if plan.is_part() => "the whole part, counted here".to_owned(),
                 Basis::Counted => "the whole board, counted here".to_owned(),
                 Basis::Units(sampled) => format!("a sample of {sampled} units, counted here"),
-                Basis::Pieces(sampled) if sampled as u64 > units => {
-                    format!("extrapolated from {sampled} pieces of its units, counted here")
-                }
-                Basis::Pieces(sampled) => format!("extrapolated from pieces of {sampled} units, counted here"),
-                Basis::Extrapolated(low, high) => {
-                    format!("extrapolated from N = {low} and {high}, as this board is too slow to sample")
+                Basis::Pieces(sampled) => format!("extrapolated from {sampled} pieces of its units, timed here"),
+                Basis::Extrapolated(timed) => {
+                    format!("extrapolated from N = {timed}, as this board is too slow to sample in that time")
                 }
             },
             plan: plan.to_string(),

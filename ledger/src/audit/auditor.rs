@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use nqueens_common::Plan;
-use nqueens_tally::{Check, Mark, Notice, Tally};
-use serde::Serialize;
+use nqueens_tally::{Notice, Tally};
 use tracing::info;
 
 use super::findings::{Findings, Kind};
+use super::row_sets_file::{self, RowSetsFile};
 use super::run::Run;
 use super::sheet::Content;
+use super::totals::Totals;
 use super::units_file::UnitsFile;
 use crate::file::reader::Reader;
 
@@ -25,12 +26,19 @@ pub(super) enum Subject {
     },
 }
 
-/// A ledger or a table of units under audit, as it was when it was opened.
+/// The counts that it has.
+#[derive(Debug)]
+pub(super) enum Counts {
+    Units(Box<Run>),
+    RowSets(RowSetsFile),
+}
+
+/// A ledger or a table under audit, as it was when it was opened.
 #[derive(Debug)]
 pub struct Audit {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub(super) subject: Subject,
-    pub(super) run: Run,
+    pub(super) counts: Counts,
     totals: Totals,
     pub(super) findings: Findings,
     /// How many of them [`Audit::new_findings`] has returned.
@@ -39,66 +47,63 @@ pub struct Audit {
     pub(super) nothing_compared: Option<&'static str>,
 }
 
-/// What was counted, its total, and the checks of the total.
-#[derive(Debug, Serialize)]
-pub struct Totals {
-    n: u32,
-    plan: String,
-    part: bool,
-    /// A string, because JSON readers round numbers above 2^53.
-    total: Option<String>,
-    checks: [Check; 3],
-}
-
 impl Audit {
     /// Reads the ledger at `path`, and makes the checks that need no recount.
     pub fn open(path: &Path) -> Result<Self> {
         let mut findings = Findings::default();
         let run = read_ledger(path, |kind, fault| findings.add(kind, fault))?;
-        let audit = Self::new(path, Subject::Ledger, run, findings);
+        let audit = Self::new(path, Subject::Ledger, Counts::Units(run.into()), findings);
         if audit.totals.total.is_none() {
             info!("the ledger of `{}` is unfinished; the audit checks what it has", audit.plan());
         }
         Ok(audit)
     }
 
-    /// Reads the table of units at `path`, checks that its rows tile its plan, and adds them up.
+    /// Reads the table of units or of pnqueens' row sets at `path`, checks that none is missing, and adds them up.
     pub fn open_table(path: &Path) -> Result<Self> {
         let mut findings = Findings::default();
         let table = Content::open(path).and_then(|content| match content {
-            Content::Units(text, split) => UnitsFile::read(path, text, split, &mut findings),
+            Content::Units(text, split) => {
+                let table = UnitsFile::read(path, text, split, &mut findings)?;
+                table.find_gaps(&mut findings);
+                Ok((table.names_kernels, Counts::Units(table.run.into())))
+            }
+            Content::RowSets(text, split, head) => {
+                let table = RowSetsFile::read(path, text, split, &mut findings)?;
+                table.find_gaps(path, row_sets_file::promised(&head), &mut findings);
+                Ok((false, Counts::RowSets(table)))
+            }
             Content::Ledger => bail!("it is a ledger, not a table; give it as --state"),
             Content::Other(_) => bail!(
-                "it has no header with the columns `plan`, `unit` and `count`, as a report's units.csv has; \
-                 save a spreadsheet as CSV"
+                "it has no header with the columns `plan`, `unit` and `count`, as a report's units.csv has, \
+                 or `n`, `rowset_hex`, `weight` and `count`, as pnqueens' records have; save a spreadsheet as CSV"
             ),
         });
-        let table = table.with_context(|| format!("cannot audit {}", path.display()))?;
-        table.find_gaps(&mut findings);
+        let (names_kernels, counts) = table.with_context(|| format!("cannot audit {}", path.display()))?;
         findings.end_series();
-        Ok(Self::new(path, Subject::Table { names_kernels: table.names_kernels }, table.run, findings))
+        Ok(Self::new(path, Subject::Table { names_kernels }, counts, findings))
     }
 
-    fn new(path: &Path, subject: Subject, run: Run, mut findings: Findings) -> Self {
-        let (plan, total) = (run.tally.layout().plan(), run.tally.total());
-        let mut checks = Check::of_total(plan, run.tally.sums().settled, total);
-        if findings.kinds.contains(&Kind::File) {
-            let [.., tiling] = &mut checks;
-            *tiling = Check::new(tiling.name, Mark::Failed, "rows are missing, repeated or altered");
-        }
-        match checks.iter().find_map(|check| check.error.as_ref()) {
+    fn new(path: &Path, subject: Subject, counts: Counts, mut findings: Findings) -> Self {
+        let has_faulty_rows = findings.kinds.contains(&Kind::File);
+        let totals = match &counts {
+            Counts::Units(run) => Totals::of_units(&run.tally, has_faulty_rows),
+            Counts::RowSets(file) => Totals::of_row_sets(file, has_faulty_rows),
+        };
+        match totals.checks.iter().find_map(|check| check.error.as_ref()) {
             Some(error) if subject == Subject::Ledger => findings.add(Kind::WrongResult, error),
             Some(error) => findings.add(Kind::WrongResult, &error.fact),
             None => {}
         }
-        let total = total.map(|total| total.to_string());
-        let totals = Totals { n: plan.size().get(), plan: plan.to_string(), part: plan.is_part(), total, checks };
-        Self { path: path.to_owned(), subject, run, totals, findings, reported: 0, nothing_compared: None }
+        Self { path: path.to_owned(), subject, counts, totals, findings, reported: 0, nothing_compared: None }
     }
 
     /// The plan under audit.
     pub fn plan(&self) -> &Plan {
-        self.run.tally.layout().plan()
+        match &self.counts {
+            Counts::Units(run) => run.tally.layout().plan(),
+            Counts::RowSets(file) => &file.plan,
+        }
     }
 
     /// Its total, and the checks of the total.
@@ -108,7 +113,10 @@ impl Audit {
 
     /// About how much memory the audit holds.
     pub fn bytes(&self) -> u64 {
-        self.run.tally.result_count() * Tally::BYTES_PER_RESULT
+        match &self.counts {
+            Counts::Units(run) => run.tally.result_count() * Tally::BYTES_PER_RESULT,
+            Counts::RowSets(file) => file.bytes(),
+        }
     }
 
     /// All the findings so far.
@@ -161,21 +169,5 @@ pub(super) fn read_ledger(path: &Path, mut found: impl FnMut(Kind, String)) -> R
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if *self == Self::Ledger { "the ledger" } else { "the table" })
-    }
-}
-
-/// A line each for the plan, the total and the checks that have passed. The others are findings.
-impl fmt::Display for Totals {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "plan: {}\ntotal: ", self.plan)?;
-        match &self.total {
-            None => write!(f, "none, as some units have no settled count")?,
-            Some(total) if self.part => write!(f, "{total} (a part, not the total for N = {})", self.n)?,
-            Some(total) => write!(f, "{total}")?,
-        }
-        self.checks
-            .iter()
-            .filter(|check| check.outcome == Mark::Passed)
-            .try_for_each(|check| write!(f, "\npassed: {}", check.detail))
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use nqueens_common::{Count, Plan, PlanOptions};
 use serde::Serialize;
 use tracing::warn;
 
-use super::auditor::{Audit, Subject, read_ledger};
+use super::auditor::{Audit, Counts, Subject, read_ledger};
 use super::findings::Kind;
 use super::run::Run;
 use super::sheet::Content;
@@ -46,6 +46,7 @@ enum By {
 impl Audit {
     /// Compares what both the audited run and the file at `path` have: units, or else complete chunks.
     pub fn compare(&mut self, path: &Path) -> Result<Comparison> {
+        let Counts::Units(ours) = &self.counts else { return Err(incomparable(&self.path)) };
         let (file, findings) = (path.display(), &mut self.findings);
         let unreadable = || format!("cannot compare with {file}");
         let comparison = match Content::open(path).with_context(unreadable)? {
@@ -58,8 +59,9 @@ impl Audit {
                 let theirs = UnitsFile::read(path, text, split, findings).with_context(unreadable)?.run;
                 self.compare_units(path, &theirs)?
             }
+            Content::RowSets(..) => return Err(incomparable(path)),
             Content::Other(text) => {
-                let ours = Chunks::of(&self.run.tally)?;
+                let ours = Chunks::of(&ours.tally)?;
                 self.compare_chunks(&ours, &sums_file::read(path, text, &ours).with_context(unreadable)?)
             }
         };
@@ -71,8 +73,8 @@ impl Audit {
 
     fn compare_units(&mut self, path: &Path, theirs: &Run) -> Result<Comparison> {
         self.findings.end_series();
-        let (ours, subject) = (&self.run, self.subject);
-        let [our_layout, their_layout] = [ours, theirs].map(|run| run.tally.layout());
+        let (Counts::Units(ours), subject) = (&self.counts, self.subject) else { return Err(incomparable(&self.path)) };
+        let [our_layout, their_layout] = [&**ours, theirs].map(|run| run.tally.layout());
         let (one, other) = (our_layout.plan(), their_layout.plan());
         if unsliced(one) != unsliced(other) {
             bail!(
@@ -141,6 +143,15 @@ impl Audit {
         }
         comparison
     }
+}
+
+fn incomparable(row_sets: &Path) -> anyhow::Error {
+    let file = row_sets.display();
+    anyhow!(
+        "{file} has pnqueens' row sets, whose values cannot be compared with a run's: a unit here weighs each column \
+         set by 0, 1 or 2 for transposition, so only the totals are equal. To check the file's total and recount a \
+         sample of it, run `nqueens audit --units {file}`"
+    )
 }
 
 /// What has to be the same for equal ranges to have equal counts.

@@ -6,6 +6,8 @@ use std::mem;
 
 /// How many findings of one series are named.
 pub(super) const NAMED: usize = 100;
+/// Sums up the findings of [`Kind::File`] in the table under audit.
+pub(super) const FAULTY_ROWS: &str = "rows are missing, repeated or altered";
 
 /// What a finding is about, which decides the audit's advice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,13 +1,14 @@
-//! Counts a seeded sample of a run's units again.
+//! Counts a seeded sample of a run's units, or of pnqueens' row sets, again.
 
 use std::collections::BinaryHeap;
 use std::fmt;
 use std::vec;
 
-use nqueens_common::{KernelName, Lease, Method, Report, Sample, UnitId};
+use nqueens_common::{KernelName, Lease, Report, RowSet, Sample, UnitId, Work};
+use nqueens_tally::Tally;
 use serde::Serialize;
 
-use super::auditor::{Audit, Subject};
+use super::auditor::{Audit, Counts, Subject};
 use super::findings::Kind;
 
 /// A recount under way. The caller counts its leases, and brings the results back.
@@ -34,6 +35,9 @@ pub struct Recounted {
     pub recounted: usize,
     on_another_kernel: usize,
     different: usize,
+    /// Whether its units are pnqueens' row sets. Each has its bits for a number.
+    #[serde(skip)]
+    is_of_row_sets: bool,
 }
 
 impl Audit {
@@ -41,66 +45,99 @@ impl Audit {
     /// counted on the first of `kernels`, or on the second if its stored result is from the first.
     pub fn recount(&mut self, sample: Sample, size: usize, kernels: [KernelName; 2]) -> Recount<'_> {
         let (mut lowest, mut counted) = (BinaryHeap::new(), 0);
-        for (unit, _) in self.run.counts() {
+        let mut offer = |unit| {
             counted += 1;
             lowest.push((sample.rank(unit), unit));
             if lowest.len() > size {
                 lowest.pop();
             }
+        };
+        match &mut self.counts {
+            Counts::Units(run) => run.counts().for_each(|(unit, _)| offer(unit)),
+            Counts::RowSets(file) => {
+                file.counts().for_each(|(rows, _)| offer(UnitId(rows.into())));
+                file.keep_only(lowest.iter().map(|(_, unit)| unit.0 as u32).collect());
+            }
         }
         // A plan with no units at all, such as an empty chunk, has nothing that could be wrong.
-        if lowest.is_empty() && self.run.tally.layout().units().next().is_some() {
+        if lowest.is_empty() && self.tally().is_none_or(|tally| tally.layout().units().next().is_some()) {
             self.nothing_compared = Some("there is no settled result to count again");
         }
-        let so_far =
-            Recounted { seed: sample.seed.to_string(), units: counted, sample: lowest.len(), ..Recounted::default() };
+        let (seed, is_of_row_sets) = (sample.seed.to_string(), self.tally().is_none());
+        let so_far = Recounted { seed, units: counted, sample: lowest.len(), is_of_row_sets, ..Recounted::default() };
         Recount { audit: self, waiting: lowest.into_sorted_vec().into_iter(), kernels, so_far }
+    }
+
+    fn tally(&self) -> Option<&Tally> {
+        let Counts::Units(run) = &self.counts else { return None };
+        Some(&run.tally)
     }
 }
 
 impl Recount<'_> {
     /// About what the units that have no lease yet will cost, if the run has recorded its times.
     pub fn cpu_seconds(&self) -> Option<f64> {
-        let tally = &self.audit.run.tally;
-        // The vector kernels are about as fast as each other. `docs/performance.md` has the figures.
-        let portable_slowdown = if tally.layout().plan().method() == Method::Colour { 3.0 } else { 8.0 };
-        let (all, portable) = (tally.cpu().as_secs_f64(), tally.portable_cpu().as_secs_f64());
-        let on_vectors = (all - portable + portable / portable_slowdown) / tally.result_count() as f64;
+        let tally = self.audit.tally()?;
         let kernels = self.waiting.as_slice().iter().map(|&(_, unit)| self.kernel_for(unit));
-        let slowdowns = kernels.map(|kernel| if kernel == KernelName::Portable { portable_slowdown } else { 1.0 });
-        (all > 0.0).then(|| on_vectors * slowdowns.sum::<f64>())
+        let slowdowns = kernels.map(|kernel| kernel.slowdown(tally.layout().plan().method()));
+        Some(tally.mean_vector_seconds()? * slowdowns.sum::<f64>())
     }
 
     /// The next unit to count, on another kernel than last time where there is one.
-    pub fn next_lease(&mut self) -> Option<Lease> {
-        let (tally, (_, unit)) = (&self.audit.run.tally, self.waiting.next()?);
-        Some(Lease { unit, task: tally.layout().task(unit), kernel: self.kernel_for(unit) })
+    pub fn next_lease(&mut self) -> Option<Lease<Work>> {
+        let (_, unit) = self.waiting.next()?;
+        let task = match &self.audit.counts {
+            Counts::Units(run) => run.tally.layout().task(unit).into(),
+            Counts::RowSets(file) => Work::Unweighted(RowSet::new(file.plan.size(), unit.0 as u32)),
+        };
+        Some(Lease { unit, task, kernel: self.kernel_for(unit) })
     }
 
     fn kernel_for(&self, unit: UnitId) -> KernelName {
         let [usual, other] = self.kernels;
-        if self.audit.run.tally.suspect_kernel(unit) == Some(usual) { other } else { usual }
+        if self.audit.tally().and_then(|tally| tally.suspect_kernel(unit)) == Some(usual) { other } else { usual }
     }
 
     /// Compares the result of a lease with the stored one, and returns the audit's new findings.
     pub fn check(&mut self, report: Report) -> &[String] {
         let Report { unit, count: recounted, kernel, .. } = report;
-        let (tally, subject) = (&self.audit.run.tally, self.audit.subject);
-        let knows_kernels = subject != Subject::Table { names_kernels: false };
+        let (subject, differs) = (self.audit.subject, |stored: &_| *stored != recounted);
         self.so_far.recounted += 1;
-        self.so_far.on_another_kernel +=
-            usize::from(knows_kernels && tally.sources(unit).all(|(_, used)| used != kernel));
-        if let Some(stored) = tally.verdict(unit).count()
-            && stored != recounted
-        {
-            let names: Vec<_> = tally.dispute(unit).claims.into_iter().map(|claim| claim.worker).collect();
+        let difference = match &self.audit.counts {
+            Counts::Units(run) => {
+                let (tally, knows_kernels) = (&run.tally, subject != Subject::Table { names_kernels: false });
+                self.so_far.on_another_kernel +=
+                    usize::from(knows_kernels && tally.sources(unit).all(|(_, used)| used != kernel));
+                tally.verdict(unit).count().filter(differs).map(|stored| {
+                    let names: Vec<_> = tally.dispute(unit).claims.into_iter().map(|claim| claim.worker).collect();
+                    let from = if subject == Subject::Ledger {
+                        format!(" from {}", names.join(" and "))
+                    } else {
+                        String::new()
+                    };
+                    format!("unit {unit} differs: {subject} has {stored}{from}")
+                })
+            }
+            Counts::RowSets(file) => {
+                let stored = Some(file.count(unit.0 as u32)).filter(differs);
+                stored.map(|stored| format!("row set {:08x} differs: {subject} has {stored}", unit.0))
+            }
+        };
+        if let Some(difference) = difference {
             self.so_far.different += 1;
-            let from =
-                if subject == Subject::Ledger { format!(" from {}", names.join(" and ")) } else { String::new() };
-            let sides = format!("{subject} has {stored}{from}, the recount on {kernel} has {recounted}");
-            self.audit.findings.add(Kind::WrongResult, format!("unit {unit} differs: {sides}"));
+            self.audit
+                .findings
+                .add(Kind::WrongResult, format!("{difference}, the recount on {kernel} has {recounted}"));
         }
         self.audit.new_findings()
+    }
+}
+
+impl Recounted {
+    /// The size of the sample, such as "100 units".
+    pub fn sample_in_words(&self) -> String {
+        let noun = if self.is_of_row_sets { "row set" } else { "unit" };
+        format!("{} {noun}{}", self.sample, if self.sample == 1 { "" } else { "s" })
     }
 }
 
@@ -108,7 +145,10 @@ impl Recount<'_> {
 impl fmt::Display for Recounted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { units, recounted, on_another_kernel, different, .. } = self;
-        write!(f, "units recounted: {recounted} of {units} ({on_another_kernel} on another kernel); ")?;
+        match self.is_of_row_sets {
+            true => write!(f, "row sets recounted: {recounted} of {units}; ")?,
+            false => write!(f, "units recounted: {recounted} of {units} ({on_another_kernel} on another kernel); ")?,
+        }
         write!(f, "equal: {}; different: {different}", recounted - different)
     }
 }

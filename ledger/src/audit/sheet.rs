@@ -1,4 +1,5 @@
-//! Finds the counts in a file: JSON lines or a table with a header, by unit or by chunk, or a ColorSplit checkpoint.
+//! Finds the counts in a file: JSON lines or a table with a header, by unit or by chunk, a ColorSplit checkpoint, or
+//! pnqueens' records.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -13,6 +14,7 @@ use tracing::warn;
 
 use super::row::{Row, Split, rows};
 
+pub(super) const ROWS_PER_LOG_LINE: u64 = 2_000_000;
 /// The header of a table of units has to be within so many bytes of the start.
 const HEAD_BYTES: u64 = 64 << 10;
 /// The limits of a file of chunk sums, which is kept in memory: a kilobyte and 64 rows for each chunk.
@@ -39,6 +41,8 @@ impl<const WIDTH: usize> Entry<WIDTH> {
 pub(super) enum Content {
     Ledger,
     Units(Box<dyn Read>, Split),
+    /// With the text of its beginning.
+    RowSets(Box<dyn Read>, Split, String),
     /// Chunk sums, if anything.
     Other(Box<dyn Read>),
 }
@@ -52,12 +56,18 @@ impl Content {
             return Ok(Self::Ledger);
         }
         let is_of_units = |has: &dyn Fn(&str) -> bool| has("plan") && has("unit") && has("count") && !has("chunk");
-        let is_header = |row: Row| is_of_units(&|name| !row.columns(name).is_empty());
+        let split_for = |is_header: &dyn Fn(Row) -> bool| {
+            SPLITS.into_iter().find(|&split| split != Split::AtSpaces && peek(&head, split).any(is_header))
+        };
+        if let Some(split) = split_for(&|row| row.is_header("rowset_hex")) {
+            let beginning = String::from_utf8_lossy(&head).into_owned();
+            return Ok(Self::RowSets(Box::new(Cursor::new(head).chain(text)), split, beginning));
+        }
         let split = match first_object(&head) {
             Some(row) => {
                 is_of_units(&|name| matches!(json_cells(&row, [name]), Some([Some(_)]))).then_some(Split::Nowhere)
             }
-            None => SPLITS.into_iter().find(|&split| split != Split::AtSpaces && peek(&head, split).any(is_header)),
+            None => split_for(&|row| is_of_units(&|name| !row.columns(name).is_empty())),
         };
         let text = Box::new(Cursor::new(head).chain(text));
         Ok(match split {

@@ -16,7 +16,7 @@ use super::numbers::{self, KEEP_DIGITS, Notation, quote};
 use super::plan_text;
 use super::row::Split;
 use super::run::{Run, UNKNOWN_WORKER};
-use super::sheet::{Entry, entries};
+use super::sheet::{Entry, ROWS_PER_LOG_LINE, entries};
 use crate::export::unit_row::checksum;
 
 const COLUMNS: [&str; 12] = [
@@ -35,7 +35,6 @@ const COLUMNS: [&str; 12] = [
 ];
 /// Beside a count, these are blank only in a row that has been cut short or edited.
 const NEVER_BLANK: [&str; 2] = ["status", "checksum"];
-const ROWS_PER_LOG_LINE: u64 = 2_000_000;
 /// If there are this many counts of more than 15 digits, and all end in zeros, a spreadsheet has rounded them.
 const SUSPICIOUS_ZEROS: u64 = 8;
 

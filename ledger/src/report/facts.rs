@@ -8,6 +8,7 @@ use nqueens_tally::status::LISTED;
 use nqueens_tally::{Check, Conviction, Fault, Mark, Tally, split_version, unit_count};
 use serde::{Deserialize, Serialize};
 
+use super::checker::Checker;
 use super::usage::{Share, Usage, hours, ranked};
 use crate::chunks::Chunks;
 use crate::file::provenance::Dates;
@@ -16,6 +17,7 @@ pub(super) const FACTS: &str = "report.json";
 pub(super) const PAGE: &str = "README.md";
 pub(super) const UNITS: &str = "units.csv";
 pub(super) const CHUNKS: &str = "chunks.csv";
+pub(super) const CHECKER: &str = "recount.rs";
 pub(super) const HASHES: &str = "SHA256SUMS";
 /// The first second of the year 10000, which has no RFC 3339 form.
 const END_OF_DATES: u64 = 253_402_300_800;
@@ -26,10 +28,12 @@ pub(super) struct Facts {
     pub(super) headline: String,
     pub(super) state: State,
     n: u32,
-    method: Method,
+    pub(super) method: Method,
     pub(super) plan: String,
     pub(super) part: bool,
     pub(super) total: Option<String>,
+    /// The count up to rotation and reflection, of a whole board that has passed every check.
+    pub(super) unique: Option<String>,
     pub(super) checks: Vec<Check>,
     pub(super) units: Units,
     pub(super) chunks: usize,
@@ -45,6 +49,7 @@ pub(super) struct Facts {
     pub(super) cpu_models: Vec<Named>,
     pub(super) programs: Vec<UsedProgram>,
     pub(super) reported_by: Program,
+    pub(super) checker: Option<Checker>,
     pub(super) commands: Vec<Command>,
 }
 
@@ -106,7 +111,7 @@ pub(super) struct Program {
 
 #[derive(Debug, Serialize)]
 pub(super) struct Command {
-    pub(super) checks: &'static str,
+    pub(super) checks: String,
     pub(super) run: String,
 }
 
@@ -121,7 +126,7 @@ impl Facts {
     ) -> Self {
         let (plan, total) = (tally.layout().plan(), tally.total());
         let units = Units::of(tally, total);
-        let mut checks = Vec::from(Check::of_total(plan, units.settled, total));
+        let mut checks = Check::of_total(plan, units.settled, total);
         checks.push(match tally.disputed().len() as u64 {
             0 => Check::new("agreement", Mark::Passed, "no unit is in dispute"),
             open => Check::new("agreement", Mark::Failed, format!("the results of {} disagree", unit_count(open))),
@@ -139,6 +144,7 @@ impl Facts {
             None => State::Unfinished,
             Some(_) => State::Finished,
         };
+        let checker = Checker::of(tally);
         Self {
             headline: headline(plan, state, total, &units),
             state,
@@ -147,6 +153,7 @@ impl Facts {
             plan: plan.to_string(),
             part: plan.is_part(),
             total: total.map(|total| total.to_string()),
+            unique: None,
             checks,
             chunks: chunks.map_or(0, |chunks| chunks.complete.len()),
             verify_percent: tally.verify_percent(),
@@ -162,7 +169,8 @@ impl Facts {
             cpu_models: ranked(usage.cpus, |model, share| Named { name: model.map(str::to_owned), share }),
             programs: ranked(usage.versions, |version, share| UsedProgram { program: Program::of(&version), share }),
             reported_by: Program::of(version),
-            commands: commands(tally, chunks.is_some()),
+            commands: commands(tally, chunks.is_some(), checker.as_ref()),
+            checker,
         }
     }
 }
@@ -193,16 +201,20 @@ fn date(seconds: i64) -> Option<String> {
     Some(humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + since).to_string())
 }
 
-fn commands(tally: &Tally, has_chunks: bool) -> Vec<Command> {
-    let mut commands =
-        vec![Command { checks: "the files are as they were written", run: format!("sha256sum -c {HASHES}") }];
-    let mut add = |checks, run| commands.push(Command { checks, run });
+fn commands(tally: &Tally, has_chunks: bool, checker: Option<&Checker>) -> Vec<Command> {
+    let mut commands = Vec::new();
+    let mut add = |checks: &str, run| commands.push(Command { checks: checks.to_owned(), run });
+    add("the files are as they were written", format!("sha256sum -c {HASHES}"));
     if tally.verdicts().next().is_none() {
         return commands;
     }
     add("the rows tile the plan; their total; a recount of 100 units", format!("nqueens audit --units {UNITS}"));
     if has_chunks {
         add("the chunks are the sums of the units", format!("nqueens audit --units {UNITS} --against {CHUNKS}"));
+    }
+    if let Some(Checker { unit, arguments, count, .. }) = checker {
+        let checks = format!("one row, by a program that shares no code with nqueens: unit {unit} has {count}");
+        add(&checks, format!("rustc -O {CHECKER} && ./recount {arguments}"));
     }
     let plan = tally.layout().plan();
     add("a second run, which may be stopped at any time", format!("nqueens count {plan} --state second.db"));

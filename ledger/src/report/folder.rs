@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 use nqueens_common::Plan;
 use same_file::Handle;
 
-use super::facts::{CHUNKS, FACTS, Facts, HASHES, PAGE, State, UNITS};
+use super::facts::{CHECKER, CHUNKS, FACTS, Facts, HASHES, PAGE, State, UNITS};
 use super::seal::{Hashes, Sealed, hash, hash_of_file};
 use crate::file::sync::sync;
 
 /// In the order of publishing: the first has the hashes of the rest, and the last shows that the report is whole.
-const FILES: [&str; 5] = [FACTS, PAGE, UNITS, CHUNKS, HASHES];
+const FILES: [&str; 6] = [FACTS, PAGE, UNITS, CHUNKS, CHECKER, HASHES];
 const LOCK: &str = "report.nqueens-lock";
 const ADVICE: &str = "move it away, or give another --out";
 

@@ -1,5 +1,6 @@
 //! Writes a folder of evidence for a count: a page for people, the same facts as JSON, the tables and their hashes.
 
+mod checker;
 mod facts;
 mod folder;
 mod page;
@@ -7,13 +8,14 @@ mod seal;
 mod usage;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use nqueens_common::{BoardSize, Count};
 use nqueens_tally::Mark;
 use tracing::{info, warn};
 
-use self::facts::{CHUNKS, Facts, PAGE, State, UNITS};
+use self::facts::{CHECKER, CHUNKS, Facts, PAGE, State, UNITS};
 use self::folder::Folder;
 use self::page::Page;
 use self::usage::Usage;
@@ -23,12 +25,20 @@ use crate::export::unit_row::COLUMNS;
 use crate::export::{ExportFormat, write_chunks, write_units};
 use crate::file::reader::Reader;
 
+/// Gives a board's count up to symmetry from its total. That takes a search, and so the solver.
+type Unique = fn(BoardSize, Count) -> Result<Count>;
+
+/// The table of units if `path` is a folder, such as a report's, and otherwise `path`.
+pub fn table_in(path: PathBuf) -> PathBuf {
+    if path.is_dir() { path.join(UNITS) } else { path }
+}
+
 /// Reports on the ledger at `path`, which may be in use, in the folder `out`. `version` is that of this program.
 ///
 /// If a check fails, the report is still written, and the error names the check.
-pub fn report(path: &Path, out: &Path, version: &str) -> Result<()> {
+pub fn report(path: &Path, out: &Path, version: &str, unique: Unique) -> Result<()> {
     let folder = out.display();
-    let facts = write(path, out, version).map_err(|error| {
+    let facts = write(path, out, version, unique).map_err(|error| {
         if error.is::<io::Error>() { error.context(format!("cannot write the report to {folder}")) } else { error }
     })?;
     let failed = facts.checks.into_iter().filter(|check| check.outcome == Mark::Failed);
@@ -42,7 +52,7 @@ pub fn report(path: &Path, out: &Path, version: &str) -> Result<()> {
     Ok(())
 }
 
-fn write(path: &Path, out: &Path, version: &str) -> Result<Facts> {
+fn write(path: &Path, out: &Path, version: &str, unique: Unique) -> Result<Facts> {
     let mut reader = Reader::open(path)?;
     let mut folder = Folder::claim(out, reader.layout().plan())?;
     let tally = reader.judge()?;
@@ -59,7 +69,14 @@ fn write(path: &Path, out: &Path, version: &str) -> Result<Facts> {
         folder.write(CHUNKS, |file| Ok(write_chunks(chunks, ExportFormat::Csv, file)?))?;
     }
     let dates = provenance.dates.unwrap_or_default();
-    let facts = Facts::gather(&tally, reader.damaged_rows, dates, usage, chunks.as_ref(), version);
+    let mut facts = Facts::gather(&tally, reader.damaged_rows, dates, usage, chunks.as_ref(), version);
+    if facts.state == State::Finished
+        && !facts.part
+        && let Some(total) = tally.total()
+    {
+        facts.unique = Some(unique(tally.layout().plan().size(), total)?.to_string());
+    }
+    folder.write_text(CHECKER, checker::SOURCE)?;
     folder.write_text(PAGE, &Page(&facts).to_string())?;
     folder.publish(&facts)?;
     Ok(facts)

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
+use nqueens_common::Method;
 use nqueens_tally::confirmed_share;
 
-use super::facts::{CHUNKS, Disputes, FACTS, Facts, Loser, Named, Program, UNITS};
+use super::facts::{CHECKER, CHUNKS, Disputes, FACTS, Facts, Loser, Named, Program, UNITS};
 use super::usage::Share;
 
 /// How many items of a list the page shows.
@@ -20,7 +21,10 @@ impl fmt::Display for Page<'_> {
         writeln!(f, "Q(N) is the number of ways to place N queens on an N × N board so that none attacks another.\n")?;
         writeln!(f, "- Plan: `nqueens count {}`", facts.plan)?;
         let label = if facts.part { "Count of this part" } else { "Total" };
-        writeln!(f, "- {label}: {}\n", facts.total.as_deref().unwrap_or("none yet"))?;
+        writeln!(f, "- {label}: {}", facts.total.as_deref().unwrap_or("none yet"))?;
+        if let Some(unique) = &facts.unique {
+            writeln!(f, "- Up to symmetry (rotation and reflection): {unique}")?;
+        }
         self.checks(f)?;
         self.run(f)?;
         self.commands(f)?;
@@ -31,7 +35,7 @@ impl fmt::Display for Page<'_> {
 impl Page<'_> {
     fn checks(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Facts { checks, units, verify_percent, disputes, convictions, .. } = self.0;
-        writeln!(f, "## Checks\n\n| check | outcome |\n| --- | --- |")?;
+        writeln!(f, "\n## Checks\n\n| check | outcome |\n| --- | --- |")?;
         for check in checks {
             writeln!(f, "| {} | {} |", check.detail, check.outcome)?;
         }
@@ -84,11 +88,26 @@ impl Page<'_> {
         if facts.total.is_none() {
             writeln!(f, "While units are missing, `audit --units` names them and ends with status 1.")?;
         }
+        self.checker(f)?;
         writeln!(f, "\n```sh")?;
         for command in &facts.commands {
             writeln!(f, "# {}\n{}", command.checks, command.run)?;
         }
         writeln!(f, "```")
+    }
+
+    fn checker(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n`{CHECKER}` is a short program to read, which counts by ordinary backtracking on all cores.")?;
+        if self.0.method == Method::Prefix {
+            return writeln!(f, "It takes ranges of row sets, so it cannot recount these rows, which are of prefixes.");
+        }
+        writeln!(f, "Give it the `range_start` and `range_end` of any row, and it prints that row's `count`.")?;
+        match self.0.checker.as_ref().and_then(|checker| checker.mean_cpu_seconds) {
+            Some(seconds) => {
+                writeln!(f, "An average row takes about {}; the one below is a quick one.", cpu_time(seconds))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -119,6 +138,15 @@ fn program(Program { version, commit }: &Program) -> String {
 fn figure(number: f64) -> String {
     let decimals = if number > 0.0 { (2.0 - number.log10().floor()).max(0.0) as usize } else { 0 };
     format!("{number:.decimals$}")
+}
+
+fn cpu_time(seconds: f64) -> String {
+    match seconds {
+        ..1.5 => "a second or less".to_owned(),
+        ..100.0 => format!("{seconds:.0} core-seconds"),
+        ..6000.0 => format!("{:.0} core-minutes", seconds / 60.0),
+        _ => format!("{:.0} core-hours", seconds / 3600.0),
+    }
 }
 
 /// Untrusted text as a code span, in which nothing is markup. Its fence is longer than any run of backticks in it.

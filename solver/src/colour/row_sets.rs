@@ -67,17 +67,32 @@ impl RowSetCounter {
             check_cancel(cancel)?;
             let images = RowSet::new(self.size, rows).weight();
             if images > 0 {
-                total += Count::from(images) * with_simd!(self.kernel, |simd| self.count_one(simd, rows, cancel))?;
+                let value = with_simd!(self.kernel, |simd| self.count_one(simd, rows, Some(rows), cancel))?;
+                total += Count::from(images) * value;
             }
         }
         self.column_sets.verify("the column sets")?;
         Ok(total)
     }
 
-    /// The value of one row set, before it is multiplied by the number of its reflections.
-    fn count_one(&mut self, simd: impl Simd, rows: u32, cancel: &AtomicBool) -> Result<Count, CountError> {
+    /// The sum over all C of Even(R, C) * Odd(!R, !C), for balanced `rows`.
+    pub(crate) fn count_unweighted(&mut self, rows: u32, cancel: &AtomicBool) -> Result<Count, CountError> {
+        let twice = with_simd!(self.kernel, |simd| self.count_one(simd, rows, None, cancel))?;
+        self.column_sets.verify("the column sets")?;
+        Ok(twice / 2)
+    }
+
+    /// The value of one row set, before it is multiplied by the number of its reflections. Column sets are weighed
+    /// `against` the same rows, or against none.
+    fn count_one(
+        &mut self,
+        simd: impl Simd,
+        rows: u32,
+        against: Option<u32>,
+        cancel: &AtomicBool,
+    ) -> Result<Count, CountError> {
         let size = self.size;
-        let weights = Weights::new(size, rows);
+        let weights = Weights::new(size, against);
         let reuse = if self.budget.cache_bytes > 0 { Reuse::Likely } else { Reuse::Unlikely };
         let candidates = self.column_sets.candidates(rows, weights, reuse);
         let ([evens, odds], reuse) = (candidates.halves(), candidates.reuse);
@@ -101,7 +116,7 @@ impl RowSetCounter {
                 self.spot_checker.allowance.earn(start.elapsed());
                 let sums = tile.sums(simd, weights, &self.tables, cancel)?;
                 total += sums.iter().sum::<Count>();
-                self.spot_checker.check(tile, &self.tables, &sums, cancel)?;
+                self.spot_checker.check(tile, against, &self.tables, &sums, cancel)?;
             }
         }
         Ok(total)

@@ -70,9 +70,11 @@ impl SpotChecker {
     }
 
     /// Checks both colours' `tables` of `tile` and the `sums` of their weighted products, as far as the credit goes.
+    /// The column sets were weighed `against` these rows.
     pub(super) fn check(
         &mut self,
         tile: Tile,
+        against: Option<u32>,
         tables: &[Table; 2],
         sums: &[Count],
         cancel: &AtomicBool,
@@ -85,7 +87,7 @@ impl SpotChecker {
             self.turn = (self.turn + 1) % TURNS.len();
             match turn {
                 Turn::Cell(colour, among) => self.check_cell(tile, tables, colour, among, cancel)?,
-                Turn::Products => self.check_products(tile, tables, sums, cancel)?,
+                Turn::Products => self.check_products(tile, against, tables, sums, cancel)?,
             }
         }
         Ok(())
@@ -119,6 +121,7 @@ impl SpotChecker {
     fn check_products(
         &mut self,
         tile: Tile,
+        against: Option<u32>,
         tables: &[Table; 2],
         sums: &[Count],
         cancel: &AtomicBool,
@@ -126,7 +129,7 @@ impl SpotChecker {
         let streamed = self.random.usize(..tile.streamed.sets.len());
         // One streamed set is a small part of a table, so this check never gives up for lack of time.
         let sum = self.allowance.spend(cancel, |_| {
-            let weights = PlainWeights::new(tile.size, self.units, tile.rows);
+            let weights = PlainWeights::new(tile.size, self.units, against);
             let weighted = |cell| match tile.exact_product(cell, tables, cancel).ok()? {
                 0 => Some(0),
                 product => Some(product * Count::from(weights.of(tile.subboard(tile.colour, cell).columns))),

@@ -1,22 +1,13 @@
-//! Times ever larger boards, two sizes apart because odd boards cost differently, and extrapolates their growth.
+//! Goes from smaller boards to larger ones, two sizes at a time because odd boards cost differently.
 
-use nqueens_common::BoardSize;
+use nqueens_common::{BoardSize, Method};
 
-use super::effort::FEW_PIECES;
 use super::outcome::{Basis, Estimate};
 
 /// The smallest board that is timed. For an odd N it is the next one.
 const FIRST_SIZE: u32 = 8;
-/// How far the growth of a step of N may differ from that of the steps before it.
-const GROWTH_ERROR: f64 = 0.2;
-
-/// The boards that have been timed, smallest first.
-#[derive(Default)]
-pub(super) struct Climb {
-    sampled: Vec<(BoardSize, Estimate)>,
-    /// A board was too slow to sample well, and the pieces of the next can only be slower.
-    pub(super) is_stuck: bool,
-}
+/// How far a step of N may differ from its [`growth`].
+const GROWTH_ERROR: f64 = 0.15;
 
 /// The boards on the way to `size`, and that one.
 pub(super) fn boards_up_to(size: BoardSize) -> impl DoubleEndedIterator<Item = BoardSize> {
@@ -24,51 +15,31 @@ pub(super) fn boards_up_to(size: BoardSize) -> impl DoubleEndedIterator<Item = B
     (first..size.get() + 1).step_by(2).flat_map(BoardSize::new)
 }
 
-impl Climb {
-    /// Times the boards below `size`. `sample` is told a board and the CPU seconds to expect of it, and gives `None`
-    /// if it is too slow to sample.
-    pub(super) fn towards(
-        size: BoardSize,
-        mut sample: impl FnMut(BoardSize, f64) -> anyhow::Result<Option<Estimate>>,
-    ) -> anyhow::Result<Self> {
-        let mut climb = Self::default();
-        for board in boards_up_to(size).filter(|&board| board != size) {
-            let estimate = sample(board, climb.expected_seconds(board))?;
-            climb.sampled.extend(estimate.map(|estimate| (board, estimate)));
-            let is_small = |basis| matches!(basis, Basis::Units(..FEW_PIECES) | Basis::Pieces(..FEW_PIECES));
-            climb.is_stuck = estimate.is_none_or(|estimate| is_small(estimate.basis));
-            if climb.is_stuck {
-                break;
-            }
+/// The cost of a board of side `n` over that of the one before, on average over odd and even.
+///
+/// It is fitted to the table of `docs/performance.md`, and for prefixes to the number of solutions. It rises with N, so
+/// the growth between boards that are quick to time would be far too low for the others.
+fn growth(method: Method, n: u32) -> f64 {
+    match method {
+        Method::Colour => (f64::from(n) - 2.0) / 4.0,
+        Method::Prefix => 0.37 * f64::from(n),
+    }
+}
+
+/// A board and what it costs.
+#[derive(Clone, Copy)]
+pub(super) struct Timed(pub(super) BoardSize, pub(super) Estimate);
+
+impl Timed {
+    /// What that says of a board of `size`, which is no smaller.
+    pub(super) fn extrapolate(self, method: Method, size: BoardSize) -> Estimate {
+        let Self(timed, estimate) = self;
+        let steps = timed.get() + 1..=size.get();
+        Estimate {
+            error_factor: estimate.error_factor.ln().hypot(GROWTH_ERROR * steps.clone().count() as f64).exp(),
+            cpu_seconds: estimate.cpu_seconds * steps.map(|n| growth(method, n)).product::<f64>(),
+            basis: Basis::Extrapolated(timed),
         }
-        Ok(climb)
-    }
-
-    /// Makes `board` the largest that has been timed.
-    pub(super) fn end_at(&mut self, board: BoardSize, estimate: Estimate) {
-        self.sampled.retain(|&(smaller, _)| smaller < board);
-        self.sampled.push((board, estimate));
-    }
-
-    /// 0 if there is nothing to go by.
-    pub(super) fn expected_seconds(&self, size: BoardSize) -> f64 {
-        self.extrapolate(size).map_or(0.0, |estimate| estimate.cpu_seconds)
-    }
-
-    /// Extrapolates the growth over the last three boards, or two.
-    pub(super) fn extrapolate(&self, size: BoardSize) -> Option<Estimate> {
-        let last_three = &self.sampled[self.sampled.len().saturating_sub(3)..];
-        let [(low_size, low), .., (high_size, high)] = *last_three else { return None };
-        let steps = f64::from(size.get()) - f64::from(high_size.get());
-        let reach = steps / f64::from(high_size.get() - low_size.get());
-        let sampling_error = f64::hypot((1.0 + reach) * high.error_factor.ln(), reach * low.error_factor.ln());
-        // A coarse clock can make a small board look free.
-        let growth = if low.cpu_seconds > 0.0 { high.cpu_seconds / low.cpu_seconds } else { 1.0 };
-        Some(Estimate {
-            cpu_seconds: high.cpu_seconds * growth.powf(reach),
-            error_factor: sampling_error.hypot(GROWTH_ERROR * steps).exp(),
-            basis: Basis::Extrapolated(low_size, high_size),
-        })
     }
 }
 
@@ -80,36 +51,19 @@ mod tests {
         BoardSize::new(n).unwrap()
     }
 
-    /// On a machine that can sample boards up to `largest`, where each step of N costs six times more.
-    fn on_model(n: u32, largest: u32) -> Climb {
-        let sample = |size: BoardSize, expected: f64| {
-            let cpu_seconds = 6f64.powi(size.get() as i32);
-            assert!(size.get() < FIRST_SIZE + 4 || (expected / cpu_seconds - 1.0).abs() < 1e-9);
-            Ok((size.get() <= largest).then_some(Estimate { cpu_seconds, error_factor: 1.2, basis: Basis::Units(99) }))
-        };
-        Climb::towards(size(n), sample).unwrap()
-    }
+    /// The core-hours of `docs/performance.md` from N = 24 to 30, in plain units and in rings.
+    const MEASURED: [[f64; 7]; 2] =
+        [[3.8, 29.0, 120.0, 960.0, 4700.0, 38e3, 230e3], [1.9, 24.0, 65.0, 860.0, 3000.0, 31e3, 124e3]];
 
     #[test]
-    fn it_is_stuck_only_below_a_board_that_cannot_be_sampled() {
-        assert!((0..=28).all(|n| !on_model(n, 26).is_stuck));
-        let climb = on_model(31, 26);
-        let estimate = climb.extrapolate(size(31)).unwrap();
-        assert_eq!((climb.is_stuck, estimate.basis), (true, Basis::Extrapolated(size(21), size(25))));
-        assert!((estimate.cpu_seconds / 6f64.powi(31) - 1.0).abs() < 1e-9);
-    }
-
-    #[test]
-    fn the_range_widens_with_the_distance_and_a_nearer_board_narrows_it() {
-        let mut climb = on_model(32, 26);
-        let factors = [26, 28, 30, 32].map(|n| climb.extrapolate(size(n)).unwrap().error_factor);
-        assert!(factors.is_sorted_by(|a, b| a < b), "{factors:?}");
-        climb.end_at(size(30), Estimate { cpu_seconds: 6f64.powi(30), error_factor: 1.2, basis: Basis::Units(99) });
-        assert!(climb.extrapolate(size(32)).unwrap().error_factor < factors[2]);
-    }
-
-    #[test]
-    fn one_board_is_nothing_to_extrapolate_from() {
-        assert_eq!(on_model(20, FIRST_SIZE).extrapolate(size(20)), None);
+    fn each_measured_board_is_within_the_range_from_each_smaller_one() {
+        for (hours, from) in MEASURED.into_iter().flat_map(|hours| (0..5).map(move |from| (hours, from))) {
+            let estimate = Estimate { cpu_seconds: hours[from], error_factor: 1.0, basis: Basis::Counted };
+            for to in (from + 2..7).step_by(2) {
+                let guess = Timed(size(24 + from as u32), estimate).extrapolate(Method::Colour, size(24 + to as u32));
+                let off = (guess.cpu_seconds / hours[to]).ln().abs().exp();
+                assert!(off < guess.error_factor.min(1.3), "{from} to {to}: {guess:?}");
+            }
+        }
     }
 }

@@ -15,15 +15,15 @@ impl Costs {
         if self.seconds.is_empty() { 0.0 } else { self.seconds.iter().sum::<f64>() / self.seconds.len() as f64 }
     }
 
-    /// About two standard errors of the mean, and more for a small sample, as a share of the mean.
+    /// About three standard errors of the mean, and more for a small sample, as a share of the mean. Two would be too
+    /// few: a sample that misses the rare slow units has both a low mean and a small variance.
     pub(super) fn error(&self) -> f64 {
         let (mean, n) = (self.mean(), self.seconds.len() as f64);
         if mean == 0.0 || n < 2.0 {
             return 0.0;
         }
         let variance = self.seconds.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>() / (n - 1.0);
-        // Near Student's t for 95%, which is 3.2 for a sample of 4, and 2.3 for one of 10.
-        (2.0 + 5.0 / n) * (variance / n).sqrt() / mean
+        (3.0 + 5.0 / n) * (variance / n).sqrt() / mean
     }
 
     /// The cost of `units` such units.
@@ -46,7 +46,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_range_holds_the_total_nine_times_in_ten() {
+    fn the_range_holds_the_total_nearly_every_time() {
         let mut rng = Rng::with_seed(1);
         // Costs that differ by three orders of magnitude.
         let mut units: Vec<_> = (0..5000).map(|_| 1000f64.powf(rng.f64())).collect();
@@ -55,10 +55,10 @@ mod tests {
         for _ in 0..200 {
             rng.shuffle(&mut units);
             let estimate = Costs { seconds: units[..100].to_vec(), are_guesses: false }.estimate(5000);
-            assert!(estimate.error_factor < 2.0, "{estimate:?}");
+            assert!(estimate.error_factor < 2.2, "{estimate:?}");
             misses += u32::from((estimate.cpu_seconds / total).ln().abs() > estimate.error_factor.ln());
         }
-        assert!(misses <= 20, "{misses}");
+        assert!(misses <= 4, "{misses}");
     }
 
     #[test]

@@ -4,9 +4,9 @@ use std::num::NonZeroU16;
 use std::time::Duration;
 
 /// A sample of a smaller board ends once it has this many pieces.
-pub(super) const FEW_PIECES: usize = 20;
+const FEW_PIECES: usize = 20;
 /// That of the wanted board needs this many.
-const MANY_PIECES: usize = 100;
+const MANY_PIECES: usize = 60;
 /// The most that a piece should take, unless there is time for [`AMPLE_PIECES`] larger ones.
 const PIECE_SECONDS: f64 = 0.5;
 /// This many pieces leave an error of about 5%.
@@ -31,16 +31,21 @@ impl Effort {
         shortest: Duration::from_secs(1),
         pieces: FEW_PIECES,
         error: f64::INFINITY,
-        longest: Duration::from_secs(12),
-        grace: Duration::from_secs(6),
+        longest: Duration::from_secs(2),
+        grace: Duration::from_secs(2),
     };
     /// For the wanted board.
-    pub(super) const THOROUGH: Self =
-        Self { shortest: Duration::from_secs(3), pieces: MANY_PIECES, error: 0.1, ..Self::QUICK };
+    pub(super) const THOROUGH: Self = Self {
+        shortest: Duration::from_secs(3),
+        pieces: MANY_PIECES,
+        error: 0.2,
+        longest: Duration::from_secs(30),
+        grace: Duration::from_secs(12),
+    };
 
     /// Takes all of `time`.
     pub(super) fn lasting(time: Duration) -> Self {
-        let grace = (time / 20).max(Self::QUICK.grace).min(time / 3);
+        let grace = (time / 20).max(Self::THOROUGH.grace).min(time / 3);
         Self { shortest: time - grace, longest: time - grace, grace, ..Self::THOROUGH }
     }
 
@@ -53,7 +58,7 @@ impl Effort {
     /// Whether there is time for a sample of pieces that take `seconds` each, of which some take several times that.
     pub(super) fn has_room_for(self, seconds: f64, threads: NonZeroU16) -> bool {
         let time = self.longest.as_secs_f64();
-        8.0 * seconds <= time && FEW_PIECES as f64 * seconds <= time * f64::from(threads.get())
+        8.0 * seconds <= time && self.pieces as f64 * seconds <= time * f64::from(threads.get())
     }
 
     /// How often to halve a unit. Pieces are as large as a good sample allows: the parts of a unit share work, so that
@@ -65,7 +70,7 @@ impl Effort {
             return 0;
         }
         let ample = (thread_seconds / AMPLE_PIECES).min(self.grace.as_secs_f64() / 8.0);
-        let piece_seconds = PIECE_SECONDS.min(thread_seconds / MANY_PIECES as f64).max(ample);
+        let piece_seconds = PIECE_SECONDS.min(thread_seconds / (2 * self.pieces) as f64).max(ample);
         // No unit has 2^128 pieces. The cap matters when no time is left, and the quotient is infinite.
         ((unit_seconds / piece_seconds).log2().ceil() as u32).min(128)
     }

@@ -1,7 +1,8 @@
 //! Estimates what a count will cost, by timing some of it on this machine.
 //!
 //! It knows nothing of any kernel's speed. It [climbs](climb) through smaller boards, which tell how to sample the
-//! wanted one: by whole units, or by [pieces](piece) of them. If even those are too slow, it extrapolates.
+//! wanted one: by whole units, or by [pieces](piece) of them. If even those are too slow, it samples the largest board
+//! that there is time for, and extrapolates.
 //!
 //! Every error here is the natural logarithm of a factor: 0.15 is about 16% either way.
 
@@ -18,15 +19,15 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use nqueens_common::{BoardSize, Layout, Method, Plan};
 
-use self::climb::{Climb, boards_up_to};
+use self::climb::{Timed, boards_up_to};
 use self::effort::Effort;
 use self::outcome::{Estimate, Recount};
-use self::piece::smallest_pieces;
+use self::piece::row_sets;
 use self::sampling::Sampler;
 use crate::limits::budget::Budget;
 
-/// No board is begun after this time, which keeps an estimate within a minute, unless it is given longer.
-const LAST_START: Duration = Duration::from_secs(36);
+/// No smaller board is begun after this time, which keeps an estimate within a minute, unless it is given longer.
+const LAST_START: Duration = Duration::from_secs(10);
 /// How long it takes to see that pieces are too large.
 const PROBE: Duration = Duration::from_millis(1200);
 /// How long the usual kernel is timed for a comparison, unless there is time to spare.
@@ -71,34 +72,38 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     fn by_climbing(&self) -> anyhow::Result<Option<Estimate>> {
-        let (size, layout) = (self.plan.size(), Layout::new(self.plan.clone()));
+        let (size, method, layout) = (self.plan.size(), self.plan.method(), Layout::new(self.plan.clone()));
         let whole = |board| Layout::new(self.plan.whole_board(board));
-        let mut climb = Climb::towards(size, |board, expected_seconds| match self.on_the_way(Effort::QUICK) {
-            Some(effort) => self.sampler.sample(&whole(board), expected_seconds, effort),
-            None => Ok(None),
-        })?;
-        let share =
-            if self.plan.is_part() { smallest_pieces(&layout) / smallest_pieces(&whole(size)).max(1.0) } else { 1.0 };
+        let expected = |timed: Option<Timed>, board| timed.map_or(0.0, |it| it.extrapolate(method, board).cpu_seconds);
+        // Prefixes can be cut as small as it takes, but row sets cannot.
+        let has_room = |effort: Effort, timed, board| {
+            let row_set = || expected(timed, board) / row_sets(&whole(board)).max(1.0);
+            method == Method::Prefix || effort.has_room_for(row_set(), self.sampler.budget.threads)
+        };
+        let sample = |effort, timed, board| -> anyhow::Result<_> {
+            let estimate = self.sampler.sample(&whole(board), expected(timed, board), effort)?;
+            Ok(estimate.map(|estimate| Timed(board, estimate)))
+        };
 
-        let effort = self.last_effort();
-        let can_be_sampled = |&board: &BoardSize| {
-            let smallest_piece = || climb.expected_seconds(board) / smallest_pieces(&whole(board)).max(1.0);
-            self.plan.method() == Method::Prefix || effort.has_room_for(smallest_piece(), self.sampler.budget.threads)
-        };
-        let last = match self.time {
-            Some(_) => boards_up_to(size).rev().find(can_be_sampled),
-            None => (!climb.is_stuck && self.started.elapsed() <= LAST_START).then_some(size),
-        };
-        if last == Some(size) {
-            if let Some(estimate) = self.sampler.sample(&layout, share * climb.expected_seconds(size), effort)? {
-                return Ok(Some(estimate));
-            }
-        } else if let Some(board) = last
-            && let Some(estimate) = self.sampler.sample(&whole(board), climb.expected_seconds(board), effort)?
-        {
-            climb.end_at(board, estimate);
+        let mut timed = None;
+        for board in boards_up_to(size).filter(|&board| board != size) {
+            let Some(effort) = self.on_the_way(Effort::QUICK).filter(|&it| has_room(it, timed, board)) else { break };
+            let Some(next) = sample(effort, timed, board)? else { break };
+            timed = Some(next);
         }
-        Ok(climb.extrapolate(size).map(|board| Estimate {
+        let share = if self.plan.is_part() { row_sets(&layout) / row_sets(&whole(size)).max(1.0) } else { 1.0 };
+        let effort = self.last_effort();
+        let mut ahead = boards_up_to(size).filter(|&board| timed.is_none_or(|Timed(last, _)| board >= last));
+        match ahead.rfind(|&board| has_room(effort, timed, board)) {
+            Some(board) if board == size => {
+                if let Some(estimate) = self.sampler.sample(&layout, share * expected(timed, size), effort)? {
+                    return Ok(Some(estimate));
+                }
+            }
+            Some(board) => timed = sample(effort, timed, board)?.or(timed),
+            None => {}
+        }
+        Ok(timed.map(|timed| timed.extrapolate(method, size)).map(|board| Estimate {
             cpu_seconds: share * board.cpu_seconds,
             error_factor: board.error_factor.ln().hypot(unlikeness(&layout)).exp(),
             ..board

@@ -1,6 +1,6 @@
 //! What an estimate says.
 
-use nqueens_common::{BoardSize, KernelName};
+use nqueens_common::{BoardSize, KernelName, MACHINE_DRIFT};
 
 /// The CPU time of a count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Estimate {
 impl Estimate {
     /// The error factor, widened by how far the time of the same work differs from run to run.
     pub fn error_factor_with_drift(self) -> f64 {
-        self.error_factor.ln().hypot(0.15).exp()
+        self.error_factor.ln().hypot(MACHINE_DRIFT).exp()
     }
 }
 
@@ -36,8 +36,8 @@ pub enum Basis {
     Counted,
     /// This many of its units were counted.
     Units(usize),
-    /// A random piece of each of this many units was counted.
+    /// This many random pieces of its units were timed.
     Pieces(usize),
-    /// The growth between these two smaller boards was extrapolated.
-    Extrapolated(BoardSize, BoardSize),
+    /// This smaller board was timed.
+    Extrapolated(BoardSize),
 }

@@ -3,11 +3,16 @@
 use std::ops::Range;
 
 use fastrand::Rng;
-use nqueens_common::{Layout, Task, UnitsVersion};
+use nqueens_common::{Layout, Method, Ring, Task, UnitId, UnitsVersion, Work};
+
+/// From this N on, row sets share next to no lists, and nor do the steps of a ring. So each can be timed by itself.
+const FIRST_BOARD_OF_LONE_PIECES: u32 = 26;
+/// The pieces of so many units stand for those of all, to about 2%.
+const LISTED_UNITS: usize = 4096;
 
 /// Part of a unit. On average, its cost times `weight` is the unit's.
 pub(super) struct Piece {
-    pub(super) task: Task,
+    pub(super) work: Work,
     pub(super) weight: f64,
 }
 
@@ -38,16 +43,48 @@ impl Piece {
                 Task::Prefixes(size, prefixes)
             }
         };
-        Self { task, weight }
+        Self { work: task.into(), weight }
     }
 }
 
-/// About how many of the smallest pieces a layout of the colour method has: row sets with work, or rings.
-pub(super) fn smallest_pieces(layout: &Layout) -> f64 {
+/// Pieces of the units of `layout`, each a unit that is halved `halvings` times. On a large board, a unit that is to be
+/// cut at all is cut into row sets or steps, which are drawn with equal chances. It ends only if the units are whole.
+pub(super) fn pieces(layout: &Layout, halvings: u32) -> Box<dyn Iterator<Item = Piece> + '_> {
     let (size, version) = (layout.plan().size(), layout.plan().units_version());
-    let pieces = |unit| layout.range(unit).filter(|&rows| version.has_work(size, rows as u32)).count();
-    let sample: Vec<_> = layout.units().take(1024).map(pieces).collect();
-    sample.iter().sum::<usize>() as f64 / sample.len().max(1) as f64 * layout.expected_units() as f64
+    if halvings == 0 || layout.plan().method() == Method::Prefix || size.get() < FIRST_BOARD_OF_LONE_PIECES {
+        // A slice may have few units. Other pieces of them tell more.
+        let rounds = if halvings == 0 || layout.expected_units() == 0 { 1 } else { usize::MAX };
+        let units = (0..rounds).flat_map(|_| layout.units());
+        return Box::new(units.map(move |unit| Piece::cut(layout.task(unit), halvings, &mut Rng::new())));
+    }
+    let (mut lone, weight) = lone_pieces(layout, LISTED_UNITS);
+    fastrand::shuffle(&mut lone);
+    Box::new(lone.into_iter().cycle().map(move |(rows, step)| {
+        let work = match Ring::led_by(size, rows).filter(|_| version == UnitsVersion::Rings) {
+            Some(ring) => Work::Step(ring, step),
+            None => Task::RowSets(size, rows.into()..u64::from(rows) + 1).into(),
+        };
+        Piece { work, weight }
+    }))
+}
+
+/// About how many row sets a layout of the colour method has to count. In a ring, each is one step.
+pub(super) fn row_sets(layout: &Layout) -> f64 {
+    lone_pieces(layout, LISTED_UNITS / 8).1 * layout.expected_units() as f64
+}
+
+/// The row sets of the first `units`, or their leaders with each step; and how many of those a unit has on average.
+fn lone_pieces(layout: &Layout, units: usize) -> (Vec<(u32, usize)>, f64) {
+    let (size, version) = (layout.plan().size(), layout.plan().units_version());
+    let steps = |rows| match version {
+        UnitsVersion::Plain => usize::from(version.has_work(size, rows)),
+        UnitsVersion::Rings => Ring::led_by(size, rows).map_or(0, |ring| ring.windows().len()),
+    };
+    let units: Vec<UnitId> = layout.units().take(units).collect();
+    let numbers = units.iter().flat_map(|&unit| layout.range(unit)).map(|rows| rows as u32);
+    let lone: Vec<_> = numbers.flat_map(|rows| (0..steps(rows)).map(move |step| (rows, step))).collect();
+    let mean = lone.len() as f64 / units.len().max(1) as f64;
+    (lone, mean)
 }
 
 /// Keeps the first half or the second, and returns one over the chance that an item had to stay.
@@ -66,10 +103,22 @@ fn halve<T>(items: &mut Vec<T>, rng: &mut Rng) -> f64 {
 mod tests {
     use std::sync::atomic::AtomicBool;
 
-    use nqueens_common::{BoardSize, Prefix};
+    use nqueens_common::{BoardSize, Plan, Prefix, RowSet};
     use nqueens_solver::{Counter, Kernel};
 
     use super::*;
+
+    #[test]
+    fn the_lone_pieces_of_rings_are_as_many_as_the_row_sets() {
+        let size = BoardSize::new(26).unwrap();
+        for units in UnitsVersion::ALL {
+            let layout = Layout::new(Plan::whole(size, Method::Colour).with_units_version(units).unwrap());
+            let Piece { work, weight } = pieces(&layout, 1).next().unwrap();
+            assert_eq!(matches!(work, Work::Step(..)), units == UnitsVersion::Rings);
+            let share = weight * layout.expected_units() as f64 / RowSet::all(size).len() as f64;
+            assert!((share - 1.0).abs() < 0.05, "{share}");
+        }
+    }
 
     /// Solutions add up as costs do, and can be told exactly.
     #[test]
@@ -84,9 +133,9 @@ mod tests {
             for halvings in [3, 9] {
                 let mut mean = 0.0;
                 for _ in 0..DRAWS {
-                    let Piece { task, weight } = Piece::cut(whole.clone(), halvings, &mut rng);
+                    let Piece { work, weight } = Piece::cut(whole.clone(), halvings, &mut rng);
                     assert!(weight >= 8.0);
-                    mean += weight * counter.count(&task, &AtomicBool::new(false)).unwrap() as f64 / f64::from(DRAWS);
+                    mean += weight * counter.perform(&work, &AtomicBool::new(false)).unwrap() as f64 / f64::from(DRAWS);
                 }
                 assert!((mean / 724.0 - 1.0).abs() < 0.15, "{mean} for {whole:?}, halved {halvings} times");
             }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use fastrand::Rng;
-use nqueens_common::{BoardSize, Layout, Method, Plan, Task, UnitId};
+use nqueens_common::{BoardSize, Layout, Method, Plan, UnitId, Work};
 use nqueens_solver::{CountError, Counter, Kernel};
 
 use super::outcome::Recount;
@@ -22,7 +22,7 @@ pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> an
         (Method::Prefix, n) => (n.min(17), 0),
     };
     let layout = Layout::new(Plan::whole(BoardSize::new(n).expect("it is no larger than another size"), plan.method()));
-    let piece = |unit| (unit, Piece::cut(layout.task(unit), halvings, &mut Rng::with_seed(unit.0)).task);
+    let piece = |unit| (unit, Piece::cut(layout.task(unit), halvings, &mut Rng::with_seed(unit.0)).work);
 
     let (started, mut units) = (Instant::now(), 0);
     let in_time = layout.units().take_while(|_| started.elapsed() < time).inspect(|_| units += 1);
@@ -32,10 +32,10 @@ pub(super) fn compare_kernels(plan: &Plan, budget: Budget, time: Duration) -> an
     Ok(Recount { kernel: other.name(), cost: if first > 0.0 && other != budget.kernel { again / first } else { 1.0 } })
 }
 
-fn cpu_seconds(kernel: Kernel, budget: Budget, tasks: impl Iterator<Item = (UnitId, Task)>) -> anyhow::Result<f64> {
+fn cpu_seconds(kernel: Kernel, budget: Budget, pieces: impl Iterator<Item = (UnitId, Work)>) -> anyhow::Result<f64> {
     let (mut counter, clock) = (Counter::new(kernel, budget.thread_memory), ThreadTime::now());
-    for (unit, task) in tasks {
-        if let Err(CountError::Miscounted(miscount)) = counter.try_count(&task, &AtomicBool::new(false)) {
+    for (unit, work) in pieces {
+        if let Err(CountError::Miscounted(miscount)) = counter.perform(&work, &AtomicBool::new(false)) {
             anyhow::bail!(Fault(format!("{miscount}, in unit {unit}")));
         }
     }

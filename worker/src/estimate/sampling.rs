@@ -3,13 +3,12 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use fastrand::Rng;
 use nqueens_common::{BoardSize, Layout, Lease, UnitId};
 
 use super::costs::Costs;
 use super::effort::Effort;
 use super::outcome::Estimate;
-use super::piece::Piece;
+use super::piece::{Piece, pieces};
 use crate::limits::budget::Budget;
 use crate::pool::Pool;
 
@@ -47,22 +46,20 @@ impl Sampler<'_> {
         effort: Effort,
     ) -> anyhow::Result<Option<Estimate>> {
         let (mut pool, all_units) = (Pool::start(self.budget)?, layout.expected_units());
-        let (mut units, mut weights) = (layout.units(), Vec::new());
+        let (mut pieces, mut weights) = (pieces(layout, halvings), Vec::new());
         let (mut costs, mut reports) = (Costs::default(), Vec::new());
         let (started, mut told, mut is_enough) = (Instant::now(), Instant::now(), false);
         while started.elapsed() < effort.longest + effort.grace {
-            while !is_enough && pool.held().len() < QUEUED_PER_THREAD * pool.threads() {
-                let Some(unit) = units.next() else {
-                    if !costs.are_guesses {
-                        break;
-                    }
-                    // A slice may have few units. Other pieces of them tell more.
-                    units = layout.units();
-                    continue;
-                };
-                let Piece { task, weight } = Piece::cut(layout.task(unit), halvings, &mut Rng::new());
-                costs.are_guesses |= weight > 1.0;
-                pool.submit(Lease { unit: UnitId(weights.len() as u64), task, kernel: self.budget.kernel.name() });
+            while !is_enough
+                && pool.held().len() < QUEUED_PER_THREAD * pool.threads()
+                && let Some(Piece { work, weight }) = pieces.next()
+            {
+                costs.are_guesses |= halvings > 0;
+                pool.submit(Lease {
+                    unit: UnitId(weights.len() as u64),
+                    task: work,
+                    kernel: self.budget.kernel.name(),
+                });
                 weights.push(weight);
             }
             if pool.held().len() == 0 {

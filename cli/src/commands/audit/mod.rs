@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{anyhow, bail};
 use nqueens_common::Sample;
 use nqueens_ledger::audit::Audit;
+use nqueens_ledger::table_in;
 use nqueens_worker::Resources;
 use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
@@ -32,7 +33,8 @@ const EXAMPLES: &str = "\
 Examples:
   nqueens audit --state run.db                          count 100 random units again
   nqueens audit --state run.db --sample 1000 --seed 7   a sample that anyone can draw again
-  nqueens audit --units units.csv --time-limit 1h       check a report's table, with no ledger
+  nqueens audit --units q28 --time-limit 1h             check a report's table, with no ledger
+  nqueens audit --units rowsets_29.csv                  check pnqueens' records
   nqueens audit --state run.db --against units.csv      compare with another run, or its ledger
   nqueens audit --state run.db --against chunks.csv     or with `export --by chunk`
   nqueens audit --state run.db --against n25.ckpt       or with a ColorSplit checkpoint
@@ -47,7 +49,7 @@ pub struct Args {
     /// The ledger
     #[arg(long, env = "NQUEENS_STATE", value_name = "FILE", required_unless_present = "units")]
     state: Option<PathBuf>,
-    /// Instead of a ledger, a table of units from `report` or `export`
+    /// Instead of a ledger, a report's folder, a table of units from `report` or `export`, or pnqueens' records
     #[arg(long, env = "NQUEENS_UNITS", value_name = "FILE")]
     units: Option<PathBuf>,
     /// Count this many units again, on another kernel where there is one [default: 100, or none with --against]
@@ -56,7 +58,7 @@ pub struct Args {
     /// Picks the sample [default: a random one, which is printed]
     #[arg(long, env = "NQUEENS_SEED", value_name = "S", value_parser = number::<u64>(WHOLE_NUMBER))]
     seed: Option<u64>,
-    /// Compare with another run: its ledger, its table of units or of chunks, or a ColorSplit checkpoint
+    /// Compare with another run: its ledger, its report, its table of units or of chunks, or a ColorSplit checkpoint
     #[arg(long, env = "NQUEENS_AGAINST", value_name = "FILE")]
     against: Option<PathBuf>,
     /// Stop after this long, report what has been checked, and exit with status 75 unless that failed
@@ -79,7 +81,8 @@ pub async fn run(mut args: Args, environment: &Environment, interrupt: &Interrup
     if let (Some(_), Some(0), None) = (&args.state, args.sample, &args.against) {
         return Err(usage("--sample 0 checks nothing without --against"));
     }
-    let path = args.state.clone().or(args.units.clone()).expect("one of them is given");
+    let path = args.state.clone().or(args.units.take().map(table_in)).expect("one of them is given");
+    args.against = args.against.map(table_in);
     if let Some(against) = &args.against
         && fs::canonicalize(against).is_ok_and(|theirs| fs::canonicalize(&path).is_ok_and(|ours| ours == theirs))
     {

@@ -6,7 +6,6 @@ use anyhow::anyhow;
 use nqueens_common::Sample;
 use nqueens_ledger::audit::{Audit, Recount, Recounted};
 use nqueens_solver::Kernel;
-use nqueens_tally::unit_count;
 use nqueens_worker::{Pool, Resources, recount_kernel, self_test};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -39,14 +38,13 @@ pub fn recount(
     announce_cost(&recount, pool.threads());
 
     let stopped = Handle::current().block_on(count(&mut recount, pool, printer, stop))?;
-    let Recounted { recounted, sample, .. } = recount.so_far;
-    let extent = format!("{recounted} of {} were recounted", unit_count(sample as u64));
+    let extent = format!("{} of {} were recounted", recount.so_far.recounted, recount.so_far.sample_in_words());
     printer.lines([&recount.so_far])?;
     Ok((recount.so_far, stopped.map(|cause| anyhow!(cause).context(extent))))
 }
 
 fn announce_cost(recount: &Recount<'_>, threads: usize) {
-    let (units, threads) = (unit_count(recount.so_far.sample as u64), threads.min(recount.so_far.sample));
+    let (units, threads) = (recount.so_far.sample_in_words(), threads.min(recount.so_far.sample));
     match recount.cpu_seconds() {
         _ if threads == 0 => {}
         None => info!("no times are recorded, so the cost of recounting {units} will show only as it goes"),
@@ -82,7 +80,7 @@ async fn count(
 
 fn show_progress(meter: &mut Meter, so_far: &Recounted, elapsed: Duration, threads: usize) {
     let (done, size, seconds) = (so_far.recounted, so_far.sample, elapsed.as_secs_f64());
-    let mut line = format!("recounted {done} of {} in {}", unit_count(size as u64), rough_duration(seconds));
+    let mut line = format!("recounted {done} of {} in {}", so_far.sample_in_words(), rough_duration(seconds));
     // Quick units finish first, so a forecast waits for two from each thread.
     if done >= LEAST_TIMED.max(2 * threads) {
         line += &format!(", about {} left", forecast_duration(seconds * (size - done) as f64 / done as f64));

@@ -13,12 +13,13 @@ const ODD: u32 = 0xaaaa_aaaa;
 pub(crate) struct PlainWeights {
     size: BoardSize,
     units: UnitsVersion,
-    order_of_rows: (u32, u32),
+    order_of_rows: Option<(u32, u32)>,
 }
 
 impl PlainWeights {
-    pub(crate) fn new(size: BoardSize, units: UnitsVersion, rows: u32) -> Self {
-        Self { size, units, order_of_rows: order(size, units, rows) }
+    /// With no `rows`, t is always 2.
+    pub(crate) fn new(size: BoardSize, units: UnitsVersion, rows: Option<u32>) -> Self {
+        Self { size, units, order_of_rows: rows.map(|rows| order(size, units, rows)) }
     }
 
     /// t(R, C), times the number of mirror images that `columns` is counted for.
@@ -28,7 +29,7 @@ impl PlainWeights {
             Ordering::Equal => 1,
             Ordering::Less => 0,
         };
-        let transposed = twice_once_or_never(order(self.size, self.units, columns).cmp(&self.order_of_rows));
+        let transposed = twice_once_or_never(Some(order(self.size, self.units, columns)).cmp(&self.order_of_rows));
         if self.size.get().is_multiple_of(2) {
             return transposed;
         }

@@ -12,7 +12,7 @@ use super::quarter::{Columns, Parity};
 pub(crate) struct Weights {
     size: BoardSize,
     /// That of the row set. A column set has weight 0, 1 or 2 as its own order is below, equal to or above this.
-    order: Order,
+    order: Option<Order>,
 }
 
 /// order(S) of `docs/algorithm.md`: a pair of halves. The first is in the high bits, so that comparing the numbers
@@ -42,13 +42,14 @@ pub(crate) enum Standing {
 }
 
 impl Weights {
-    pub(crate) fn new(size: BoardSize, rows: u32) -> Self {
-        Self { size, order: order(size, [Parity::Even.pack(rows), Parity::Odd.pack(rows)]) }
+    /// With no `rows`, every column set is above, and has weight 2.
+    pub(crate) fn new(size: BoardSize, rows: Option<u32>) -> Self {
+        Self { size, order: rows.map(|rows| order(size, [Parity::Even.pack(rows), Parity::Odd.pack(rows)])) }
     }
 
     pub(crate) fn standing(self, parity: Parity, set: Columns) -> Standing {
         let Some(rank) = rank(self.size, parity, set) else { return Standing::Out };
-        match rank.cmp(&self.order.first()) {
+        match Some(rank).cmp(&self.order.map(Order::first)) {
             Ordering::Less => Standing::Out,
             Ordering::Equal => Standing::Tied,
             Ordering::Greater => Standing::Above { images: images(self.size, parity, set) },
@@ -59,7 +60,8 @@ impl Weights {
     #[inline]
     pub(crate) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
         // An `Ordering` is -1, 0 or 1 as an integer, so adding 1 gives the weight.
-        (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * images(self.size, Parity::Even, even)
+        let transposed = (Some(order(self.size, [even, odd])).cmp(&self.order) as i32 + 1) as u32;
+        transposed * images(self.size, Parity::Even, even)
     }
 }
 

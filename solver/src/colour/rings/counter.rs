@@ -161,7 +161,7 @@ impl RingCounter {
                 let sums = panel.sums(simd, tile, cancel)?;
                 total += Count::from(window.images) * sums.iter().sum::<Count>();
                 self.spot_checker.allowance.earn(time_per_panel);
-                self.spot_checker.check(tile, &panel.tables, &sums, cancel)?;
+                self.spot_checker.check(tile, Some(tile.rows), &panel.tables, &sums, cancel)?;
             }
         }
         tables.verify()?;

@@ -150,7 +150,7 @@ fn a_cell_beyond_16_bits_is_exact() {
     let sets = halves(0xe836_705b);
     let tile = one_cell(board(32), 0xf720_02df, &sets);
     // No column set comes before the empty row set, so the weight is 2.
-    let weights = Weights::new(board(32), 0);
+    let weights = Weights::new(board(32), Some(0));
     for kernel in Kernel::available() {
         for join in [Join::FourPlanes, Join::TwoPlanes, Join::Sparse] {
             let mut tables = [fill_table(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];

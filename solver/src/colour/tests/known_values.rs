@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nqueens_common::{Count, Plan, Task};
+use nqueens_common::{Count, Plan, RowSet, Task, Work};
 
 use super::fixtures::{NEVER, board};
 use crate::counter::Counter;
@@ -62,6 +62,16 @@ const RINGS: [(u32, Range<u64>, Count); 15] = [
     (27, 0x5ac1f..0x5ac20, 77_748_562_036),
 ];
 
+/// N, a row set and its count with no weights, each found by a separate program.
+const UNWEIGHTED: [(u32, u32, Count); 6] = [
+    (20, 0x1f893, 577_801),
+    (21, 0x76792, 1_874_916),
+    (24, 0xa5cb4, 93_649_469),
+    (25, 0xc3c37, 139_567_332),
+    (28, 0xc0dee7, 18_487_535_395),
+    (29, 0x6d491ee, 1_031_514_060_900),
+];
+
 /// Checks the values of the boards in `sizes`, through the public counter.
 fn check(sizes: Range<u32>) {
     let ranges = RANGES.map(|(n, row_sets, value)| (n, Task::RowSets(board(n), row_sets), value));
@@ -69,9 +79,11 @@ fn check(sizes: Range<u32>) {
     // These chunks are so cheap that they go with the board below.
     let chunks = CHUNKS.map(|(n, number, value)| (n - 1, chunk(n, number), value));
     let rings = RINGS.map(|(n, leaders, value)| (n, Task::Rings(board(n), leaders), value));
-    for (_, task, value) in ranges.iter().chain(&chunks).chain(&rings).filter(|(n, ..)| sizes.contains(n)) {
+    let tasks = ranges.into_iter().chain(chunks).chain(rings).map(|(n, task, value)| (n, task.into(), value));
+    let unweighted = UNWEIGHTED.map(|(n, rows, value)| (n, Work::Unweighted(RowSet::new(board(n), rows)), value));
+    for (_, work, value) in tasks.chain(unweighted).filter(|(n, ..)| sizes.contains(n)) {
         for kernel in Kernel::available() {
-            assert_eq!(Counter::new(kernel, usize::MAX).try_count(task, &NEVER), Ok(*value), "{task:x?}, {kernel:?}");
+            assert_eq!(Counter::new(kernel, usize::MAX).perform(&work, &NEVER), Ok(value), "{work:x?}, {kernel:?}");
         }
     }
 }

@@ -36,7 +36,8 @@ fn tables(kernel: Kernel, tile: Tile) -> [Table; 2] {
 }
 
 fn sums(tile: Tile, tables: &[Table; 2]) -> Vec<Count> {
-    with_simd!(Kernel::best(), |simd| tile.sums(simd, Weights::new(tile.size, tile.rows), tables, &NEVER)).unwrap()
+    with_simd!(Kernel::best(), |simd| tile.sums(simd, Weights::new(tile.size, Some(tile.rows)), tables, &NEVER))
+        .unwrap()
 }
 
 /// A counter for N = 12 whose tables go through `bug`.
@@ -141,7 +142,8 @@ fn a_miscount_names_its_kernel_and_its_cell() {
     let mut tables = tables(Kernel::PORTABLE, tile);
     let sound = tables[1].get(CORNER);
     tables[1].add(CORNER, 1);
-    let error = rich_checker(Kernel::PORTABLE).check(tile, &tables, &sums(tile, &tables), &NEVER).unwrap_err();
+    let error =
+        rich_checker(Kernel::PORTABLE).check(tile, Some(tile.rows), &tables, &sums(tile, &tables), &NEVER).unwrap_err();
     let cell = "(N = 8, odd squares, rows 0x66, columns 0xd2)";
     let counts = format!("counted {} in a cell where plain backtracking counts {sound}", sound + 1);
     assert_eq!(error.to_string(), format!("the portable kernel {counts} {cell}"));
@@ -153,7 +155,7 @@ fn a_wrong_sum_of_sound_cells_is_caught() {
     let tile = one_cell(board(8), 0b1001_1001, &sets);
     let tables = tables(Kernel::PORTABLE, tile);
     let sound = sums(tile, &tables)[0];
-    let check = |sum| rich_checker(Kernel::PORTABLE).check(tile, &tables, &[sum], &NEVER);
+    let check = |sum| rich_checker(Kernel::PORTABLE).check(tile, Some(tile.rows), &tables, &[sum], &NEVER);
     assert_eq!(check(sound), Ok(()));
     let counts = format!("add up to {} where plain arithmetic gives {sound}", sound + 1);
     let place = "(N = 8, rows 0x99, half of the columns 0x28)";
@@ -177,7 +179,7 @@ fn plain_weights_follow_the_oracles_on_every_board() {
                 let plain = oracle.order(columns).cmp(&oracle.order(rows));
                 let rings = ring_oracle.order(columns).cmp(&ring_oracle.order(rows));
                 for (units, ordering) in [(Plain, plain), (Rings, rings)] {
-                    let weight = PlainWeights::new(size, units, rows).of(columns) as i32;
+                    let weight = PlainWeights::new(size, units, Some(rows)).of(columns) as i32;
                     assert_eq!(weight, (ordering as i32 + 1) * images, "N = {n}, {units:?}, {rows:#x}, {columns:#x}");
                 }
             }
@@ -196,9 +198,9 @@ fn cells_that_are_not_wanted_are_not_checked() {
     tile.streamed.sets = &odd;
     let sums = sums(tile, &tables);
     let mut checker = rich_checker(Kernel::best());
-    assert_eq!((0..100).try_for_each(|_| checker.check(tile, &tables, &sums, &NEVER)), Ok(()));
+    assert_eq!((0..100).try_for_each(|_| checker.check(tile, Some(tile.rows), &tables, &sums, &NEVER)), Ok(()));
     tile.streamed.wanted = 2;
-    assert!((0..100).try_for_each(|_| checker.check(tile, &tables, &sums, &NEVER)).is_err());
+    assert!((0..100).try_for_each(|_| checker.check(tile, Some(tile.rows), &tables, &sums, &NEVER)).is_err());
 }
 
 #[test]
@@ -209,8 +211,11 @@ fn a_saturated_cell_of_the_largest_board_passes_once_there_is_credit_for_it() {
     assert_eq!(tables[0].get(CORNER), SATURATED);
     let sums = sums(tile, &tables);
     let mut checker = SpotChecker::new(Kernel::best(), Plain);
-    assert_eq!((checker.check(tile, &tables, &sums, &NEVER), checker.checked), (Ok(()), [0, 0]));
+    assert_eq!((checker.check(tile, Some(tile.rows), &tables, &sums, &NEVER), checker.checked), (Ok(()), [0, 0]));
     checker.allowance.earn(AGES);
-    assert_eq!(checker.check(tile, &tables, &sums, &AtomicBool::new(true)), Err(CountError::Cancelled));
-    assert_eq!((checker.check(tile, &tables, &sums, &NEVER), checker.checked), (Ok(()), [4, 4]));
+    assert_eq!(
+        checker.check(tile, Some(tile.rows), &tables, &sums, &AtomicBool::new(true)),
+        Err(CountError::Cancelled)
+    );
+    assert_eq!((checker.check(tile, Some(tile.rows), &tables, &sums, &NEVER), checker.checked), (Ok(()), [4, 4]));
 }

@@ -19,7 +19,7 @@ use crate::simd::dispatch::with_simd;
 /// The sliced and the streamed side of the heavier colour of a row set, unless the bound leaves nothing to count.
 fn sides(n: u32, rows: u32) -> Option<[Side; 2]> {
     let size = board(n);
-    let candidates = ColumnSets::new(size).candidates(rows, Weights::new(size, rows), Reuse::Unlikely);
+    let candidates = ColumnSets::new(size).candidates(rows, Weights::new(size, Some(rows)), Reuse::Unlikely);
     let halves = candidates.halves();
     let parity = sliced_parity(size, rows, halves.map(|halves| halves.sets.len()));
     let [sliced, streamed] = [parity, parity.other()].map(|parity| halves[parity as usize]);
