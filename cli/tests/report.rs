@@ -66,7 +66,7 @@ fn a_verified_run_is_reported_with_its_checks_dates_cpu_and_commit() {
     assert_has(&page, &["(rotation and reflection): 45752\n", "agrees modulo 8 with the 420 ", "An average row takes"]);
     assert_eq!([&facts["unique"], &facts["checks"][2]["name"]], ["45752", "modulo_8"]);
     folder.run("audit --units out").printed("total: 365596\n").success();
-    folder.run("audit --state run.db --against out").assert_refused(1, "this is no second run");
+    folder.run("audit --state run.db --against out").logged("this is no second run").exited(1);
     assert!(facts["checks"].as_array().unwrap().iter().all(|check| check["outcome"] == "passed"));
     assert_eq!(facts["units"]["confirmed"], facts["units"]["total"]);
     assert!([began, date(&facts["first_result"]), date(&facts["last_result"]), SystemTime::now()].is_sorted());

@@ -61,6 +61,11 @@ fn a_phase_is_a_part_and_phases_of_either_form_join_into_the_whole() {
     let whole = audit(&format!("{old}\n{new}{old}"), "--json").json();
     assert_eq!((&whole["total"], &whole["part"]), (&"724".into(), &false.into()));
     assert!(whole["checks"][3]["detail"].as_str().unwrap().ends_with("left out: 35"), "{whole}");
+    // pnqueens itself reads each line by position, whatever header is above it.
+    let bare = old.strip_prefix(HEADER).unwrap();
+    for joined in [format!("{bare}{new}"), format!("{old}{with_leaves}"), format!("{with_leaves}{bare}")] {
+        audit(&joined, "").printed("total: 724\n").success();
+    }
     let as_saved =
         format!("\u{feff}Q(10);;;\r\n{}", table(&lines).to_uppercase().replace(',', ";").replace('\n', "\r\n"));
     audit(&as_saved, "").printed("total: 724\n").success();

@@ -1,7 +1,7 @@
 //! A status as text for people.
 
 use std::io::{self, IsTerminal};
-use std::{array, iter};
+use std::iter;
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
 use indicatif::HumanCount;
@@ -14,8 +14,9 @@ const BAR_WIDTH: usize = 40;
 const LABEL_WIDTH: usize = 12;
 /// How many disputed or troubled units, or stretches of shards, a terminal gets.
 const FEW: usize = 3;
-/// A narrow terminal cuts the workers' names down to this, and then their builds.
+/// A narrow terminal cuts the workers' names down to this, then their builds, and then leaves out their speeds.
 const LEAST_NAME_WIDTH: usize = 12;
+const SPEED_COLUMN: usize = 4;
 const GAP: &str = "  ";
 
 /// How much fits.
@@ -211,30 +212,39 @@ fn table(status: &Status, most: usize, columns: usize) -> Vec<String> {
     let heading = ["NAME", "KERNEL", "STATE", "THREADS", "UNITS/S", "UNITS", cpu_title, "HEARD", "BUILD"];
     let heading = heading.map(|title| style(title).dim().to_string());
     let rows = listed.iter().map(|worker| row(worker, cpu_figure(cpu(worker))));
-    let rows = lay_out(iter::once(heading).chain(rows).collect(), columns);
+    let rows = lay_out(iter::once(heading).chain(rows).map(Vec::from).collect(), columns);
     let rest = (workers.len() - listed.len()) as u64;
     let note = style(format!("and {} more: `| less` or --json lists them all", HumanCount(rest))).dim();
     rows.into_iter().chain((rest > 0).then(|| note.to_string())).collect()
 }
 
 /// Aligns the cells, in lines of at most `columns`.
-fn lay_out(mut rows: Vec<[String; 9]>, columns: usize) -> Vec<String> {
-    let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
-    let mut widths: [usize; 9] = array::from_fn(width);
-    let room_for_name = columns.saturating_sub(widths[1..].iter().map(|width| GAP.len() + width).sum());
-    widths[0] = widths[0].min(room_for_name.max(LEAST_NAME_WIDTH));
-    if widths[0] > room_for_name {
+fn lay_out(mut rows: Vec<Vec<String>>, columns: usize) -> Vec<String> {
+    let widths = |rows: &[Vec<String>]| -> Vec<usize> {
+        let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+        let mut widths: Vec<_> = (0..rows[0].len()).map(width).collect();
+        let room_for_name = columns.saturating_sub(widths[1..].iter().map(|width| GAP.len() + width).sum());
+        widths[0] = widths[0].min(room_for_name.max(LEAST_NAME_WIDTH));
+        widths
+    };
+    let is_too_wide =
+        |rows: &[_]| widths(rows).iter().map(|width| GAP.len() + width).sum::<usize>() - GAP.len() > columns;
+    if is_too_wide(&rows) {
         // The commit says more than the version.
-        for [.., build] in &mut rows {
+        for build in rows.iter_mut().filter_map(|row| row.last_mut()) {
             build.drain(..build.find('+').map_or(0, |plus| plus + 1));
         }
     }
-    let line = |[cells @ .., build]: &[String; 9]| {
-        let alignments = [Alignment::Left; 3].into_iter().chain(iter::repeat(Alignment::Right));
-        let cells = cells.iter().zip(widths).zip(alignments);
-        let cells: Vec<_> =
-            cells.map(|((cell, width), side)| pad_str(&cut(cell, width), width, side, None).into_owned()).collect();
-        cut(&format!("{}{GAP}{build}", cells.join(GAP)), columns)
+    if is_too_wide(&rows) {
+        rows.iter_mut().for_each(|row| drop(row.remove(SPEED_COLUMN)));
+    }
+    let widths = widths(&rows);
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            let side = if (3..row.len() - 1).contains(&column) { Alignment::Right } else { Alignment::Left };
+            pad_str(&cut(cell, width), width, side, None).into_owned()
+        });
+        cut(cells.collect::<Vec<_>>().join(GAP).trim_end(), columns)
     };
     rows.iter().map(line).collect()
 }
@@ -306,10 +316,9 @@ mod tests {
     fn a_narrow_terminal_keeps_the_commit_of_a_build() {
         let mut status = crowded();
         status.workers.truncate(1);
-        status.workers[0].name = "lab1".to_owned();
         let last_line = |room| describe(&status, room).lines().last().unwrap().to_owned();
         assert!(last_line(Room::UNLIMITED).ends_with("278  2s ago  0.2.0+960e83b4c1d2"));
-        assert!(last_line(Room { rows: 24, columns: 80 }).contains("278  2s ago  960e83b"));
+        assert!(last_line(Room { rows: 24, columns: 80 }).contains("12,345         278  2s ago  960e83b4c…"));
     }
 
     #[test]

@@ -111,11 +111,11 @@ impl Audit {
         &self.totals
     }
 
-    /// About how much memory the audit holds.
+    /// About how much memory the audit holds during a recount.
     pub fn bytes(&self) -> u64 {
         match &self.counts {
             Counts::Units(run) => run.tally.result_count() * Tally::BYTES_PER_RESULT,
-            Counts::RowSets(file) => file.bytes(),
+            Counts::RowSets(_) => 0,
         }
     }
 

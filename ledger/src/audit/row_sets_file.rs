@@ -145,10 +145,6 @@ impl RowSetsFile {
         self.present < self.row_sets.len()
     }
 
-    pub(super) fn bytes(&self) -> u64 {
-        (size_of_val(&*self.row_sets) + size_of_val(&*self.counts)) as u64
-    }
-
     /// What its rows have passed, and what they could not be checked for.
     pub(super) fn checks(&self, is_faulty: bool) -> Vec<Check> {
         let (present, all) = (self.present, self.row_sets.len());

@@ -23,6 +23,9 @@ const MAX_ENTRIES: usize = 1 << 18;
 /// In the order in which they are tried. Only chunk sums may be split at spaces.
 const SPLITS: [Split; 5] = [Split::At(b','), Split::At(b';'), Split::At(b'\t'), Split::At(b'|'), Split::AtSpaces];
 
+/// The columns of a line of pnqueens, which needs no header. The last two may be missing.
+const RECORD: [&str; 6] = ["n", "rowset_hex", "weight", "count", "even_leaves", "odd_leaves"];
+
 /// The text that a row has in each of the wanted columns, or `None` for a column that the file lacks.
 pub(super) struct Entry<const WIDTH: usize> {
     pub(super) line: usize,
@@ -59,7 +62,9 @@ impl Content {
         let split_for = |is_header: &dyn Fn(Row) -> bool| {
             SPLITS.into_iter().find(|&split| split != Split::AtSpaces && peek(&head, split).any(is_header))
         };
-        if let Some(split) = split_for(&|row| row.is_header("rowset_hex")) {
+        // Other tables have lines of four numbers too, so records with no header have to be the first thing in the file.
+        let is_headless = |split: &Split| peek(&head, *split).next().is_some_and(|row| is_record(&row));
+        if let Some(split) = split_for(&|row| row.is_header(RECORD[1])).or(Some(SPLITS[0]).filter(is_headless)) {
             let beginning = String::from_utf8_lossy(&head).into_owned();
             return Ok(Self::RowSets(Box::new(Cursor::new(head).chain(text)), split, beginning));
         }
@@ -94,6 +99,10 @@ pub(super) fn entries<const WIDTH: usize>(
             return Ok(Some(Entry { line, cells, ends_in_count: false }));
         }
         if !row.is_header(key) {
+            let by_position = || (names.map(|name| RECORD.iter().position(|&column| column == name)), RECORD.len());
+            let is_headless =
+                header.is_none_or(|(_, width)| width < row.cells.len()) && key == RECORD[1] && is_record(&row);
+            let header = if is_headless { Some(by_position()) } else { header };
             return header.map_or(Ok(None), |(columns, width)| table_entry(&row, columns, width));
         }
         if let Some(column) = names.into_iter().find(|name| row.columns(name).len() > 1) {
@@ -103,6 +112,15 @@ pub(super) fn entries<const WIDTH: usize>(
         Ok(None)
     };
     rows(text, split).filter_map(move |row| entry(row).transpose())
+}
+
+/// Whether `row` is as pnqueens writes them, such as `8,0000000f,4,0`.
+fn is_record(row: &Row) -> bool {
+    let is_mask = |cell: &str| cell.len() == 8 && u32::from_str_radix(cell, 16).is_ok();
+    // The fourth cell of a ColorSplit checkpoint is a word.
+    matches!(row.cells.len(), 4 | 6)
+        && is_mask(&row.cells[1])
+        && [0, 3].iter().all(|&at| row.cells[at].parse::<u64>().is_ok())
 }
 
 /// The wanted `columns` of a row below a header of `width` cells, unless it is a total row or is blank.

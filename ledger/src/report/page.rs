@@ -104,7 +104,7 @@ impl Page<'_> {
         writeln!(f, "Give it the `range_start` and `range_end` of any row, and it prints that row's `count`.")?;
         match self.0.checker.as_ref().and_then(|checker| checker.mean_cpu_seconds) {
             Some(seconds) => {
-                writeln!(f, "An average row takes about {}; the one below is a quick one.", cpu_time(seconds))
+                writeln!(f, "An average row takes {}; the one below is a quick one.", cpu_time(seconds))
             }
             None => Ok(()),
         }
@@ -142,10 +142,10 @@ fn figure(number: f64) -> String {
 
 fn cpu_time(seconds: f64) -> String {
     match seconds {
-        ..1.5 => "a second or less".to_owned(),
-        ..100.0 => format!("{seconds:.0} core-seconds"),
-        ..6000.0 => format!("{:.0} core-minutes", seconds / 60.0),
-        _ => format!("{:.0} core-hours", seconds / 3600.0),
+        ..1.5 => "a core-second or less".to_owned(),
+        ..100.0 => format!("about {seconds:.0} core-seconds"),
+        ..6000.0 => format!("about {:.0} core-minutes", seconds / 60.0),
+        _ => format!("about {:.0} core-hours", seconds / 3600.0),
     }
 }
 

@@ -94,7 +94,8 @@ impl Survey<'_> {
         let share = if self.plan.is_part() { row_sets(&layout) / row_sets(&whole(size)).max(1.0) } else { 1.0 };
         let effort = self.last_effort();
         let mut ahead = boards_up_to(size).filter(|&board| timed.is_none_or(|Timed(last, _)| board >= last));
-        match ahead.rfind(|&board| has_room(effort, timed, board)) {
+        // A slice may be far quicker than its share of the board, so it is always tried.
+        match ahead.rfind(|&board| self.plan.is_slice() || has_room(effort, timed, board)) {
             Some(board) if board == size => {
                 if let Some(estimate) = self.sampler.sample(&layout, share * expected(timed, size), effort)? {
                     return Ok(Some(estimate));
