@@ -156,9 +156,7 @@ impl RowSetsFile {
             0 => (Mark::Passed, format!("each of the {all} row sets is there once")),
             repeats => (
                 if self.is_part() { Mark::NotMade } else { Mark::Passed },
-                format!(
-                    "{present} of the {all} row sets are there; rows that repeat one with the same count, and are left out: {repeats}"
-                ),
+                format!("{present} of the {all} row sets are there; equal repeats, which are left out: {repeats}"),
             ),
         };
         let weights = (!is_faulty).then(|| Check::new("weights", Mark::Passed, "each row set has the right weight"));

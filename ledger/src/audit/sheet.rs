@@ -62,7 +62,7 @@ impl Content {
         let split_for = |is_header: &dyn Fn(Row) -> bool| {
             SPLITS.into_iter().find(|&split| split != Split::AtSpaces && peek(&head, split).any(is_header))
         };
-        // Other tables have lines of four numbers too, so records with no header have to be the first thing in the file.
+        // Other tables have lines of four numbers too, so records with no header have to come first in the file.
         let is_headless = |split: &Split| peek(&head, *split).next().is_some_and(|row| is_record(&row));
         if let Some(split) = split_for(&|row| row.is_header(RECORD[1])).or(Some(SPLITS[0]).filter(is_headless)) {
             let beginning = String::from_utf8_lossy(&head).into_owned();

@@ -12,21 +12,24 @@ use super::quarter::{Columns, Parity};
 pub(crate) struct Weights {
     size: BoardSize,
     /// That of the row set. A column set has weight 0, 1 or 2 as its own order is below, equal to or above this.
-    order: Option<Order>,
+    order: Order,
 }
 
 /// order(S) of `docs/algorithm.md`: a pair of halves. The first is in the high bits, so that comparing the numbers
 /// compares the pairs, without a branch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Order(u32);
+struct Order(i64);
 
 impl Order {
+    /// Below that of any set, in its first half too. An `Option` would put a branch in the sums.
+    const LOWEST: Self = Self(-1);
+
     fn new(first: Columns, second: Columns) -> Self {
-        Self(u32::from(first) << Columns::BITS | u32::from(second))
+        Self(i64::from(first) << Columns::BITS | i64::from(second))
     }
 
-    fn first(self) -> Columns {
-        (self.0 >> Columns::BITS) as Columns
+    fn first(self) -> i64 {
+        self.0 >> Columns::BITS
     }
 }
 
@@ -44,12 +47,15 @@ pub(crate) enum Standing {
 impl Weights {
     /// With no `rows`, every column set is above, and has weight 2.
     pub(crate) fn new(size: BoardSize, rows: Option<u32>) -> Self {
-        Self { size, order: rows.map(|rows| order(size, [Parity::Even.pack(rows), Parity::Odd.pack(rows)])) }
+        Self {
+            size,
+            order: rows.map_or(Order::LOWEST, |rows| order(size, [Parity::Even.pack(rows), Parity::Odd.pack(rows)])),
+        }
     }
 
     pub(crate) fn standing(self, parity: Parity, set: Columns) -> Standing {
         let Some(rank) = rank(self.size, parity, set) else { return Standing::Out };
-        match Some(rank).cmp(&self.order.map(Order::first)) {
+        match i64::from(rank).cmp(&self.order.first()) {
             Ordering::Less => Standing::Out,
             Ordering::Equal => Standing::Tied,
             Ordering::Greater => Standing::Above { images: images(self.size, parity, set) },
@@ -60,8 +66,7 @@ impl Weights {
     #[inline]
     pub(crate) fn of(self, [even, odd]: [Columns; 2]) -> u32 {
         // An `Ordering` is -1, 0 or 1 as an integer, so adding 1 gives the weight.
-        let transposed = (Some(order(self.size, [even, odd])).cmp(&self.order) as i32 + 1) as u32;
-        transposed * images(self.size, Parity::Even, even)
+        (order(self.size, [even, odd]).cmp(&self.order) as i32 + 1) as u32 * images(self.size, Parity::Even, even)
     }
 }
 
