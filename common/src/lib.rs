@@ -35,7 +35,6 @@ pub use session::{Appetite, Beat, Identity, Orders, Welcome, WorkerId};
 pub use shard::Shard;
 pub use size::{BoardSize, SizeError};
 pub use unit::{Count, Lease, Report, Task, UnitId, Work};
-pub use unit_time::MACHINE_DRIFT;
 pub use units_version::UnitsVersion;
 pub use worker_name::{NameError, WorkerName};
 

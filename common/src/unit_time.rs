@@ -5,9 +5,6 @@ use std::time::Duration;
 use crate::Plan;
 use crate::plan::Terms;
 
-/// How far the time of the same work drifts on one machine, as the logarithm of a factor.
-pub const MACHINE_DRIFT: f64 = 0.15;
-
 impl Plan {
     /// Roughly the mean CPU time of a unit on a fast core, if the plan has rings. `docs/performance.md` has the method.
     pub fn ring_unit_time(&self) -> Option<Duration> {

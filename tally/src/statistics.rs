@@ -4,12 +4,14 @@
 
 use std::time::Duration;
 
-use nqueens_common::{KernelName, MACHINE_DRIFT};
+use nqueens_common::KernelName;
 
 /// Fewer results than this may all have missed the rare, costly units.
 pub const LEAST_SAMPLE: u64 = 16;
 /// A forecast that may be off by more than a factor of two is withheld.
 const MAX_ERROR: f64 = std::f64::consts::LN_2;
+/// How far the time of the same work drifts on one machine.
+const MACHINE_ERROR: f64 = 0.15;
 /// A small sample understates how much costs vary. So the spread of an exponential distribution is mixed in, with the
 /// weight of this many results.
 const PRIOR_RESULTS: f64 = 16.0;
@@ -56,7 +58,7 @@ impl Statistics {
         // The last few units may cost anything, however well the mean is known.
         let of_rest = (2.0 * (variance / results_left.max(1.0)).sqrt()).min(MAX_ERROR);
         (self.results >= LEAST_SAMPLE && of_mean <= MAX_ERROR)
-            .then(|| of_mean.hypot(of_rest).hypot(MACHINE_DRIFT).exp())
+            .then(|| of_mean.hypot(of_rest).hypot(MACHINE_ERROR).exp())
     }
 
     /// The variance of a result's CPU time, over the square of its mean.
@@ -82,6 +84,6 @@ mod tests {
         assert_eq!(factor(LEAST_SAMPLE - 1, |_| 1), None);
         assert_eq!(factor(100, |index| if index == 0 { 1000 } else { 1 }), None);
         assert!(factor(100, |index| index).unwrap() > factor(100, |_| 1).unwrap());
-        assert!((factor(10_000, |_| 0).unwrap().ln() - MACHINE_DRIFT).abs() < 0.01);
+        assert!((factor(10_000, |_| 0).unwrap().ln() - MACHINE_ERROR).abs() < 0.01);
     }
 }

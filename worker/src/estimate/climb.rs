@@ -15,15 +15,17 @@ pub(super) fn boards_up_to(size: BoardSize) -> impl DoubleEndedIterator<Item = B
     (first..size.get() + 1).step_by(2).flat_map(BoardSize::new)
 }
 
-/// The cost of a board of side `n` over that of the one before, on average over odd and even.
+/// The cost of a board of side `n` over that of the board of side `n - 2`.
 ///
 /// It is fitted to the table of `docs/performance.md`, and for prefixes to the number of solutions. It rises with N, so
 /// the growth between boards that are quick to time would be far too low for the others.
 fn growth(method: Method, n: u32) -> f64 {
-    match method {
-        Method::Colour => (f64::from(n) - 2.0) / 4.0,
-        Method::Prefix => 0.37 * f64::from(n),
-    }
+    let each_step = match method {
+        Method::Colour if n.is_multiple_of(2) => (f64::from(n) - 2.5) / 4.0,
+        Method::Colour => (f64::from(n) - 4.0) / 4.0,
+        Method::Prefix => 0.36 * f64::from(n),
+    };
+    each_step * each_step
 }
 
 /// A board and what it costs.
@@ -31,13 +33,13 @@ fn growth(method: Method, n: u32) -> f64 {
 pub(super) struct Timed(pub(super) BoardSize, pub(super) Estimate);
 
 impl Timed {
-    /// What that says of a board of `size`, which is no smaller.
+    /// What that says of a board of `size`, which is no smaller and has the same parity.
     pub(super) fn extrapolate(self, method: Method, size: BoardSize) -> Estimate {
         let Self(timed, estimate) = self;
-        let steps = timed.get() + 1..=size.get();
+        let (steps, boards) = (size.get() - timed.get(), (timed.get() + 2..=size.get()).step_by(2));
         Estimate {
-            error_factor: estimate.error_factor.ln().hypot(GROWTH_ERROR * steps.clone().count() as f64).exp(),
-            cpu_seconds: estimate.cpu_seconds * steps.map(|n| growth(method, n)).product::<f64>(),
+            error_factor: estimate.error_factor.ln().hypot(GROWTH_ERROR * f64::from(steps)).exp(),
+            cpu_seconds: estimate.cpu_seconds * boards.map(|n| growth(method, n)).product::<f64>(),
             basis: Basis::Extrapolated(timed),
         }
     }

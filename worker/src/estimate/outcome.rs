@@ -1,6 +1,10 @@
 //! What an estimate says.
 
-use nqueens_common::{BoardSize, KernelName, MACHINE_DRIFT};
+use nqueens_common::{BoardSize, KernelName};
+
+/// How far a machine's speed over a whole count may differ from that in a sample. It is more than a running count's
+/// forecast allows for, as that follows the present speed.
+const DRIFT: f64 = 0.25;
 
 /// The CPU time of a count.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +20,7 @@ pub struct Estimate {
 impl Estimate {
     /// The error factor, widened by how far the time of the same work differs from run to run.
     pub fn error_factor_with_drift(self) -> f64 {
-        self.error_factor.ln().hypot(MACHINE_DRIFT).exp()
+        self.error_factor.ln().hypot(DRIFT).exp()
     }
 }
 
