@@ -121,6 +121,11 @@ impl Tally {
         self.verdicts.counted().map(|(unit, results)| (unit, self.verdicts.judge(unit, results, &self.blame)))
     }
 
+    /// Each unit whose results agree on a count, in order.
+    pub fn counts(&self) -> impl Iterator<Item = (UnitId, Count)> {
+        self.verdicts().filter_map(|(unit, verdict)| Some((unit, verdict.count()?)))
+    }
+
     /// The sum of the units, if every one of them is settled: results and empty blocks then tile the plan exactly.
     pub fn total(&self) -> Option<Count> {
         let settled = |unit| match self.verdict(unit) {

@@ -85,10 +85,10 @@ impl Audit {
             self.findings.add(Kind::File, format!("{}: {}", path.display(), failure.fact));
         }
         // Each slice numbers its units in its own order, so they are matched by their ranges.
-        let mut by_start: Vec<_> = ours.counts().map(|(unit, _)| (our_layout.range(unit).start, unit)).collect();
+        let mut by_start: Vec<_> = ours.tally.counts().map(|(unit, _)| (our_layout.range(unit).start, unit)).collect();
         by_start.sort_unstable();
         let mut comparison = Comparison { subject, by: By::Unit, ..Comparison::default() };
-        for (their_unit, their_count) in theirs.counts() {
+        for (their_unit, their_count) in theirs.tally.counts() {
             let range = their_layout.range(their_unit);
             let place = by_start.binary_search_by_key(&range.start, |&(start, _)| start).ok();
             let Some(unit) = place.map(|place| by_start[place].1).filter(|&unit| our_layout.range(unit) == range)

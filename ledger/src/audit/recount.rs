@@ -53,7 +53,7 @@ impl Audit {
             }
         };
         match &mut self.counts {
-            Counts::Units(run) => run.counts().for_each(|(unit, _)| offer(unit)),
+            Counts::Units(run) => run.tally.counts().for_each(|(unit, _)| offer(unit)),
             Counts::RowSets(file) => {
                 file.counts().for_each(|(rows, _)| offer(UnitId(rows.into())));
                 file.keep_only(lowest.iter().map(|(_, unit)| unit.0 as u32).collect());

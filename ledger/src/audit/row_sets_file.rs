@@ -9,12 +9,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use nqueens_common::{BoardSize, Count, Method, Plan, RowSet};
 use nqueens_tally::{Check, Mark};
-use tracing::info;
 
 use super::findings::{FAULTY_ROWS, Findings, Kind, NAMED};
 use super::numbers::{KEEP_DIGITS, Notation, quote};
 use super::row::Split;
-use super::sheet::{Entry, ROWS_PER_LOG_LINE, entries};
+use super::sheet::{Entry, entries, with_progress};
 
 const COLUMNS: [&str; 5] = ["rowset_hex", "count", "n", "weight", "even_leaves"];
 
@@ -47,14 +46,11 @@ impl RowSetsFile {
         let (plan, row_sets) = (Plan::whole(size, Method::Colour), RowSet::all(size));
         let counts = vec![0; row_sets.len()];
         let mut file = Self { plan, row_sets, counts, present: 0, repeats: 0, has_leaves: false, notation };
-        for (entry, rows) in [Ok(first)].into_iter().chain(entries).zip(1u64..) {
+        for entry in with_progress(path, [Ok(first)].into_iter().chain(entries)) {
             let entry = entry?;
             if let Some(fault) = file.add(&entry)? {
                 let (path, line, rows) = (path.display(), entry.line, quote(entry.texts()[0]));
                 findings.add_to_series(Kind::File, format_args!("{path}, line {line}: row set {rows} {fault}"));
-            }
-            if rows % ROWS_PER_LOG_LINE == 0 {
-                info!("read {} million rows of {}", rows / 1_000_000, path.display());
             }
         }
         Ok(file)

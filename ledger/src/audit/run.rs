@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use nqueens_common::{Count, UnitId, WorkerId};
+use nqueens_common::{UnitId, WorkerId};
 use nqueens_tally::Tally;
 
 /// Stands in for the worker of a row that names none.
@@ -20,11 +20,6 @@ pub(super) struct Run {
 impl Run {
     pub(super) fn new(tally: Tally) -> Self {
         Self { tally, further_workers: BTreeSet::new() }
-    }
-
-    /// Each unit whose results agree on a count, in order.
-    pub(super) fn counts(&self) -> impl Iterator<Item = (UnitId, Count)> {
-        self.tally.verdicts().filter_map(|(unit, verdict)| Some((unit, verdict.count()?)))
     }
 
     /// All who are known to have counted `unit`.

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use nqueens_common::CHUNKS;
 use serde_json::value::RawValue;
-use tracing::warn;
+use tracing::{info, warn};
 
 use super::row::{Row, Split, rows};
 
-pub(super) const ROWS_PER_LOG_LINE: u64 = 2_000_000;
+const ROWS_PER_LOG_LINE: u64 = 2_000_000;
 /// The header of a table of units has to be within so many bytes of the start.
 const HEAD_BYTES: u64 = 64 << 10;
 /// The limits of a file of chunk sums, which is kept in memory: a kilobyte and 64 rows for each chunk.
@@ -112,6 +112,16 @@ pub(super) fn entries<const WIDTH: usize>(
         Ok(None)
     };
     rows(text, split).filter_map(move |row| entry(row).transpose())
+}
+
+/// Passes on the `rows` of the table at `path`, and logs how far a long one has been read.
+pub(super) fn with_progress<T>(path: &Path, rows: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    rows.zip(1u64..).map(move |(row, read)| {
+        if read % ROWS_PER_LOG_LINE == 0 {
+            info!("read {} million rows of {}", read / 1_000_000, path.display());
+        }
+        row
+    })
 }
 
 /// Whether `row` is as pnqueens writes them, such as `8,0000000f,4,0`.

@@ -9,14 +9,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use nqueens_common::{Count, KernelName, Layout, Report, RunId, UnitId, WorkerId};
 use nqueens_tally::{Record, Tally};
-use tracing::info;
 
 use super::findings::{Findings, Kind, NAMED};
 use super::numbers::{self, KEEP_DIGITS, Notation, quote};
 use super::plan_text;
 use super::row::Split;
 use super::run::{Run, UNKNOWN_WORKER};
-use super::sheet::{Entry, ROWS_PER_LOG_LINE, entries};
+use super::sheet::{Entry, entries, with_progress};
 use crate::export::unit_row::checksum;
 
 const COLUMNS: [&str; 12] = [
@@ -76,11 +75,8 @@ impl<'a> UnitsFile<'a> {
             notation: Notation::default(),
             long_counts: [0; 2],
         };
-        for (entry, rows) in [Ok(first)].into_iter().chain(entries).zip(1u64..) {
+        for entry in with_progress(path, [Ok(first)].into_iter().chain(entries)) {
             file.add(&entry?, findings)?;
-            if rows % ROWS_PER_LOG_LINE == 0 {
-                info!("read {} million rows of {}", rows / 1_000_000, path.display());
-            }
         }
         if file.long_counts[0] == 0 && file.long_counts[1] >= SUSPICIOUS_ZEROS {
             bail!("its long counts have been rounded to 15 digits, {KEEP_DIGITS}");

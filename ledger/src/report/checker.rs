@@ -20,9 +20,8 @@ impl Checker {
     /// `None` if no row has a count, or if the rows are of prefixes, which it knows nothing of.
     pub(super) fn of(tally: &Tally) -> Option<Self> {
         let (layout, plan) = (tally.layout(), tally.layout().plan());
-        let counts = || tally.verdicts().filter_map(|(unit, verdict)| Some((unit, verdict.count()?)));
         // A row with a small count is quick, and one with none would show little.
-        let (unit, count) = counts().take(16).min_by_key(|&(_, count)| (count == 0, count))?;
+        let (unit, count) = tally.counts().take(16).min_by_key(|&(_, count)| (count == 0, count))?;
         let has_rings = plan.units_version() == UnitsVersion::Rings;
         // Its time over the solver's, which `docs/records.md` has measured.
         let slowdown = match (plan.size().get() % 2, has_rings) {

@@ -55,7 +55,7 @@ mod tests {
         for _ in 0..200 {
             rng.shuffle(&mut units);
             let estimate = Costs { seconds: units[..100].to_vec(), are_guesses: false }.estimate(5000);
-            assert!(estimate.error_factor < 2.2, "{estimate:?}");
+            assert!(estimate.error_factor < 2.0, "{estimate:?}");
             misses += u32::from((estimate.cpu_seconds / total).ln().abs() > estimate.error_factor.ln());
         }
         assert!(misses <= 4, "{misses}");

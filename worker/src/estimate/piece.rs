@@ -7,7 +7,7 @@ use nqueens_common::{Layout, Method, Ring, Task, UnitId, UnitsVersion, Work};
 
 /// From this N on, row sets share next to no lists, and nor do the steps of a ring. So each can be timed by itself.
 const FIRST_BOARD_OF_LONE_PIECES: u32 = 26;
-/// The pieces of so many units stand for those of all, to about 2%.
+/// The pieces of so many units stand for those of all, to a few percent.
 const LISTED_UNITS: usize = 4096;
 
 /// Part of a unit. On average, its cost times `weight` is the unit's.
