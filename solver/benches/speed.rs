@@ -8,15 +8,25 @@
 //! | --- | --- | --- |
 //! | `kernels` | both methods on each kernel, beside a textbook backtracker | 16 |
 //! | `boards` | whole boards by the colour method, in their default units | 16 to 20 |
-//! | `ranges` | ranges of row sets at seeded random places | 22 to 28 |
+//! | `row-sets` | seeded random row sets, one at a time | 24 to 28 |
+//! | `steps` | seeded random steps of rings, one at a time | 28 |
 //! | `hours` | the cost of a whole count in plain units and by rings, from a paired sample | 18 to 28 |
 //! | `threads` | two threads against one, in wall time | 20 |
 //!
-//! With no part, it runs them all, which takes about 20 minutes. `SECONDS_EACH` sets how long `hours` samples a board.
+//! With no part, it runs them all, which takes about 20 minutes. Variables set the rest:
+//!
+//! | variable | sets | default |
+//! | --- | --- | --- |
+//! | `SECONDS_EACH` | how long `hours` samples a board | 60 |
+//! | `DRAWS` | how many row sets or steps are timed on a board | 20 |
+//! | `QUEENS` | how many queens one of their colours has at least | 0 |
+//! | `SEED` | which work is drawn | 0 |
+//! | `KERNEL` | the kernel, where a part does not try each | the best |
 
 use std::hint::black_box;
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
+use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -26,10 +36,11 @@ use nqueens_solver::{BoardSize, Count, Counter, Kernel, Method, Task, UnitsVersi
 
 type Part = (&'static str, fn(&[BoardSize]), RangeInclusive<u32>);
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     ("kernels", kernels, 16..=16),
     ("boards", boards, 16..=20),
-    ("ranges", ranges, 22..=28),
+    ("row-sets", row_sets, 24..=28),
+    ("steps", steps, 28..=28),
     ("hours", hours, 18..=28),
     ("threads", threads, 20..=20),
 ];
@@ -47,11 +58,11 @@ fn main() -> ExitCode {
     let parts: Vec<_> = PARTS.iter().filter(|(name, ..)| arguments.first().is_none_or(|part| part == name)).collect();
     let sizes: Result<Vec<BoardSize>, _> = arguments.iter().skip(1).map(|n| n.parse()).collect();
     let (false, Ok(sizes)) = (parts.is_empty(), sizes) else {
-        eprintln!("usage: speed [kernels|boards|ranges|hours|threads [N...]], with each N from 0 to 32");
+        eprintln!("usage: speed [kernels|boards|row-sets|steps|hours|threads [N...]], with each N from 0 to 32");
         return ExitCode::from(2);
     };
     for (name, run, default) in parts {
-        println!("\n{name} (best kernel: {})", Kernel::best().name());
+        println!("\n{name} (kernel: {})", kernel().name());
         let default: Vec<_> = default.clone().map(|n| BoardSize::new(n).expect("the defaults are valid")).collect();
         run(if sizes.is_empty() { &default } else { &sizes });
     }
@@ -95,26 +106,55 @@ fn boards(sizes: &[BoardSize]) {
     }
 }
 
-fn ranges(sizes: &[BoardSize]) {
-    let mut sum = 0.0;
+fn row_sets(sizes: &[BoardSize]) {
+    time_each(sizes, UnitsVersion::Plain, |ring, step| {
+        single(ring.size(), UnitsVersion::Plain, row_set(ring, step)).into()
+    });
+}
+
+fn steps(sizes: &[BoardSize]) {
+    time_each(sizes, UnitsVersion::Rings, Work::Step);
+}
+
+/// Prints the time of the work for each of some random windows, so that two builds can be compared line by line.
+fn time_each(sizes: &[BoardSize], units: UnitsVersion, work_for: fn(Ring, usize) -> Work) {
+    let (draws, queens): (usize, u32) = (variable("DRAWS").unwrap_or(20), variable("QUEENS").unwrap_or(0));
     for &size in sizes {
-        // Each takes a second or so.
-        let width = 1u64 << (2 * 27u32.saturating_sub(size.get())).min(10);
-        let mut random = fastrand::Rng::with_seed(size.get().into());
-        let any = std::iter::repeat_with(|| random.u32(..) & size.mask());
-        for rows in any.filter(|&rows| RowSet::new(size, rows).weight() > 0).take(4) {
-            let start = u64::from(rows) / width * width;
-            let task = Task::RowSets(size, start..start + width);
-            let (count, seconds) = time(|| count(&mut counter(size, UnitsVersion::Plain), &task));
-            println!("N = {size}  {start:#10x} and on  {count:>20} {seconds:9.3} s");
+        let is_crowded = |rows: u32| rows.count_ones().max(size.get() - rows.count_ones()) >= queens;
+        let windows: Vec<_> = windows(size).filter(|(ring, _)| is_crowded(ring.leader())).take(draws).collect();
+        let mut counter = counter(size, units);
+        let mut run =
+            |&(ring, step)| time(|| counter.perform(&work_for(ring, step), &NEVER).expect("nothing sets the flag"));
+        // A worker touches its memory for the first time only once, so the first few are also done beforehand.
+        windows.iter().take(draws / 8).for_each(|window| _ = run(window));
+        let mut sum = 0.0;
+        for window @ (ring, step) in &windows {
+            let (count, seconds) = run(window);
+            println!("N = {size}  {:#10x} step {step:2}  {count:>20} {seconds:9.4} s", ring.leader());
             sum += seconds;
         }
+        println!("N = {size}  sum {sum:.3} s");
     }
-    println!("sum {sum:.3} s");
+}
+
+/// Random steps of rings, each as likely as any other. Each row set with weight is the window of one of them.
+fn windows(size: BoardSize) -> impl Iterator<Item = (Ring, usize)> {
+    let mut random = fastrand::Rng::with_seed(u64::from(size.get()) + 100 * variable("SEED").unwrap_or(0));
+    let draws = std::iter::repeat_with(move || (random.u32(..) & size.mask(), random.usize(..size.get() as usize)));
+    draws.filter_map(move |(leader, step)| {
+        Some((Ring::led_by(size, leader).filter(|ring| step < ring.windows().len())?, step))
+    })
+}
+
+/// The reflection of a window that has weight.
+fn row_set(ring: Ring, step: usize) -> u32 {
+    let (size, rows) = (ring.size(), ring.windows()[step].0);
+    let swap = if size.get().is_multiple_of(2) { size.mask() } else { 0 };
+    rows.min(rows ^ swap).min(size.mirror(rows)).min(size.mirror(rows) ^ swap)
 }
 
 fn hours(sizes: &[BoardSize]) {
-    let budget = std::env::var("SECONDS_EACH").map_or(60.0, |seconds| seconds.parse().expect("it is a number"));
+    let budget = variable("SECONDS_EACH").unwrap_or(60.0);
     for &size in sizes {
         let mut sample = if size.get() <= LARGEST_BOARD_OF_QUICK_UNITS { by_units(size) } else { by_windows(size) };
         let (mut plain, mut rings, start) = (Vec::new(), Vec::new(), ThreadTime::now());
@@ -151,27 +191,23 @@ fn by_units(size: BoardSize) -> Sample {
     Box::new(plain.map(Some).zip(rings))
 }
 
-/// Each row set with weight is one window of one ring. This times a random one both ways.
+/// Times random windows both ways.
 fn by_windows(size: BoardSize) -> Sample {
     let all = RowSet::all(size).len() as f64;
     let [mut by_row_sets, mut by_rings] = UnitsVersion::ALL.map(|units| counter(size, units));
-    let mut random = fastrand::Rng::with_seed(size.get().into());
-    let draws = std::iter::repeat_with(move || (random.u32(..) & size.mask(), random.usize(..size.get() as usize)));
     // From N = 30 on, time is short, and goes to the rings once their gain is known.
     let mut pairs = 0..if size.get() < 30 { usize::MAX } else { 20 };
-    Box::new(draws.filter_map(move |(leader, step)| {
-        let ring = Ring::led_by(size, leader)?;
-        let (windows, swap) = (ring.windows(), if size.get().is_multiple_of(2) { size.mask() } else { 0 });
-        let rows = windows.get(step)?.0;
-        let least = [rows, size.mirror(rows)].map(|rows| rows.min(rows ^ swap)).into_iter().min()?;
-        let plain = pairs.next().map(|_| time(|| count(&mut by_row_sets, &single(size, UnitsVersion::Plain, least))).1);
+    Box::new(windows(size).map(move |(ring, step)| {
+        let [row_set, whole_ring] = [(UnitsVersion::Plain, row_set(ring, step)), (UnitsVersion::Rings, ring.leader())]
+            .map(|(units, rows)| single(size, units, rows));
+        let plain = pairs.next().map(|_| time(|| count(&mut by_row_sets, &row_set)).1);
         let step = match size.get() {
             ..=LARGEST_BOARD_OF_QUICK_RINGS => {
-                time(|| count(&mut by_rings, &single(size, UnitsVersion::Rings, leader))).1 / windows.len() as f64
+                time(|| count(&mut by_rings, &whole_ring)).1 / ring.windows().len() as f64
             }
             _ => time(|| by_rings.perform(&Work::Step(ring, step), &NEVER).expect("nothing sets the flag")).1,
         };
-        Some((plain.map(|plain| all * plain), all * step))
+        (plain.map(|plain| all * plain), all * step)
     }))
 }
 
@@ -179,7 +215,7 @@ fn threads(sizes: &[BoardSize]) {
     for &size in sizes {
         let [one, two] = [1, 2].map(|threads: usize| {
             let (threads, start) = (threads.try_into().expect("there is a thread"), Instant::now());
-            let total = count_parallel_with(size, Method::Colour, Kernel::best(), threads, &NEVER, |_| {});
+            let total = count_parallel_with(size, Method::Colour, kernel(), threads, &NEVER, |_| {});
             check(size, total.expect("nothing sets the flag"));
             start.elapsed().as_secs_f64()
         });
@@ -196,8 +232,16 @@ fn whole(size: BoardSize, units: UnitsVersion) -> Plan {
     Plan::whole(size, Method::Colour).with_units_version(units).expect("the colour method has both")
 }
 
+fn variable<T: FromStr>(name: &str) -> Option<T> {
+    std::env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} cannot be {text}")))
+}
+
+fn kernel() -> Kernel {
+    variable("KERNEL").map_or(Kernel::best(), |name| Kernel::new(name).expect("this CPU has the kernel"))
+}
+
 fn counter(size: BoardSize, units: UnitsVersion) -> Counter {
-    Counter::new(Kernel::best(), Counter::wanted_memory(&whole(size, units)))
+    Counter::new(kernel(), Counter::wanted_memory(&whole(size, units)))
 }
 
 fn count(counter: &mut Counter, task: &Task) -> Count {

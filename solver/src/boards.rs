@@ -144,7 +144,7 @@ mod tests {
     /// Boards that are valid, strictly ascending and as many as the published total are every solution, once.
     #[test]
     fn every_kernel_lists_every_solution_in_order() {
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             for n in 0..=13 {
                 let boards: Vec<_> = Boards::new(kernel, size(n), Selection::All).collect();
                 assert_eq!(Some(boards.len() as Count), published::total(size(n)), "{kernel:?}, N = {n}");

@@ -4,7 +4,11 @@ use nqueens_common::KernelName;
 
 /// An instruction set that this CPU has. Holding one is the proof, which is what makes counting safe to call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernel(KernelName);
+pub struct Kernel {
+    name: KernelName,
+    /// Whether it is the variant of AVX-512 for newer CPUs.
+    vbmi: bool,
+}
 
 /// The CPU lacks the instructions of the kernel that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,11 +17,15 @@ pub struct MissingKernel(KernelName);
 
 impl Kernel {
     /// The kernel that every CPU has.
-    pub const PORTABLE: Self = Self(KernelName::Portable);
+    pub const PORTABLE: Self = Self { name: KernelName::Portable, vbmi: false };
 
     /// Checks that this CPU can run the kernel called `name`.
     pub fn new(name: KernelName) -> Result<Self, MissingKernel> {
-        is_supported(name).then_some(Self(name)).ok_or(MissingKernel(name))
+        let vbmi = std::cfg_select! {
+            target_arch = "x86_64" => name == KernelName::Avx512 && is_x86_feature_detected!("avx512vbmi"),
+            _ => false,
+        };
+        is_supported(name).then_some(Self { name, vbmi }).ok_or(MissingKernel(name))
     }
 
     /// The kernels that this CPU can run, fastest first.
@@ -32,7 +40,19 @@ impl Kernel {
 
     /// Which instruction set this is.
     pub fn name(self) -> KernelName {
-        self.0
+        self.name
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn has_vbmi(self) -> bool {
+        self.vbmi
+    }
+
+    /// The available kernels, each in every variant that this CPU can run.
+    #[cfg(test)]
+    pub(crate) fn variants() -> impl Iterator<Item = Self> {
+        let older = Self::available().filter(|kernel| kernel.vbmi).map(|kernel| Self { vbmi: false, ..kernel });
+        Self::available().chain(older)
     }
 }
 

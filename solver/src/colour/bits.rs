@@ -1,13 +1,15 @@
 //! Sets of 512 bits, in memory and in as many registers as that takes.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::simd::ops::{Register, Simd};
 
 /// The 32-bit words of a cache line.
 pub(super) const WORDS: usize = 16;
 
 /// 512 bits in memory.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Line(pub(super) [u32; WORDS]);
 
 impl Line {
@@ -15,6 +17,16 @@ impl Line {
     pub(super) fn count_ones(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
+}
+
+#[inline(always)]
+pub(super) fn words_of(lines: &[Line]) -> &[u32] {
+    bytemuck::cast_slice(lines)
+}
+
+#[inline(always)]
+pub(super) fn words_of_mut(lines: &mut [Line]) -> &mut [u32] {
+    bytemuck::cast_slice_mut(lines)
 }
 
 /// 512 bits in registers. Wide instruction sets need fewer than four, and the compiler drops the unused ones.
@@ -105,6 +117,18 @@ impl<S: Simd> Bits<S> {
         }
         zero ^ 0xffff
     }
+}
+
+/// A mask of the lanes in which two sets of 64 bits, each as its low and its high word, have none in common.
+#[inline(always)]
+pub(super) fn apart<R: Register>(one: [R; 2], other: [R; 2]) -> u32 {
+    one[0].and(other[0]).or(one[1].and(other[1])).zero_lanes()
+}
+
+/// A mask of the first `count` lanes, or of all.
+#[inline(always)]
+pub(super) fn first_lanes<S: Simd>(count: usize) -> u32 {
+    (1 << count.min(S::LANES)) - 1
 }
 
 /// The positions of the set bits, lowest first: 0b1010 gives 1 and 3.

@@ -4,11 +4,10 @@ use nqueens_common::{BoardSize, UnitsVersion};
 
 use super::cells::quarter::Parity;
 use super::cells::table::BAND;
-use super::joins::joiner::Joiner;
 
-/// The bytes for all that does not grow with the budget: column sets, stems, decoders, look-up tables and byte cells.
-const OVERHEAD: usize = 6 << 20;
-/// The smallest budget. It leaves 10 MiB for tiles and batches, which is enough for any N.
+/// The bytes for all that does not grow with the budget: column sets, heads and tails, look-up tables and byte cells.
+const OVERHEAD: usize = 8 << 20;
+/// The smallest budget. It leaves 8 MiB for tiles and batches, which is enough for any N.
 const MIN_MEMORY: usize = 16 << 20;
 
 /// Up to this N, lists stay cached for the whole run. On larger boards they do not all fit, and only neighbouring row
@@ -21,7 +20,9 @@ const MAX_CELLS: usize = 48 << 20;
 const MAX_FOLDED_CELLS: usize = 40 << 20;
 
 /// With the most cells, this keeps a thread within 1 GiB.
-const MAX_BATCH_WORDS: usize = 62 << 20;
+const MAX_LIST_BYTES: usize = 540 << 20;
+/// Lists have nodes, marks, schedules and pages to go with them, which take a byte for so many of their own.
+const LIST_BYTES_PER_EXTRA: usize = 16;
 
 /// Two bytes in each colour's table. Folding adds four to say where a copied count comes from, and up to three for the
 /// counts to copy.
@@ -29,13 +30,17 @@ fn bytes_per_cell(size: BoardSize, units: UnitsVersion) -> usize {
     if units.folds(size) { 11 } else { 4 }
 }
 
+fn with_extras(list_bytes: usize) -> usize {
+    list_bytes + list_bytes / LIST_BYTES_PER_EXTRA
+}
+
 /// How much is worked on at a time. Any sizes give the same counts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Budget {
     /// The most cells in a table: at least [`BAND`].
     pub(super) cells: usize,
-    /// The most words in a batch of one quarter's codes: at least 2.
-    pub(super) batch_words: usize,
+    /// The memory for the lists of a join: at least 256. Longer lists come in batches.
+    pub(super) list_bytes: usize,
     /// The memory for lists that are kept from one row set to another.
     pub(super) cache_bytes: usize,
 }
@@ -46,8 +51,8 @@ impl Budget {
         let width = Parity::Even.column_count(size);
         // The most sets on a side of a table: `width` choose `width / 2`.
         let sets = (0..width / 2).fold(1, |sets, chosen| sets * (width - chosen) / (chosen + 1));
-        // Lists grow about fourfold with each column. A longer one than fits comes in several batches.
-        let batch_words = (1 << ((2 * width).max(14) - 2)).min(MAX_BATCH_WORDS);
+        // Lists grow about fourfold with each column.
+        let list_bytes = (4u64 << (2 * width).max(14)).min(MAX_LIST_BYTES as u64) as usize;
         // Enough for a whole run's lists up to N = 20, and above that for a unit's, or for those of a ring's window. On
         // larger boards listing is too small a share of the time for a cache to help, and an odd board's rings are too
         // short.
@@ -59,7 +64,7 @@ impl Budget {
             _ => 0,
         };
         let max_cells = if units.folds(size) { MAX_FOLDED_CELLS } else { MAX_CELLS };
-        Self { cells: (sets * sets.next_multiple_of(BAND)).min(max_cells), batch_words, cache_bytes }
+        Self { cells: (sets * sets.next_multiple_of(BAND)).min(max_cells), list_bytes, cache_bytes }
     }
 
     /// The best use of `memory` bytes, or of [`least_memory`] if that is more.
@@ -69,12 +74,12 @@ impl Budget {
         if memory >= wanted_memory(size, units) {
             return wanted;
         }
-        // The tables get up to a quarter. Batches come next and the cache last, since a count can do without it.
+        // The tables get up to a quarter. Lists come next and the cache last, since a count can do without it.
         let mut free = memory - OVERHEAD;
         let cells = wanted.cells.min(free / 4 / bytes_per_cell);
         free -= cells * bytes_per_cell;
-        let batch_words = wanted.batch_words.min(Joiner::batch_words(free));
-        Self { cells, batch_words, cache_bytes: wanted.cache_bytes.min(free - Joiner::bytes(batch_words)) }
+        let list_bytes = wanted.list_bytes.min(free / (LIST_BYTES_PER_EXTRA + 1) * LIST_BYTES_PER_EXTRA);
+        Self { cells, list_bytes, cache_bytes: wanted.cache_bytes.min(free - with_extras(list_bytes)) }
     }
 
     /// How many of the `sliced` and `streamed` sets to put in a tile. Tiles are few, equal and nearly square, because
@@ -94,6 +99,6 @@ pub(crate) fn least_memory(size: BoardSize) -> usize {
 
 /// The bytes beyond which a counter gets no faster.
 pub(crate) fn wanted_memory(size: BoardSize, units: UnitsVersion) -> usize {
-    let Budget { cells, batch_words, cache_bytes } = Budget::wanted(size, units);
-    OVERHEAD + cells * bytes_per_cell(size, units) + Joiner::bytes(batch_words) + cache_bytes
+    let Budget { cells, list_bytes, cache_bytes } = Budget::wanted(size, units);
+    OVERHEAD + cells * bytes_per_cell(size, units) + with_extras(list_bytes) + cache_bytes
 }

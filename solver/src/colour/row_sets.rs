@@ -13,7 +13,7 @@ use super::cells::table::Table;
 use super::cells::tile::Tile;
 use super::cells::weights::Weights;
 use super::checksum::Sealed;
-use super::joins::joiner::{Join, Joiner, faster_join};
+use super::joins::joiner::Joiner;
 use super::spot_check::SpotChecker;
 use crate::cancel::check_cancel;
 use crate::error::CountError;
@@ -26,8 +26,6 @@ pub(crate) struct RowSetCounter {
     size: BoardSize,
     kernel: Kernel,
     budget: Budget,
-    /// Tests replace it, to force one join.
-    pub(super) choose_join: fn(BoardSize, u32) -> Join,
     pub(super) column_sets: Sealed<ColumnSets>,
     pub(super) joiner: Joiner,
     tables: [Table; 2],
@@ -47,9 +45,8 @@ impl RowSetCounter {
             size,
             kernel,
             budget,
-            choose_join: faster_join,
             column_sets: Sealed::new(ColumnSets::new(size)),
-            joiner: Joiner::new(budget.batch_words, budget.cache_bytes),
+            joiner: Joiner::new(size, budget),
             tables: [(); 2].map(|()| Table::with_capacity(budget.cells)),
             spot_checker: SpotChecker::new(kernel, UnitsVersion::Plain),
             #[cfg(test)]
@@ -108,8 +105,7 @@ impl RowSetCounter {
                 let tile = Tile { size, colour: Parity::Even, rows, sliced, streamed };
                 let start = Instant::now();
                 for (colour, table) in [Parity::Even, Parity::Odd].into_iter().zip(&mut self.tables) {
-                    let join = (self.choose_join)(size, tile.rows(colour));
-                    self.joiner.fill_table(simd, join, &tile.sides(colour), reuse, table, cancel)?;
+                    self.joiner.fill_table(simd, &tile.sides(colour), reuse, table, cancel)?;
                 }
                 #[cfg(test)]
                 (self.planted_bug)(&mut self.tables);

@@ -56,7 +56,7 @@ fn rich_counter(kernel: Kernel) -> Counter {
 
 fn assert_kernels_agree_with_oracle(n: u32, prefixes: &[Prefix]) {
     let expected = prefixes.iter().map(|&prefix| oracle(n, prefix, &mut Vec::new())).sum();
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         let count = rich_counter(kernel).try_count(&Task::Prefixes(size(n), prefixes.to_vec()), &NEVER);
         assert_eq!(count, Ok(expected), "{kernel:?}, N = {n}: {prefixes:x?}");
     }
@@ -106,7 +106,7 @@ proptest! {
 
 #[test]
 fn totals_with_every_number_of_prefix_rows() {
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         for n in 0..=12 {
             for rows in 0..=8 {
                 let total = count_plan(kernel, PlanOptions { n, prefix_rows: Some(rows), ..PlanOptions::default() });
@@ -131,7 +131,7 @@ fn slices_of_every_board_with_every_number_of_prefix_rows() {
             }
         }
         let expected = oracle(n, prefix, &mut Vec::new());
-        for (kernel, rows) in Kernel::available().flat_map(|kernel| (0..=8).map(move |rows| (kernel, rows))) {
+        for (kernel, rows) in Kernel::variants().flat_map(|kernel| (0..=8).map(move |rows| (kernel, rows))) {
             let options =
                 PlanOptions { n, first_rows: first_rows.clone(), prefix_rows: Some(rows), ..PlanOptions::default() };
             assert_eq!(count_plan(kernel, options), expected, "{kernel:?}, N = {n}, K = {rows}: {first_rows:?}");
@@ -141,7 +141,7 @@ fn slices_of_every_board_with_every_number_of_prefix_rows() {
 
 #[test]
 fn solutions_by_first_column() {
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         for expected in BY_FIRST_COLUMN {
             let n = expected.len() as u32;
             let slice = |column| PlanOptions { n, first_rows: vec![column], ..PlanOptions::default() };
@@ -154,7 +154,7 @@ fn solutions_by_first_column() {
 #[test]
 fn more_prefixes_than_a_stack_holds() {
     let weight = u32::MAX;
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         let total = count(kernel, size(6), &[Prefix { weight, ..Prefix::EMPTY }; 5000], &NEVER);
         assert_eq!(total, Ok(4 * 5000 * Count::from(weight)));
     }
@@ -162,7 +162,7 @@ fn more_prefixes_than_a_stack_holds() {
 
 #[test]
 fn the_largest_board_can_be_cancelled() {
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         let cancel = AtomicBool::new(false);
         thread::scope(|scope| {
             let counting = scope.spawn(|| count(kernel, size(32), &[Prefix::EMPTY], &cancel));

@@ -14,6 +14,7 @@ impl Simd for Avx2 {
     type Register = Ymm;
 
     const LANES: usize = 8;
+    const LOOKUP_BITS: usize = 4;
 
     #[inline(always)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -48,9 +49,9 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn prefetch<T>(self, item: &T) {
-        // SAFETY: every x86-64 has the instruction, and it changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+    fn prefetch<T>(self, item: *const T) {
+        // SAFETY: every x86-64 has the instruction, and it changes nothing and never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(item.cast()) }
     }
 }
 
@@ -76,6 +77,8 @@ impl Register for Ymm {
         xor => _mm256_xor_si256,
         wrapping_add => _mm256_add_epi32,
         wrapping_sub => _mm256_sub_epi32,
+        wrapping_mul => _mm256_mullo_epi32,
+        look_up => _mm256_shuffle_epi8,
         min => _mm256_min_epu32,
         saturating_add_halves => _mm256_adds_epu16
     }
@@ -102,6 +105,25 @@ impl Register for Ymm {
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         unsafe { [Self(_mm256_unpacklo_epi8(self.0, other.0)), Self(_mm256_unpackhi_epi8(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn interleave_pieces(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)) })
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm256_castps_si256(_mm256_cvtepi32_ps(self.0)) })
+    }
+
+    #[inline(always)]
+    fn meeting_bytes(self, other: Self) -> u64 {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        let apart = unsafe { _mm256_movemask_epi8(_mm256_cmpeq_epi8(self.and(other).0, _mm256_setzero_si256())) };
+        (!apart as u32).into()
     }
 
     #[inline(always)]

@@ -1,19 +1,21 @@
-//! 512-bit registers. Counters are bit-sliced, so no vector popcount is needed and Skylake runs the same code.
+//! 512-bit registers. The kernel has two variants, with the same results: from Ice Lake and Zen 4 on, `VBMI` looks bytes
+//! up in a whole register. Skylake does without.
 
 use std::arch::x86_64::*;
 
 use super::ops::{Register, Simd, intrinsics};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Avx512(pub(super) ());
+pub(crate) struct Avx512<const VBMI: bool>(pub(super) ());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Zmm(__m512i);
+pub(crate) struct Zmm<const VBMI: bool>(__m512i);
 
-impl Simd for Avx512 {
-    type Register = Zmm;
+impl<const VBMI: bool> Simd for Avx512<VBMI> {
+    type Register = Zmm<VBMI>;
 
     const LANES: usize = 16;
+    const LOOKUP_BITS: usize = if VBMI { 6 } else { 4 };
 
     #[inline(always)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -21,35 +23,39 @@ impl Simd for Avx512 {
         fn enabled<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        // SAFETY: `self` came from a `Kernel`, which tested each of these features.
-        unsafe { enabled(work) }
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled_with_vbmi<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` came from a `Kernel`, which tested each of its variant's features.
+        unsafe { if VBMI { enabled_with_vbmi(work) } else { enabled(work) } }
     }
 
     #[inline(always)]
-    fn splat(self, word: u32) -> Zmm {
+    fn splat(self, word: u32) -> Zmm<VBMI> {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         Zmm(unsafe { _mm512_set1_epi32(word as i32) })
     }
 
     #[inline(always)]
-    fn load(self, words: &[u32]) -> Zmm {
+    fn load(self, words: &[u32]) -> Zmm<VBMI> {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
         Zmm(unsafe { _mm512_loadu_si512(words[..16].as_ptr().cast()) })
     }
 
     #[inline(always)]
-    fn members(self, lanes: u32) -> Zmm {
+    fn members(self, lanes: u32) -> Zmm<VBMI> {
         self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]).compress(lanes)
     }
 
     #[inline(always)]
-    fn prefetch<T>(self, item: &T) {
-        // SAFETY: every x86-64 has the instruction, and it changes nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast()) }
+    fn prefetch<T>(self, item: *const T) {
+        // SAFETY: every x86-64 has the instruction, and it changes nothing and never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(item.cast()) }
     }
 }
 
-impl Register for Zmm {
+impl<const VBMI: bool> Register for Zmm<VBMI> {
     #[inline(always)]
     fn store(self, words: &mut [u32]) {
         // SAFETY: the CPU has the instructions, and the slice is as long as the access.
@@ -76,6 +82,7 @@ impl Register for Zmm {
         xor => _mm512_xor_si512,
         wrapping_add => _mm512_add_epi32,
         wrapping_sub => _mm512_sub_epi32,
+        wrapping_mul => _mm512_mullo_epi32,
         min => _mm512_min_epu32,
         saturating_add_halves => _mm512_adds_epu16
     }
@@ -102,6 +109,33 @@ impl Register for Zmm {
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: a value of this type proves that the CPU has the instructions.
         unsafe { [Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe {
+            if VBMI { _mm512_permutexvar_epi8(indexes.0, self.0) } else { _mm512_shuffle_epi8(self.0, indexes.0) }
+        })
+    }
+
+    #[inline(always)]
+    fn interleave_pieces(self) -> Self {
+        let order = Avx512::<VBMI>(()).load(&[0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]);
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_permutexvar_epi32(order.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { _mm512_castps_si512(_mm512_cvtepi32_ps(self.0)) })
+    }
+
+    #[inline(always)]
+    fn meeting_bytes(self, other: Self) -> u64 {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe { _mm512_test_epi8_mask(self.0, other.0) }
     }
 
     #[inline(always)]

@@ -7,7 +7,9 @@ use crate::kernel::Kernel;
 /// The instruction set of a kernel, as a type.
 pub(crate) enum AnySimd {
     #[cfg(target_arch = "x86_64")]
-    Avx512(super::avx512::Avx512),
+    Avx512Vbmi(super::avx512::Avx512<true>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512<false>),
     #[cfg(target_arch = "x86_64")]
     Avx2(super::avx2::Avx2),
     #[cfg(target_arch = "aarch64")]
@@ -18,6 +20,8 @@ pub(crate) enum AnySimd {
 impl From<Kernel> for AnySimd {
     fn from(kernel: Kernel) -> Self {
         match kernel.name() {
+            #[cfg(target_arch = "x86_64")]
+            KernelName::Avx512 if kernel.has_vbmi() => Self::Avx512Vbmi(super::avx512::Avx512(())),
             #[cfg(target_arch = "x86_64")]
             KernelName::Avx512 => Self::Avx512(super::avx512::Avx512(())),
             #[cfg(target_arch = "x86_64")]
@@ -38,6 +42,8 @@ macro_rules! with_simd {
     ($kernel:expr, |$simd:ident| $work:expr) => {{
         use $crate::simd::dispatch::AnySimd;
         match AnySimd::from($kernel) {
+            #[cfg(target_arch = "x86_64")]
+            AnySimd::Avx512Vbmi($simd) => $work,
             #[cfg(target_arch = "x86_64")]
             AnySimd::Avx512($simd) => $work,
             #[cfg(target_arch = "x86_64")]

@@ -13,3 +13,5 @@ pub(crate) mod dispatch;
 mod neon;
 pub(crate) mod ops;
 mod portable;
+#[cfg(test)]
+mod tests;

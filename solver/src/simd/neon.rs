@@ -14,6 +14,7 @@ impl Simd for Neon {
     type Register = Quad;
 
     const LANES: usize = 4;
+    const LOOKUP_BITS: usize = 4;
 
     #[inline(always)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -65,6 +66,7 @@ impl Register for Quad {
         and_not => vbicq_u32,
         wrapping_add => vaddq_u32,
         wrapping_sub => vsubq_u32,
+        wrapping_mul => vmulq_u32,
         min => vminq_u32
     }
 
@@ -97,6 +99,33 @@ impl Register for Quad {
         }
     }
 
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(indexes.0))) })
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        Self(unsafe { vreinterpretq_u32_f32(vcvtq_f32_s32(vreinterpretq_s32_u32(self.0))) })
+    }
+
+    #[inline(always)]
+    fn meeting_bytes(self, other: Self) -> u64 {
+        // Give each byte that meets its bit's value. Three pairwise sums then add up each eight.
+        let bits = Neon(()).load(&[0x0804_0201, 0x8040_2010, 0x0804_0201, 0x8040_2010]);
+        // SAFETY: a value of this type proves that the CPU has the instructions.
+        unsafe {
+            let meeting = vtstq_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0));
+            let mut sums = vandq_u8(meeting, vreinterpretq_u8_u32(bits.0));
+            for _ in 0..3 {
+                sums = vpaddq_u8(sums, sums);
+            }
+            vgetq_lane_u16::<0>(vreinterpretq_u16_u8(sums)).into()
+        }
+    }
+
     /// The pairwise maximum folds four lanes into the low two, which are read as one 64-bit number.
     #[inline(always)]
     fn is_zero(self) -> bool {
@@ -125,9 +154,7 @@ impl Register for Quad {
             orders
         };
         debug_assert!(lanes < 16);
-        let order = Neon(()).load(&BYTE_ORDERS[lanes as usize % 16]);
-        // SAFETY: a value of this type proves that the CPU has the instructions.
-        Self(unsafe { vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(order.0))) })
+        self.look_up(Neon(()).load(&BYTE_ORDERS[lanes as usize % 16]))
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ pub(crate) trait Simd: Copy {
     const LANES: usize;
     /// The bytes of a register.
     const BYTES: usize = 4 * Self::LANES;
+    /// The bits of an index in [`Register::look_up`]: 4 or 6, or 1 if it is too slow to use.
+    const LOOKUP_BITS: usize;
 
     /// Runs `work` with the instruction set enabled. Mark the closure `#[inline(always)]`.
     fn enter<T>(self, work: impl FnOnce() -> T) -> T;
@@ -23,9 +25,9 @@ pub(crate) trait Simd: Copy {
     /// The positions of the set bits of `lanes`, one in each lane: 0b1010 gives 1, 3. The other lanes are unspecified.
     fn members(self, lanes: u32) -> Self::Register;
 
-    /// Starts to fetch `item` from memory, if the instruction set can do so without waiting for it.
+    /// Starts to fetch `item` from memory, if the instruction set can do so without waiting for it. Any address is safe.
     #[inline(always)]
-    fn prefetch<T>(self, _item: &T) {}
+    fn prefetch<T>(self, _item: *const T) {}
 }
 
 /// A vector of 32-bit lanes. Only a [`Simd`] makes one, so it too proves that the CPU has the instructions.
@@ -45,6 +47,7 @@ pub(crate) trait Register: Copy {
 
     fn wrapping_add(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
+    fn wrapping_mul(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
@@ -54,6 +57,22 @@ pub(crate) trait Register: Copy {
 
     /// Within each 128 bits, interleaves the bytes of the two registers: `[a0 b0 .. a7 b7]`, `[a8 b8 .. a15 b15]`.
     fn zip_bytes(self, other: Self) -> [Self; 2];
+
+    /// Replaces each byte of `indexes` with that byte of `self`. They are below 2 to the power of `LOOKUP_BITS`, and
+    /// `self` has to repeat with that period.
+    fn look_up(self, indexes: Self) -> Self;
+
+    /// Takes lane 0 of each 128 bits, then lane 1 of each, and so on: of eight lanes, 0, 4, 1, 5, 2, 6, 3, 7.
+    #[inline(always)]
+    fn interleave_pieces(self) -> Self {
+        self
+    }
+
+    /// The bits of each lane's value as an `f32`, where the lane is read as an `i32`.
+    fn to_float(self) -> Self;
+
+    /// A mask in which bit `i` is set if the two registers' bytes `i` have a bit in common.
+    fn meeting_bytes(self, other: Self) -> u64;
 
     fn is_zero(self) -> bool;
 

@@ -3,6 +3,8 @@
 use std::array;
 use std::mem::transmute;
 
+use bytemuck::cast;
+
 use super::ops::{Register, Simd, members_of_sets};
 
 #[derive(Clone, Copy)]
@@ -16,6 +18,7 @@ impl Simd for Portable {
     type Register = Words;
 
     const LANES: usize = 4;
+    const LOOKUP_BITS: usize = 1;
 
     #[inline(never)]
     fn enter<T>(self, work: impl FnOnce() -> T) -> T {
@@ -76,6 +79,7 @@ impl Register for Words {
         and_not => |a, b| a & !b,
         wrapping_add => u32::wrapping_add,
         wrapping_sub => u32::wrapping_sub,
+        wrapping_mul => u32::wrapping_mul,
         min => u32::min
     }
 
@@ -91,10 +95,8 @@ impl Register for Words {
 
     #[inline(always)]
     fn saturating_add_halves(self, other: Self) -> Self {
-        // SAFETY: the arrays have the same size, and any bits are valid in both.
-        let [a, b] = unsafe { transmute::<[[u32; 4]; 2], [[u16; 8]; 2]>([self.0, other.0]) };
-        // SAFETY: as above.
-        Self(unsafe { transmute::<[u16; 8], [u32; 4]>(array::from_fn(|half| a[half].saturating_add(b[half]))) })
+        let [a, b]: [[u16; 8]; 2] = cast([self.0, other.0]);
+        Self(cast::<[u16; 8], _>(array::from_fn(|half| a[half].saturating_add(b[half]))))
     }
 
     #[inline(always)]
@@ -120,6 +122,26 @@ impl Register for Words {
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        let (table, indexes): ([u8; 16], [u8; 16]) = (cast(self.0.map(u32::to_le)), cast(indexes.0));
+        Self(cast(indexes.map(|index| table[usize::from(index) % 16])))
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        self.combine(self, |word, _| (word as i32 as f32).to_bits())
+    }
+
+    #[inline(always)]
+    fn meeting_bytes(self, other: Self) -> u64 {
+        // Adding 0x7f carries any of a byte's low bits into its top one. The product then gathers the eight top bits.
+        const LOW: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let gather = |bytes: u64| ((((bytes & LOW) + LOW) | bytes) & !LOW).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+        let [low, high] = cast::<_, [u64; 2]>(self.and(other).0.map(u32::to_le)).map(u64::from_le);
+        gather(low) | gather(high) << 8
     }
 
     #[inline(always)]

@@ -22,14 +22,8 @@ pub(crate) fn least_spread(rows: u32) -> u32 {
     (4 * (k * needed(k)).saturating_sub(k_times_v(rows))).div_ceil(k.max(1)) as u32
 }
 
-/// How near a colour on `rows` comes to the bound, given columns of average spread. At 1 it is on the bound.
-pub(crate) fn crowding(size: BoardSize, rows: u32) -> f64 {
-    let (n, k) = (f64::from(size.get()), rows.count_ones().max(1) as usize);
-    needed(k) as f64 / (k_times_v(rows) as f64 / k as f64 + k as f64 * n * n / 12.0)
-}
-
 /// The right side of the bound.
-fn needed(queens: usize) -> usize {
+pub(crate) fn needed(queens: usize) -> usize {
     (queens.pow(3) - queens) / 3
 }
 

@@ -97,7 +97,7 @@ impl ColumnSets {
 
     /// The halves to count on, where the even queens stand on `rows`.
     ///
-    /// If reuse is likely and the bound rules out less than half of the cells, the bound is ignored and the number of
+    /// If reuse is likely and the bound leaves over a quarter of the cells, the bound is ignored and the number of
     /// halves is rounded up. That adds a few of weight 0, and lets many more row sets share a list.
     pub(crate) fn candidates(&self, rows: u32, weights: Weights, reuse: Reuse) -> Candidates {
         // An even queen's row and column have the same parity, so each half is as large as that half of `rows`.
@@ -116,7 +116,7 @@ impl ColumnSets {
             }
         }
         let sets = |halves: &[Half]| halves.iter().map(|half| half.set).collect();
-        if reuse == Reuse::Likely && 2 * allowed[0].len() * allowed[1].len() > weighted[0].len() * weighted[1].len() {
+        if reuse == Reuse::Likely && 4 * allowed[0].len() * allowed[1].len() > weighted[0].len() * weighted[1].len() {
             // Rounds up to a multiple of about an eighth of the halves, or of a band if that is less. So a quarter has
             // few different lists, and none is much longer than needed.
             let rounded = |at: usize| {

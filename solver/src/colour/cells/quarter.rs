@@ -80,6 +80,11 @@ impl Row {
         1 << rising | 1 << falling
     }
 
+    /// Its number on the board, plus a constant that is the same for all the rows of a colour.
+    pub(crate) fn height(self) -> i32 {
+        i32::from(self.rising) - i32::from(self.falling)
+    }
+
     /// The columns whose squares lie on one of `diagonals`. Bits above the quarter's last column mean nothing.
     ///
     /// Each shift brings the diagonal through column `j` down to bit `j`: with `rising` 3, diagonal 5 hits column 2.
@@ -103,8 +108,7 @@ impl Shape {
 
 /// The rows and columns that a quarter's queens stand on.
 pub(crate) struct Quarter {
-    /// Nearest their middle first: those rows have the longest diagonals, so they prune best. The order depends on
-    /// the shape alone, so a shifted quarter has the same codes.
+    /// From the top, so a shifted quarter has the same codes.
     rows: Vec<Row>,
     shape: Shape,
     parity: Parity,
@@ -118,11 +122,8 @@ impl Quarter {
         // A square has `colour` if its row's parity is `parity ^ colour`.
         let row_parity = PARITIES[first ^ colour as usize];
         let shape = Shape::new(rows, row_parity);
-        let mut rows: Vec<_> = ones(rows & row_parity.lines()).collect();
-        let twice_middle = rows.first().unwrap_or(&0) + rows.last().unwrap_or(&0);
-        rows.sort_by_key(|&row| (2 * row).abs_diff(twice_middle));
         let row = |row| Row { rising: ((row + first) / 2) as u8, falling: (32 + (first + n - 1 - row) / 2) as u8 };
-        Self { rows: rows.into_iter().map(row).collect(), shape, parity, columns: parity.all(size) }
+        Self { rows: ones(rows & row_parity.lines()).map(row).collect(), shape, parity, columns: parity.all(size) }
     }
 
     pub(crate) fn parity(&self) -> Parity {

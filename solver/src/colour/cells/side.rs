@@ -11,6 +11,10 @@ pub(crate) struct Side {
 }
 
 impl Side {
+    pub(crate) fn is_blank(&self, set: Columns) -> bool {
+        set == 0 && !self.quarter.rows().is_empty()
+    }
+
     /// Blanks the sets that are not `kept`. Removing them would move the cells of the others.
     pub(crate) fn blank_all_but(&mut self, kept: &[bool]) {
         self.sets.iter_mut().zip(kept).filter(|&(_, &kept)| !kept).for_each(|(set, _)| *set = 0);

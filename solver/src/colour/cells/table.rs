@@ -59,7 +59,7 @@ impl Table {
                 *pair = [*word as u16, (word >> 16) as u16];
             }
         }
-        self.lines.len() * BAND
+        self.cells()
     }
 
     /// Becomes the table whose cell at each [position](Cell::position) is `counts[sources[position]]`.
@@ -99,6 +99,51 @@ impl Table {
         let added = count.min(SATURATED - self.get(cell)) << shift;
         self.lines[line].0[word] += added;
         self.checksum += added;
+    }
+
+    /// Gives the [position](Cell::position) of a cell in each lane, from its sliced and its streamed set.
+    #[inline(always)]
+    pub(crate) fn positions<S: Simd>(&self, simd: S) -> impl Fn(S::Register, S::Register) -> S::Register + use<S> {
+        let sliced_sets = self.sliced_sets as u32;
+        #[inline(always)]
+        move |sliced: S::Register, streamed: S::Register| {
+            let within_band = simd.splat(BAND as u32 - 1);
+            let bands = streamed.and_not(within_band).wrapping_mul(simd.splat(sliced_sets));
+            bands.wrapping_add(sliced.shift_left(BAND.ilog2())).or(streamed.and(within_band))
+        }
+    }
+
+    /// One more than the last [position](Cell::position).
+    pub(crate) fn cells(&self) -> usize {
+        self.lines.len() * BAND
+    }
+
+    /// Adds 1 to the cell at each of these `offsets` from position `first`, which is even.
+    pub(crate) fn increment(&mut self, simd: impl Simd, first: usize, offsets: &[u16]) {
+        let lines = &mut self.lines[first / BAND..];
+        let reach = lines.len().min((1 << u16::BITS) / BAND);
+        if offsets.len() > reach {
+            // Reading them in order is much faster than missing each. So many prefetches would be dropped.
+            std::hint::black_box(lines[..reach].iter().fold(0, |any, line| any | line.0[0]));
+        }
+        let cells: &mut [u16] = bytemuck::cast_slice_mut(lines);
+        // Odd positions are the high halves of their words.
+        let mut increment = |offset: u16| {
+            let cell = &mut cells[usize::from(offset) ^ usize::from(cfg!(target_endian = "big"))];
+            match cell.checked_add(1) {
+                Some(count) => *cell = count,
+                None => std::hint::cold_path(),
+            }
+        };
+        // Eight offsets are loaded at a time, since a load may have to wait for the stores before it.
+        let (eights, rest) = offsets.as_chunks::<8>();
+        eights.iter().for_each(|&eight| eight.into_iter().for_each(&mut increment));
+        rest.iter().copied().for_each(increment);
+        let high: u32 = simd.enter(
+            #[inline(always)]
+            || offsets.iter().map(|&offset| u32::from(offset % 2)).sum(),
+        );
+        self.checksum += Wrapping(offsets.len() as u32 - high) + Wrapping(high << 16);
     }
 
     /// Makes a later use of `cell` quick.

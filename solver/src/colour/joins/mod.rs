@@ -1,11 +1,8 @@
 //! The joins, which count the pairs of placements from two lists that share no diagonal.
 
-mod byte_cells;
-mod counts;
+pub(super) mod choice;
 mod dense;
-mod hits;
-mod input;
+mod job;
 pub(super) mod joiner;
+mod sizes;
 mod sparse;
-mod survivors;
-mod walk;

@@ -7,7 +7,7 @@ use crate::colour::cells::quarter::{Columns, Parity, Shape};
 
 /// Whole lists, each with its column sets. A full cache is emptied, rather than evicting lists one by one.
 pub(super) struct ListCache {
-    lists: HashMap<Key, (Vec<Columns>, List)>,
+    lists: HashMap<Key, (Vec<Columns>, List<'static>)>,
     bytes: usize,
     max_bytes: usize,
 }
@@ -37,7 +37,7 @@ impl ListCache {
         Key { shape: quarter.shape(), parity: quarter.parity(), first_set, sets, arrangement: request.arrangement }
     }
 
-    pub(super) fn get(&mut self, request: Request<'_>) -> Option<&mut List> {
+    pub(super) fn get(&mut self, request: Request<'_>) -> Option<&mut List<'static>> {
         let (sets, list) = self.lists.get_mut(&Self::key(request))?;
         sets.starts_with(&request.side.sets).then(|| {
             list.move_to(&request.side.quarter);
@@ -57,7 +57,7 @@ impl ListCache {
             self.keep_only(&[]);
         }
         self.bytes += bytes;
-        self.lists.insert(Self::key(request), (request.side.sets.clone(), list.clone()));
+        self.lists.insert(Self::key(request), (request.side.sets.clone(), list.to_owned()));
     }
 
     fn bytes_of(sets: &[Columns], list: &List) -> usize {

@@ -1,184 +1,184 @@
-//! Lists a quarter's placements, in batches of any size.
+//! Lists a quarter's placements, one column set after another, for both joins.
 //!
-//! The search is depth first, so the codes come out in increasing order, but each step extends many partial placements
-//! at once. It works on one word, the last eight rows. A placement of any earlier rows is a *stem*, and the search runs
-//! once for each stem.
+//! A placement is a *head*, on the first rows, with a *tail* on the others. Those are few enough to keep, so listing is
+//! a small join itself, and needs no search.
+//!
+//! ```text
+//! for each column set, and each way to divide its columns between head and tail:
+//!     test each head against a register of tails at a time, and keep the pairs that share no diagonal
+//! ```
 
-use std::ops::Range;
+use std::ops::ControlFlow;
 use std::sync::atomic::AtomicBool;
 
-use super::code::Decoder;
+use super::code::{Code, MAX_BYTES};
+use super::parts::{Parts, Squares};
 use crate::cancel::{Cancelled, check_cancel};
-use crate::colour::bits::ones;
-use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS, Quarter, ROWS_PER_WORD, Row};
-use crate::colour::checksum::{Checksum, sum_of_words};
-use crate::simd::ops::{Register, Simd};
+use crate::colour::bits::{apart, first_lanes, ones};
+use crate::colour::cells::quarter::{Columns, Diagonals, Row};
+use crate::colour::cells::side::Side;
+use crate::simd::ops::{MAX_LANES, Register, Simd};
 
-/// The partial placements that one step extends: enough to spread its overhead, while their children fit 8 KiB.
-const PARENTS_PER_STEP: usize = 128;
+/// Longer tails would be too many to keep.
+const MAX_TAIL_ROWS: usize = 5;
 
-/// What earlier queens mean for a row: their columns in the high 16 bits, and the columns they attack in the low 16.
-type Obstacles = u32;
+/// The most placements that are handed over at a time.
+const CHUNK: usize = 4096;
 
-/// The placements of a quarter on some column sets.
-pub(super) struct Placements<'a> {
-    /// The rows after the stem.
-    rows: &'a [Row],
-    width: usize,
-    extensions: Vec<Columns>,
-    /// The stems that are still to be searched, last first.
-    stems: Vec<Stem>,
-    stem: Stem,
-    /// For each of `rows`, decodes a placement of the earlier ones into its obstacles.
-    obstacles: Vec<Decoder<Obstacles, 4>>,
-    /// Level `i` holds placements of the first `i` rows.
-    levels: Vec<Level>,
+/// So many heads with all their tails fill at most half of a chunk: five rows have 120 placements at most.
+const HEADS_PER_STEP: usize = CHUNK / 2 / 120;
+
+/// Heads and tails are prepared for so many ways to divide a set at a time.
+const CHOICES_PER_STEP: usize = 32;
+
+/// What a placement is given as, in a low and a high word.
+#[derive(Clone, Copy)]
+pub(crate) enum Form<'a> {
+    /// Its code. The high word means nothing if a code takes one.
+    Codes,
+    /// The union of this over its squares.
+    Diagonals(&'a dyn Fn(Row, usize) -> Diagonals),
 }
 
-#[derive(Clone, Copy, Default)]
-struct Stem {
-    word: u32,
-    columns: Columns,
-    diagonals: Diagonals,
+/// Where a listing goes on.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Cursor {
+    /// The index of a column set.
+    pub(crate) set: usize,
+    /// How many of its placements have been taken.
+    pub(crate) taken: usize,
 }
 
-struct Level {
-    words: Vec<u32>,
-    /// The `words` that have not been extended or handed out yet.
-    pending: Range<usize>,
+/// The low words and the high words of some placements.
+pub(crate) type Chunk<'a> = [&'a [u32]; 2];
+
+/// The memory that listing works in.
+pub(crate) struct Placements {
+    heads: Parts,
+    tails: Parts,
+    /// Of the column set in hand: subset `i` has the members that the bits of `i` number.
+    subsets: [Columns; 1 << (2 * MAX_BYTES)],
+    chunk: [[u32; CHUNK + MAX_LANES]; 2],
 }
 
-impl<'a> Placements<'a> {
-    pub(super) fn new(quarter: &'a Quarter, sets: &[Columns]) -> Self {
-        let (stem_rows, rows) = quarter.rows().split_at(quarter.rows().len().saturating_sub(ROWS_PER_WORD));
-        let obstacles_before = |(placed, next): (usize, &Row)| {
-            Decoder::new(&rows[..placed], |row, column| {
-                1 << (16 + column) | Obstacles::from(next.attacked(row.diagonals(column)))
-            })
-        };
-        let obstacles = rows.iter().enumerate().map(obstacles_before).collect();
-        let extensions = extensions(quarter, sets);
-        let mut stems = Vec::new();
-        Stem::default().grow(stem_rows, &extensions, &mut stems);
-        stems.reverse();
-        let levels = (0..=rows.len()).map(|_| Level { words: vec![0], pending: 0..0 }).collect();
-        Self { rows, width: quarter.code_width(), extensions, stems, stem: Stem::default(), obstacles, levels }
+impl Placements {
+    pub(crate) fn new() -> Box<Self> {
+        let (heads, tails) = Default::default();
+        Box::new(Self { heads, tails, subsets: [0; _], chunk: [[0; _]; 2] })
     }
 
-    /// Adds placements to `batch` until another would take it over `limit` words, or there are no more. Returns the
-    /// checksum of the new words.
-    pub(super) fn fill(
+    /// Offers the placements of `side`, `from` a cursor on. `take` gets a column set's index with some of them, and
+    /// returns how many it has room for. If that is not all, this returns where to go on.
+    pub(crate) fn list(
         &mut self,
         simd: impl Simd,
-        batch: &mut Vec<u32>,
-        limit: usize,
+        side: &Side,
+        form: Form<'_>,
+        from: Cursor,
         cancel: &AtomicBool,
-    ) -> Result<Checksum, Cancelled> {
-        let mut checksum = Checksum::default();
-        while batch.len() + self.width <= limit && !self.is_done() {
+        take: &mut dyn FnMut(usize, Chunk) -> usize,
+    ) -> Result<Option<Cursor>, Cancelled> {
+        let (rows, columns) = (side.quarter.rows(), side.quarter.column_count());
+        assert!(rows.len() <= 2 * MAX_BYTES, "the bound rules out longer quarters");
+        let square = |row: Row, column| match form {
+            _ if column >= columns => 0,
+            Form::Codes => row.diagonals(column),
+            Form::Diagonals(of_square) => of_square(row, column),
+        };
+        let squares: Vec<Squares> = rows.iter().map(|&row| std::array::from_fn(|column| square(row, column))).collect();
+        let tail_rows = (rows.len() / 2 + 2).min(MAX_TAIL_ROWS).min(rows.len());
+        let (head, tail) = squares.split_at(rows.len() - tail_rows);
+        self.heads.reset(head, side.quarter.columns());
+        self.tails.reset(tail, side.quarter.columns());
+        let choices: Vec<u16> =
+            (0..1 << rows.len()).filter(|it: &u16| it.count_ones() as usize == head.len()).collect();
+
+        for (index, &set) in side.sets.iter().enumerate().skip(from.set).filter(|&(_, &set)| !side.is_blank(set)) {
             check_cancel(cancel)?;
-            let Some(depth) = self.levels.iter().rposition(|level| !level.pending.is_empty()) else {
-                self.stem = self.stems.pop().expect("the search is not done");
-                self.levels[0].pending = 0..1;
-                continue;
+            let (resume, mut passed) = (if index == from.set { from.taken } else { 0 }, 0);
+            let offer = &mut |chunk: Chunk| {
+                let (len, skipped) = (chunk[0].len(), resume.saturating_sub(passed).min(chunk[0].len()));
+                let done = skipped + take(index, chunk.map(|words| &words[skipped..]));
+                passed += done;
+                if done == len { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
-            let filled = batch.len();
-            match &mut self.levels[depth..] {
-                [parents, children, ..] => {
-                    let (parents, obstacles) = (parents.take(PARENTS_PER_STEP), &self.obstacles[depth]);
-                    let from_stem = self.stem.obstacles(self.rows[depth]);
-                    let extensions = &self.extensions[..];
-                    let free = move |parent: u32| {
-                        let obstacles = obstacles.decode::<1>(parent.into()) | from_stem;
-                        u32::from(extensions[(obstacles >> 16) as usize]) & !obstacles
-                    };
-                    simd.enter(
-                        #[inline(always)]
-                        move || children.fill(simd, parents, free),
-                    );
-                }
-                last if self.width == 1 => batch.extend_from_slice(last[0].take(limit - batch.len())),
-                last => {
-                    let words = last[0].take((limit - batch.len()) / 2);
-                    batch.extend(words.iter().flat_map(|&word| [word, self.stem.word]));
-                }
-            }
-            checksum += sum_of_words(&batch[filled..]);
-        }
-        Ok(checksum)
-    }
-
-    pub(super) fn is_done(&self) -> bool {
-        self.stems.is_empty() && self.levels.iter().all(|level| level.pending.is_empty())
-    }
-}
-
-/// For every set of columns, the columns that can be added to it so that it stays a subset of one of `sets`.
-/// If the only set is {0, 2}, then {} can gain 0 or 2, {0} can gain 2, and {1} nothing.
-fn extensions(quarter: &Quarter, sets: &[Columns]) -> Vec<Columns> {
-    let mut extensions = vec![0; usize::from(quarter.columns()) + 1];
-    let mut queue = vec![0; extensions.len() + 1];
-    queue[..sets.len()].copy_from_slice(sets);
-    let (mut next, mut end) = (0, sets.len());
-    while next < end {
-        let set = queue[next];
-        next += 1;
-        for column in ones(set) {
-            let subset = set ^ 1 << column;
-            let known = &mut extensions[usize::from(subset)];
-            // Always written, but kept only if the subset is new. That avoids a branch.
-            queue[end] = subset;
-            end += usize::from(*known == 0);
-            *known |= 1 << column;
-        }
-    }
-    extensions
-}
-
-impl Stem {
-    fn obstacles(self, row: Row) -> Obstacles {
-        Obstacles::from(self.columns) << 16 | Obstacles::from(row.attacked(self.diagonals))
-    }
-
-    fn grow(self, rows: &[Row], extensions: &[Columns], stems: &mut Vec<Self>) {
-        let Some((row, rest)) = rows.split_first() else { return stems.push(self) };
-        for column in ones(extensions[usize::from(self.columns)] & !row.attacked(self.diagonals)) {
-            let (columns, diagonals) = (self.columns | 1 << column, self.diagonals | row.diagonals(column));
-            Self { word: self.word << 4 | column as u32, columns, diagonals }.grow(rest, extensions, stems);
-        }
-    }
-}
-
-impl Level {
-    fn take(&mut self, most: usize) -> &[u32] {
-        let start = self.pending.start;
-        self.pending.start = self.pending.end.min(start + most);
-        &self.words[start..self.pending.start]
-    }
-
-    /// Replaces this level with the children of `parents`: one in each of a parent's `free` columns.
-    ///
-    /// Parent 0x20 with free columns 0b10_0010 gives 0x201 and 0x205. A whole register is stored, and the next store
-    /// overwrites its unused lanes.
-    #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, parents: &[u32], free: impl Fn(u32) -> u32) {
-        const MAX_CHILDREN: usize = PARENTS_PER_STEP * MAX_COLUMNS;
-        self.words.resize(MAX_CHILDREN + MAX_COLUMNS, 0);
-        let children = &mut self.words[..MAX_CHILDREN + MAX_COLUMNS];
-        let mut count = 0;
-        for &parent in parents {
-            let (free, shifted) = (free(parent), simd.splat(parent).shift_left(4));
-            for first in (0..MAX_COLUMNS).step_by(S::LANES) {
-                let lanes = free >> first & ((1 << S::LANES) - 1);
-                // `% MAX_CHILDREN` never wraps, and removes the bounds check. Only the root has 16 free columns.
-                debug_assert!(count < MAX_CHILDREN);
-                simd.members(lanes)
-                    .or(shifted)
-                    .or(simd.splat(first as u32))
-                    .store(&mut children[count % MAX_CHILDREN..]);
-                count += lanes.count_ones() as usize;
+            let listed = match (form, side.quarter.code_width()) {
+                (Form::Codes, 1) => self.pair_up::<_, 1>(simd, set, &choices, tail_rows, offer),
+                (Form::Codes, _) => self.pair_up::<_, 2>(simd, set, &choices, tail_rows, offer),
+                (Form::Diagonals(_), _) => self.pair_up::<_, 0>(simd, set, &choices, tail_rows, offer),
+            };
+            if listed.is_break() {
+                return Ok(Some(Cursor { set: index, taken: passed }));
             }
         }
-        self.pending = 0..count;
+        Ok(None)
+    }
+
+    /// Offers the placements on `set`, as codes of `WIDTH` words, or as diagonals if that is 0. Each of the `choices`
+    /// numbers the members that go to a head.
+    fn pair_up<S: Simd, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        set: Columns,
+        choices: &[u16],
+        tail_rows: usize,
+        offer: &mut dyn FnMut(Chunk) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Self { heads, tails, subsets, chunk: [low, high] } = self;
+        simd.enter(
+            #[inline(always)]
+            move || {
+                for (member, column) in ones(set).enumerate() {
+                    let (without, with) = subsets.split_at_mut(1 << member);
+                    with.iter_mut().zip(without).for_each(|(with, without)| *with = *without | 1 << column);
+                }
+                let mut count = 0;
+                for choices in choices.chunks(CHOICES_PER_STEP) {
+                    let of_heads = choices.iter().map(|&choice| subsets[usize::from(choice) % subsets.len()]);
+                    heads.prepare(simd, of_heads.clone());
+                    tails.prepare(simd, of_heads.clone().map(|columns| set ^ columns));
+                    let ((head_spans, heads), (tail_spans, tails)) = (heads.view(), tails.view());
+                    for columns in of_heads {
+                        let (of_heads, of_tails) =
+                            (&head_spans[usize::from(columns)], &tail_spans[usize::from(set ^ columns)]);
+                        let (mut first, last) = (of_heads.start as usize, of_heads.end as usize);
+                        while first < last {
+                            if count > CHUNK / 2 {
+                                std::hint::cold_path();
+                                offer([&low[..count], &high[..count]])?;
+                                count = 0;
+                            }
+                            let step = first..last.min(first + HEADS_PER_STEP);
+                            first = step.end;
+                            let (lows, highs, codes) =
+                                (&heads[0][step.clone()], &heads[1][step.clone()], &heads[2][step]);
+                            let (mut at, end) = (of_tails.start as usize, of_tails.end as usize);
+                            while at < end {
+                                let tail = [simd.load(&tails[0][at..]), simd.load(&tails[1][at..])];
+                                let (tail_code, real) = (simd.load(&tails[2][at..]), first_lanes::<S>(end - at));
+                                for ((&head_low, &head_high), &code) in lows.iter().zip(highs).zip(codes) {
+                                    let head = [simd.splat(head_low), simd.splat(head_high)];
+                                    let (lanes, code) = (apart(head, tail) & real, Code::from(code) << (4 * tail_rows));
+                                    // `% CHUNK` never wraps: it removes the bounds checks.
+                                    let (low, high) = (&mut low[count % CHUNK..], &mut high[count % CHUNK..]);
+                                    if WIDTH == 0 {
+                                        head[0].or(tail[0]).compress(lanes).store(low);
+                                        head[1].or(tail[1]).compress(lanes).store(high);
+                                    } else {
+                                        simd.splat(code as u32).or(tail_code).compress(lanes).store(low);
+                                    }
+                                    if WIDTH == 2 {
+                                        simd.splat((code >> 32) as u32).store(high);
+                                    }
+                                    count += lanes.count_ones() as usize;
+                                }
+                                at += S::LANES;
+                            }
+                        }
+                    }
+                }
+                offer([&low[..count], &high[..count]])
+            },
+        )
     }
 }

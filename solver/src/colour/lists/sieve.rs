@@ -65,25 +65,6 @@ impl Sieve {
         }
     }
 
-    /// As [`Sieve::filter`], for the low words of codes whose high word is `stem`.
-    pub(crate) fn filter_stem(
-        &mut self,
-        simd: impl Simd,
-        diagonal: usize,
-        stem: u32,
-        words: &[u32],
-        kept: &mut [u32],
-    ) -> usize {
-        let crossings = self.diagonals[diagonal];
-        // The test of `DiagonalTest::avoiders`, on the high word alone.
-        let (distances, rows) = (stem ^ (crossings.columns >> 32) as u32, (crossings.rows >> 32) as u32);
-        if distances.wrapping_sub(rows) & !distances & rows << 3 != 0 {
-            return 0;
-        }
-        self.marks.resize(self.marks.len().max(words.len() / GROUP + 1), Mark::default());
-        crossings.filter::<_, 1>(simd, words, kept, &mut self.marks)
-    }
-
     /// Translates `positions` in the last list that was filtered to positions in what was kept.
     ///
     /// The new position is the number of words kept before the old one. If a first group kept 0b1101, position 3

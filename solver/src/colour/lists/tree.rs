@@ -41,20 +41,19 @@ pub(crate) enum Node {
     Leaf { start: u32, len: u16 },
 }
 
-/// Reorders `words`, which are codes of the first quarter, and adds their tree to `nodes`.
+/// Reorders `words`, which are codes of the first quarter, and returns their tree.
 pub(crate) fn grow(
     simd: impl Simd,
     [sliced, streamed]: [&Quarter; 2],
     words: &mut [u32],
-    nodes: &mut Vec<Node>,
     cancel: &AtomicBool,
-) -> Result<(), Cancelled> {
+) -> Result<Vec<Node>, Cancelled> {
     let (crossed, columns) = (Sieve::new(streamed), streamed.column_count());
     // A row's queen is on a given square about once in `columns` times. The 2 is fitted: queens shun long diagonals.
     let stream_usage = std::array::from_fn(|diagonal| crossed.crossings(diagonal) as f32 / (columns + 2) as f32);
     let (sieve, sample) = (Sieve::new(sliced), Block::empty());
     let scratch = vec![0; words.len().min(WORDS_PER_PARTITION) + SLACK];
-    let (tolerance, placed) = (FIRST_TOLERANCE, 0);
+    let (nodes, tolerance, placed) = (Vec::new(), FIRST_TOLERANCE, 0);
     let mut grower = Grower { simd, sliced, sieve, stream_usage, sample, scratch, nodes, cancel, tolerance, placed };
     let width = sliced.code_width();
     let placements = words.len() / width;
@@ -65,7 +64,7 @@ pub(crate) fn grow(
     if grower.placed < placements {
         grower.add_leaf(placements - grower.placed);
     }
-    Ok(())
+    Ok(grower.nodes)
 }
 
 /// The share of the stream that a block sees in a good tree of so many placements. The exponent is fitted.
@@ -81,7 +80,7 @@ struct Grower<'a, S> {
     stream_usage: [f32; 64],
     sample: Block,
     scratch: Vec<u32>,
-    nodes: &'a mut Vec<Node>,
+    nodes: Vec<Node>,
     cancel: &'a AtomicBool,
     tolerance: f32,
     /// The placements that are in leaves so far. They are the first of the list.

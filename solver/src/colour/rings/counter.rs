@@ -18,7 +18,7 @@ use crate::colour::cells::quarter::{PARITIES, Parity};
 use crate::colour::cells::table::Table;
 use crate::colour::cells::tile::Tile;
 use crate::colour::checksum::Sealed;
-use crate::colour::joins::joiner::{Join, Joiner, faster_join};
+use crate::colour::joins::joiner::Joiner;
 use crate::colour::spot_check::SpotChecker;
 use crate::error::CountError;
 use crate::kernel::Kernel;
@@ -30,8 +30,6 @@ pub(crate) struct RingCounter {
     size: BoardSize,
     kernel: Kernel,
     budget: Budget,
-    /// Tests replace it, to force one join.
-    pub(in crate::colour) choose_join: fn(BoardSize, u32) -> Join,
     classes: Sealed<Classes>,
     spreads: Sealed<Spreads>,
     pub(in crate::colour) joiner: Joiner,
@@ -51,10 +49,9 @@ impl RingCounter {
             size,
             kernel,
             budget,
-            choose_join: faster_join,
             classes: Sealed::new(Classes::new(size)),
             spreads: Sealed::new(Spreads::new(size)),
-            joiner: Joiner::new(budget.batch_words, budget.cache_bytes),
+            joiner: Joiner::new(size, budget),
             spot_checker: SpotChecker::new(kernel, UnitsVersion::Rings),
             #[cfg(test)]
             planted_bug: |_| {},
@@ -208,13 +205,13 @@ impl RingCounter {
             return Ok(());
         }
         // A list that the bound has thinned fits no other window. So where lists are cached, the bound is applied only
-        // if it saves more than listing again costs: about a quarter of a join.
-        let is_cached = self.budget.cache_bytes > 0 && 4 * cells >= 3 * tile.sliced.wanted * tile.streamed.wanted;
+        // if it rules out half of the cells.
+        let is_cached = self.budget.cache_bytes > 0 && 2 * cells >= tile.sliced.wanted * tile.streamed.wanted;
         if !is_cached {
             sides.iter_mut().zip(allowed).for_each(|(side, allowed)| side.blank_all_but(&allowed));
         }
         let reuse = if is_cached { Reuse::Likely } else { Reuse::Unlikely };
-        self.joiner.fill_table(simd, (self.choose_join)(self.size, rows), &sides, reuse, table, cancel)
+        self.joiner.fill_table(simd, &sides, reuse, table, cancel)
     }
 }
 

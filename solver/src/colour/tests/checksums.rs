@@ -6,6 +6,7 @@ use super::fixtures::{CHOICES, CORNER, NEVER, assert_changed, board, counter, ri
 use crate::colour::cells::column_sets::ColumnSets;
 use crate::colour::cells::table::{Cell, Table};
 use crate::colour::checksum::checksum;
+use crate::colour::joins::choice::Join;
 use crate::colour::lists::list::List;
 use crate::colour::lists::tree::Node;
 use crate::error::CountError;
@@ -20,13 +21,14 @@ const SOUND: Bugs = Bugs(|_| {}, [|_| {}; 2]);
 /// The outcomes of small boards, plain and by rings, on every kernel and by these joins. Spot checks are off.
 fn outcomes(Bugs(in_tables, in_lists): Bugs, joins: usize) -> Vec<Result<Count, CountError>> {
     let mut outcomes = Vec::new();
-    for (n, kernel) in [11, 12].into_iter().flat_map(|n| Kernel::available().map(move |kernel| (n, kernel))) {
-        for &choose_join in &CHOICES[..joins] {
+    for (n, kernel) in [11, 12].into_iter().flat_map(|n| Kernel::variants().map(move |kernel| (n, kernel))) {
+        for &forced in &CHOICES[..joins] {
             let (mut plain, mut rings) = (counter(n, kernel), ring_counter(n, kernel));
-            (plain.choose_join, plain.planted_bug) = (choose_join, in_tables);
-            (rings.choose_join, rings.planted_bug) = (choose_join, in_tables);
+            (plain.joiner.forced, plain.planted_bug) = (forced, in_tables);
+            (rings.joiner.forced, rings.planted_bug) = (forced, in_tables);
             for (side, bug) in in_lists.into_iter().enumerate() {
-                (plain.joiner.listers[side].planted_bug, rings.joiner.listers[side].planted_bug) = (bug, bug);
+                (plain.joiner.dense.listers[side].planted_bug, rings.joiner.dense.listers[side].planted_bug) =
+                    (bug, bug);
             }
             plain.spot_checker.allowance.stop();
             rings.spot_checker.allowance.stop();
@@ -53,9 +55,9 @@ fn a_flip_in_either_table_is_caught() {
 /// These flips keep every index in range. Others may end the count by a panic before the checksum is compared.
 #[test]
 fn a_flip_in_any_part_of_a_list_is_caught() {
-    let in_words: fn(&mut List) = |list| list.words.iter_mut().take(1).for_each(|word| *word ^= 1 << 31);
+    let in_words: fn(&mut List) = |list| list.words.to_mut().iter_mut().take(1).for_each(|word| *word ^= 1 << 31);
     let in_indexes =
-        |list: &mut List| list.indexes.iter_mut().take(1).for_each(|index| *index &= index.wrapping_sub(1));
+        |list: &mut List| list.indexes.to_mut().iter_mut().take(1).for_each(|index| *index &= index.wrapping_sub(1));
     let in_bounds = |list: &mut List| list.bounds[0] |= u32::from(list.bounds[1] > 0);
     let in_nodes = |list: &mut List| {
         if let Some(Node::Leaf { len, .. }) = list.nodes.first_mut() {
@@ -63,13 +65,22 @@ fn a_flip_in_any_part_of_a_list_is_caught() {
         }
     };
     let sound = SOUND.1[0];
-    let in_trees = [in_words, in_indexes, in_nodes].map(|flip| ([flip, sound], BOTH_JOINS));
-    for (flips, joins) in
-        in_trees.into_iter().chain([([sound, in_words], BOTH_JOINS), ([sound, in_bounds], DENSE_JOIN)])
-    {
-        for outcome in outcomes(Bugs(SOUND.0, flips), joins) {
+    let in_trees = [in_words, in_indexes, in_nodes].map(|flip| [flip, sound]);
+    for flips in in_trees.into_iter().chain([[sound, in_words], [sound, in_bounds]]) {
+        for outcome in outcomes(Bugs(SOUND.0, flips), DENSE_JOIN) {
             assert_changed(outcome, "a list of placements");
         }
+    }
+}
+
+/// Either side can be the one that is listed first.
+#[test]
+fn a_flip_in_either_list_of_the_sparse_join_is_caught() {
+    for (kernel, side) in Kernel::variants().flat_map(|kernel| [(kernel, 0), (kernel, 1)]) {
+        let mut counter = counter(12, kernel);
+        (counter.joiner.forced, counter.joiner.sparse.faulty_side) = (Some(Join::Sparse), Some(side));
+        counter.spot_checker.allowance.stop();
+        assert_changed(counter.count(0b0110_0110_0110..0b0110_0110_0111, &NEVER), "a list of placements");
     }
 }
 
@@ -78,7 +89,7 @@ fn a_flip_in_any_part_of_a_list_is_caught() {
 fn a_rehearsed_step_does_its_joins() {
     let (mut counter, ring) = (ring_counter(12, Kernel::best()), Ring::led_by(board(12), 0b11_1111).unwrap());
     assert_eq!(counter.rehearse(ring, 1, &NEVER), Ok(()));
-    counter.joiner.listers[0].planted_bug = |list| list.words[0] ^= 1 << 31;
+    counter.joiner.dense.listers[0].planted_bug = |list| list.words.to_mut()[0] ^= 1 << 31;
     assert_changed(counter.rehearse(ring, 1, &NEVER), "a list of placements");
 }
 
@@ -87,11 +98,11 @@ fn a_rehearsed_step_does_its_joins() {
 fn a_flip_in_a_cached_list_fails_every_count_that_uses_it() {
     let mut counter = counter(8, Kernel::best());
     let mut count_with = |bug| {
-        counter.joiner.listers[0].planted_bug = bug;
+        counter.joiner.dense.listers[0].planted_bug = bug;
         counter.count(0b0110_0110..0b0110_0111, &NEVER)
     };
     assert!(count_with(|_| {}).is_ok());
-    assert_changed(count_with(|list| list.words[0] ^= 1 << 31), "a list of placements");
+    assert_changed(count_with(|list| list.words.to_mut()[0] ^= 1 << 31), "a list of placements");
     assert_changed(count_with(|_| {}), "a list of placements");
 }
 

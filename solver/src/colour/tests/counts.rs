@@ -1,5 +1,6 @@
 //! Every kernel, join and budget against the oracle, the published totals and plain backtracking.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nqueens_common::UnitsVersion::{Plain, Rings};
@@ -7,15 +8,18 @@ use nqueens_common::{Count, RowSet, published};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::fixtures::{CHOICES, CORNER, NEVER, board, counter, fill_table, halves, one_cell, ring_counter};
+use super::fixtures::{
+    CHOICES, CORNER, NEVER, board, counter, fill_table, fill_table_within, halves, one_cell, ring_counter,
+};
 use super::oracle::Oracle;
 use crate::colour::budget::{Budget, least_memory, wanted_memory};
 use crate::colour::cells::backtrack::Subboard;
 use crate::colour::cells::bound;
-use crate::colour::cells::quarter::Parity;
+use crate::colour::cells::quarter::{Columns, PARITIES, Parity, Quarter};
+use crate::colour::cells::side::Side;
 use crate::colour::cells::table::{BAND, SATURATED, Table};
 use crate::colour::cells::weights::Weights;
-use crate::colour::joins::joiner::Join;
+use crate::colour::joins::choice::Join;
 use crate::colour::lists::code::MAX_BYTES;
 use crate::colour::row_sets::RowSetCounter;
 use crate::error::CountError;
@@ -34,10 +38,10 @@ fn value(counter: &mut RowSetCounter, rows: u32) -> Count {
 
 fn assert_matches_oracle(n: u32, rows: u32, budget: Budget) {
     let expected = Oracle::new(n).value(rows);
-    for kernel in Kernel::available() {
-        for (choice, choose_join) in CHOICES.into_iter().enumerate() {
+    for kernel in Kernel::variants() {
+        for (choice, forced) in CHOICES.into_iter().enumerate() {
             let mut counter = RowSetCounter::with_budget(board(n), kernel, budget);
-            counter.choose_join = choose_join;
+            counter.joiner.forced = forced;
             assert_eq!(value(&mut counter, rows), expected, "rows {rows:#x}, {kernel:?}, choice {choice}");
         }
     }
@@ -54,10 +58,10 @@ fn the_oracle_gives_the_published_totals() {
 #[test]
 fn every_kernel_and_join_gives_the_published_totals() {
     for n in 0..=16 {
-        for kernel in Kernel::available() {
-            for choose_join in CHOICES {
+        for kernel in Kernel::variants() {
+            for forced in CHOICES {
                 let mut counter = counter(n, kernel);
-                counter.choose_join = choose_join;
+                counter.joiner.forced = forced;
                 let total = counter.count(0..1 << n, &NEVER);
                 assert_eq!(total.ok(), published::total(board(n)), "N = {n}, {kernel:?}");
             }
@@ -100,8 +104,8 @@ proptest! {
     }
 
     #[test]
-    fn tiles_and_batches_change_no_value(n in 12..=18u32, seed: u32, cells in BAND..4000, batch_words in 20..1500usize) {
-        assert_matches_oracle(n, row_set(n, seed), Budget { cells, batch_words, cache_bytes: 0 });
+    fn tiles_and_batches_change_no_value(n in 12..=18u32, seed: u32, cells in BAND..4000, list_bytes in 256..20_000usize) {
+        assert_matches_oracle(n, row_set(n, seed), Budget { cells, list_bytes, cache_bytes: 0 });
     }
 
     #[test]
@@ -137,7 +141,7 @@ proptest! {
         let sets = halves(columns);
         let sides = one_cell(size, rows, &sets).sides(Parity::Even);
         let expected = Subboard { colour: 0, rows, columns }.count(n, || true).unwrap();
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             for join in [Join::FourPlanes, Join::TwoPlanes, Join::Sparse] {
                 prop_assert_eq!(u64::from(fill_table(kernel, join, &sides).get(CORNER)), expected.min(SATURATED.into()));
             }
@@ -151,7 +155,7 @@ fn a_cell_beyond_16_bits_is_exact() {
     let tile = one_cell(board(32), 0xf720_02df, &sets);
     // No column set comes before the empty row set, so the weight is 2.
     let weights = Weights::new(board(32), Some(0));
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         for join in [Join::FourPlanes, Join::TwoPlanes, Join::Sparse] {
             let mut tables = [fill_table(kernel, join, &tile.sides(Parity::Even)), Table::with_capacity(BAND)];
             tables[1].reset(1, 1);
@@ -201,16 +205,49 @@ fn no_board_wants_more_than_a_gibibyte() {
 /// With over 128 streamed sets, the dense join has byte cells, and a long stream comes in batches of whole runs.
 #[test]
 fn byte_cells_and_batches_of_runs_change_no_value() {
-    let values = |kernel, batch_words, choose_join| {
+    let values = |kernel, list_bytes, forced| {
         let mut counter =
-            RowSetCounter::with_budget(board(22), kernel, Budget { cells: 1 << 20, batch_words, cache_bytes: 0 });
-        counter.choose_join = choose_join;
+            RowSetCounter::with_budget(board(22), kernel, Budget { cells: 1 << 20, list_bytes, cache_bytes: 0 });
+        counter.joiner.forced = forced;
         [0x0c3f, 0x1_cc8c].map(|rows| value(&mut counter, rows))
     };
-    let expected = values(Kernel::best(), 1 << 20, |_, _| Join::Sparse);
+    let expected = values(Kernel::best(), 16 << 20, Some(Join::Sparse));
     assert!(!expected.contains(&0));
-    for (kernel, batch_words) in Kernel::available().flat_map(|kernel| [(kernel, 1 << 20), (kernel, 5000)]) {
-        assert_eq!(CHOICES.map(|choice| values(kernel, batch_words, choice)), [expected; 4], "{kernel:?}");
+    for (kernel, list_bytes) in Kernel::variants().flat_map(|kernel| [(kernel, 16 << 20), (kernel, 70_000)]) {
+        assert_eq!(CHOICES.map(|choice| values(kernel, list_bytes, choice)), [expected; 4], "{kernel:?}");
+    }
+}
+
+/// These have deep trees in the sparse join, and leaves of several pieces. On the larger boards, diagonals are dropped.
+/// With little memory, lists come in batches, queues are short, and the branches run out of room.
+#[test]
+fn the_joins_agree_on_every_cell_of_a_large_board() {
+    let mut random = fastrand::Rng::with_seed(30);
+    for (n, queens, sets) in
+        [(26, [7, 7], [90, 70]), (29, [9, 8], [5, 40]), (30, [4, 9], [700, 3]), (32, [9, 9], [4, 3])]
+    {
+        let (size, mut rows) = (board(n), 0);
+        let sets = PARITIES.map(|parity| {
+            let mut choose = || random.choose_multiple(0..parity.column_count(size), queens[parity as usize]);
+            let mut draw = || choose().iter().map(|column| 1 << column).sum::<Columns>();
+            rows |= parity.unpack(draw());
+            BTreeSet::from_iter((0..sets[parity as usize]).map(|_| draw())).into_iter().collect::<Vec<_>>()
+        });
+        let sides = PARITIES.map(|parity| {
+            let (quarter, sets) = (Quarter::new(size, rows, Parity::Even, parity), sets[parity as usize].clone());
+            Side { quarter, wanted: sets.len(), sets }
+        });
+        let cells = |kernel, join, list_bytes| {
+            let table = fill_table_within(kernel, join, &sides, list_bytes);
+            let mut cells = vec![0; table.cells()];
+            table.copy_to(&mut cells);
+            (cells, table.checksum())
+        };
+        let expected = cells(Kernel::best(), Join::FourPlanes, 1 << 20);
+        assert!(expected.0.iter().any(|&count| count > 0) && !expected.0.contains(&u16::MAX), "N = {n}");
+        for (kernel, list_bytes) in Kernel::variants().flat_map(|kernel| [(kernel, 16 << 20), (kernel, 60_000)]) {
+            assert!(cells(kernel, Join::Sparse, list_bytes) == expected, "N = {n}, {kernel:?}, {list_bytes} bytes");
+        }
     }
 }
 
@@ -222,7 +259,7 @@ fn every_kernel_agrees_on_a_dense_join_of_two_word_codes() {
         let sides = one_cell(board(32), rows, &sets).sides(Parity::Even);
         let expected = fill_table(Kernel::PORTABLE, Join::Sparse, &sides).get(CORNER);
         assert!((1..SATURATED).contains(&expected), "{expected} would hide a mistake");
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             let counts = [Join::FourPlanes, Join::TwoPlanes].map(|join| fill_table(kernel, join, &sides).get(CORNER));
             assert_eq!(counts, [expected; 2], "{kernel:?}");
         }

@@ -6,13 +6,14 @@ use std::sync::atomic::AtomicBool;
 use nqueens_common::BoardSize;
 use nqueens_common::UnitsVersion::{Plain, Rings};
 
-use crate::colour::budget::wanted_memory;
+use crate::colour::budget::{Budget, wanted_memory};
 use crate::colour::cells::column_sets::{Halves, Reuse};
 use crate::colour::cells::quarter::{Columns, Parity};
 use crate::colour::cells::side::Side;
 use crate::colour::cells::table::{BAND, Cell, Table};
 use crate::colour::cells::tile::Tile;
-use crate::colour::joins::joiner::{Join, Joiner, faster_join};
+use crate::colour::joins::choice::Join;
+use crate::colour::joins::joiner::Joiner;
 use crate::colour::rings::counter::RingCounter;
 use crate::colour::row_sets::RowSetCounter;
 use crate::error::{CountError, Fault};
@@ -22,8 +23,7 @@ use crate::simd::dispatch::with_simd;
 pub(crate) static NEVER: AtomicBool = AtomicBool::new(false);
 
 /// Each join forced, and the usual choice.
-pub(super) const CHOICES: [fn(BoardSize, u32) -> Join; 4] =
-    [|_, _| Join::FourPlanes, |_, _| Join::TwoPlanes, |_, _| Join::Sparse, faster_join];
+pub(super) const CHOICES: [Option<Join>; 4] = [Some(Join::FourPlanes), Some(Join::TwoPlanes), Some(Join::Sparse), None];
 
 pub(crate) fn board(n: u32) -> BoardSize {
     BoardSize::new(n).unwrap()
@@ -55,9 +55,15 @@ pub(super) fn one_cell(size: BoardSize, rows: u32, sets: &[Columns; 2]) -> Tile<
 }
 
 pub(super) fn fill_table(kernel: Kernel, join: Join, sides: &[Side; 2]) -> Table {
-    let mut joiner = Joiner::new(1 << 16, 0);
+    fill_table_within(kernel, join, sides, 1 << 20)
+}
+
+pub(super) fn fill_table_within(kernel: Kernel, join: Join, sides: &[Side; 2], list_bytes: usize) -> Table {
+    let size = board(sides.iter().map(|side| side.quarter.column_count() as u32).sum());
+    let mut joiner = Joiner::new(size, Budget { cells: BAND, list_bytes, cache_bytes: 0 });
+    joiner.forced = Some(join);
     let mut table = Table::with_capacity(BAND);
-    with_simd!(kernel, |simd| joiner.fill_table(simd, join, sides, Reuse::Unlikely, &mut table, &NEVER)).unwrap();
+    with_simd!(kernel, |simd| joiner.fill_table(simd, sides, Reuse::Unlikely, &mut table, &NEVER)).unwrap();
     table
 }
 

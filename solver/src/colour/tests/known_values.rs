@@ -82,7 +82,7 @@ fn check(sizes: Range<u32>) {
     let tasks = ranges.into_iter().chain(chunks).chain(rings).map(|(n, task, value)| (n, task.into(), value));
     let unweighted = UNWEIGHTED.map(|(n, rows, value)| (n, Work::Unweighted(RowSet::new(board(n), rows)), value));
     for (_, work, value) in tasks.chain(unweighted).filter(|(n, ..)| sizes.contains(n)) {
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             assert_eq!(Counter::new(kernel, usize::MAX).perform(&work, &NEVER), Ok(value), "{work:x?}, {kernel:?}");
         }
     }

@@ -17,7 +17,7 @@ use crate::error::CountError;
 use crate::kernel::Kernel;
 
 /// A tile for each pair of classes, as far as bands allow, and a few codes in a batch.
-const TINY: Budget = Budget { cells: BAND, batch_words: 24, cache_bytes: 0 };
+const TINY: Budget = Budget { cells: BAND, list_bytes: 320, cache_bytes: 0 };
 
 fn ample(n: u32) -> Budget {
     Budget::within(board(n), Rings, usize::MAX)
@@ -35,10 +35,10 @@ fn value(counter: &mut RingCounter, rows: u32) -> Count {
 
 /// A counter for each kernel and each choice of join, with its description.
 fn counters(n: u32, budget: Budget) -> impl Iterator<Item = (RingCounter, String)> {
-    Kernel::available().flat_map(move |kernel| {
-        CHOICES.into_iter().enumerate().map(move |(choice, choose_join)| {
+    Kernel::variants().flat_map(move |kernel| {
+        CHOICES.into_iter().enumerate().map(move |(choice, forced)| {
             let mut counter = RingCounter::with_budget(board(n), kernel, budget);
-            counter.choose_join = choose_join;
+            counter.joiner.forced = forced;
             (counter, format!("N = {n}, {kernel:?}, choice {choice}, {budget:?}"))
         })
     })
@@ -101,10 +101,10 @@ proptest! {
 
     /// From N = 14 on, a table has several bands, and tiles cut both of its sides.
     #[test]
-    fn tiles_and_batches_change_no_value(n in 14..=17u32, seed: u64, cells in BAND..4000, batch_words in 20..1500usize) {
+    fn tiles_and_batches_change_no_value(n in 14..=17u32, seed: u64, cells in BAND..4000, list_bytes in 256..20_000usize) {
         let rows = leader(n, seed);
         let expected = RingOracle::new(n).value(rows);
-        for (mut counter, name) in counters(n, Budget { cells, batch_words, cache_bytes: 0 }) {
+        for (mut counter, name) in counters(n, Budget { cells, list_bytes, cache_bytes: 0 }) {
             prop_assert_eq!(value(&mut counter, rows), expected, "rows {:#x}, {}", rows, name);
         }
     }

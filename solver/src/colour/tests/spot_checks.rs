@@ -15,7 +15,7 @@ use crate::colour::cells::quarter::Parity;
 use crate::colour::cells::table::{BAND, Cell, SATURATED, Table};
 use crate::colour::cells::tile::Tile;
 use crate::colour::cells::weights::Weights;
-use crate::colour::joins::joiner::Join;
+use crate::colour::joins::choice::Join;
 use crate::colour::spot_check::SpotChecker;
 use crate::counter::Counter;
 use crate::error::{CountError, Fault};
@@ -52,7 +52,7 @@ fn buggy_counter(kernel: Kernel, bug: fn(&mut [Table; 2])) -> (Counter, Task) {
 #[test]
 fn sound_counts_check_cells_of_both_colours() {
     for n in 0..=15 {
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             let (mut plain, mut rings) = (counter(n, kernel), ring_counter(n, kernel));
             plain.spot_checker.allowance.earn(AGES);
             rings.spot_checker.allowance.earn(AGES);
@@ -76,7 +76,7 @@ fn a_new_counter_checks_cells_without_being_given_credit() {
 #[test]
 fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
     let bugs: [fn(&mut [Table; 2]); 2] = [|[even, _]| even.add(CORNER, 1), |[_, odd]| odd.add(CORNER, 1)];
-    for kernel in Kernel::available() {
+    for kernel in Kernel::variants() {
         for (bug, colour) in bugs.into_iter().zip(["even", "odd"]) {
             let (mut counter, task) = buggy_counter(kernel, bug);
             // The draws are random, and only one cell of each table is wrong.
@@ -95,7 +95,7 @@ fn a_wrong_cell_of_either_colour_is_caught_on_every_kernel() {
 fn a_wrong_cell_in_either_table_of_a_ring_is_caught_on_every_kernel() {
     let bugs: [fn(&mut [Table; 2]); 2] = [|[first, _]| first.add(CORNER, 1), |[_, second]| second.add(CORNER, 1)];
     for n in [11, 12] {
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             for bug in bugs {
                 let mut counter = ring_counter(n, kernel);
                 counter.planted_bug = bug;

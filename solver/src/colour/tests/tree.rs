@@ -11,7 +11,8 @@ use crate::colour::cells::weights::Weights;
 use crate::colour::lists::block::BLOCK;
 use crate::colour::lists::code::{Decoder, MAX_BYTES, code};
 use crate::colour::lists::list::{Arrangement, List, Request};
-use crate::colour::lists::lister::Lister;
+use crate::colour::lists::lister::{Batch, Lister};
+use crate::colour::lists::placements::Placements;
 use crate::colour::lists::tree::Node;
 use crate::kernel::Kernel;
 use crate::simd::dispatch::with_simd;
@@ -29,15 +30,17 @@ fn sides(n: u32, rows: u32) -> Option<[Side; 2]> {
 }
 
 /// The first batch of a side's list.
-fn list(side: &Side, partner: &Side, arrangement: Arrangement) -> List {
+fn list(side: &Side, partner: &Side, arrangement: Arrangement) -> List<'static> {
     let request = Request { side, partner: &partner.quarter, arrangement, reuse: Reuse::Unlikely };
     let mut first = None;
-    let keep = |list: &List, _: &mut Vec<u32>| {
-        first.get_or_insert_with(|| list.clone());
+    let keep = |list: &List, _: &mut Placements| {
+        first.get_or_insert_with(|| list.to_owned());
         Ok(())
     };
-    let mut lister = Lister::new(1 << 26, 0);
-    with_simd!(Kernel::best(), |simd| lister.for_each_batch(simd, request, &mut Vec::new(), &NEVER, keep)).unwrap();
+    let (mut lister, mut placements) = (Lister::new(0), Placements::new());
+    let mut batch = Batch { words: &mut vec![0; 1 << 26], indexes: &mut vec![0; 1 << 26] };
+    with_simd!(Kernel::best(), |simd| lister.for_each_batch(simd, request, &mut placements, &mut batch, &NEVER, keep))
+        .unwrap();
     first.unwrap_or_default()
 }
 
@@ -51,8 +54,7 @@ fn diagonals(side: &Side, list: &List, step: usize) -> Vec<Diagonals> {
 /// stream that a block sees, over what it should see in a tree of so many blocks, and 0 if there is too little to judge.
 fn excess(n: u32, rows: u32) -> f64 {
     let Some([sliced, streamed]) = sides(n, rows) else { return 0.0 };
-    let (tree, stream) =
-        (list(&sliced, &streamed, Arrangement::Tree), list(&streamed, &sliced, Arrangement::Increasing));
+    let (tree, stream) = (list(&sliced, &streamed, Arrangement::Tree), list(&streamed, &sliced, Arrangement::Runs));
     let (placements, sample) =
         (diagonals(&sliced, &tree, 1), diagonals(&streamed, &stream, stream.words.len() / 1009 + 1));
     let mut above = vec![0; tree.nodes.len()];

@@ -11,15 +11,23 @@
 //! bit set in ones and in fours. Adders made of AND, OR and XOR then advance all 512 counters at once. Where counts are
 //! small, two planes do, and halve the transposition. What overflows the planes is added to the table bit by bit.
 
+mod byte_cells;
+mod counts;
+mod hits;
+mod input;
+mod survivors;
+mod walk;
+pub(super) mod workspace;
+
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::byte_cells::ByteCells;
-use super::counts::RUNS;
-use super::hits::Hits;
-use super::input::JoinInput;
-use super::survivors::{PADDING_WORD, Survivors};
-use super::walk::{Visitor, walk, words_per_walk};
+use self::byte_cells::ByteCells;
+use self::counts::RUNS;
+use self::hits::Hits;
+use self::input::JoinInput;
+use self::survivors::{PADDING_WORD, Survivors};
+use self::walk::{Visitor, walk, words_per_walk};
 use crate::colour::bits::{Bits, ones};
 use crate::colour::cells::quarter::Diagonals;
 use crate::colour::cells::table::Table;
@@ -38,7 +46,7 @@ struct Runs<'a> {
 }
 
 /// Adds the pairs of `input` to `table`, with counters of two or four planes.
-pub(super) fn join<S: Simd, const PLANES: usize>(
+fn join<S: Simd, const PLANES: usize>(
     input: &mut JoinInput<'_, S>,
     buffer: &mut [u32],
     table: &mut Table,

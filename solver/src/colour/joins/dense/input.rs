@@ -1,4 +1,4 @@
-//! What both joins work on.
+//! What the dense join works on.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
@@ -18,8 +18,8 @@ pub(super) struct JoinInput<'a, S> {
     pub(super) simd: S,
     pub(super) sliced: &'a Side,
     pub(super) streamed: &'a Side,
-    pub(super) tree: &'a List,
-    pub(super) stream: &'a List,
+    pub(super) tree: &'a List<'a>,
+    pub(super) stream: &'a List<'a>,
     pub(super) survivors: &'a mut Survivors,
     pub(super) counts: &'a mut Counts,
     pub(super) hits: &'a mut Hits,

@@ -144,7 +144,7 @@ mod tests {
     fn no_cell_overflows_and_a_flip_is_caught() {
         let indexes: Vec<_> = (0..30 * BLOCK as u16).map(|at| at % 61).collect();
         let zeros = indexes.iter().enumerate().filter(|&(at, &set)| set == 0 && at / BLOCK % 3 != 1).count() as u32;
-        for kernel in Kernel::available() {
+        for kernel in Kernel::variants() {
             let table = with_simd!(kernel, |simd| fill(simd, &indexes, |_| {})).unwrap();
             assert_eq!(table.get(Cell { sliced: 0, streamed: 15 }), 15 * zeros);
             let flipped = with_simd!(kernel, |simd| fill(simd, &indexes, |cells| cells.rows[7][1].0[3] ^= 4));

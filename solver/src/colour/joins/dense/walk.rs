@@ -10,7 +10,7 @@ use crate::error::CountError;
 
 /// The buffer's length as a multiple of the stream's. It holds a filtered copy for each branch on the way down the
 /// tree. Each copy is shorter than the last, so a few times the stream holds many of them.
-pub(super) const BUFFER_PER_WORD: usize = 3;
+const BUFFER_PER_WORD: usize = 3;
 
 /// A stream gets a checksum if it is to pass this many nodes. Copies that pass fewer are short-lived, and do too
 /// little work to repay being summed twice.
