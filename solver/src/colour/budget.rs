@@ -2,6 +2,7 @@
 
 use nqueens_common::{BoardSize, UnitsVersion};
 
+use super::cells::column_sets::Reuse;
 use super::cells::quarter::Parity;
 use super::cells::table::BAND;
 
@@ -80,6 +81,15 @@ impl Budget {
         free -= cells * bytes_per_cell;
         let list_bytes = wanted.list_bytes.min(free / (LIST_BYTES_PER_EXTRA + 1) * LIST_BYTES_PER_EXTRA);
         Self { cells, list_bytes, cache_bytes: wanted.cache_bytes.min(free - with_extras(list_bytes)) }
+    }
+
+    /// How likely a list is to be found in the cache again.
+    pub(super) fn reuse(self, size: BoardSize) -> Reuse {
+        match (self.cache_bytes, size.get()) {
+            (0, _) => Reuse::Unlikely,
+            (_, ..=LARGEST_BOARD_CACHED_WHOLE) => Reuse::Certain,
+            _ => Reuse::Likely,
+        }
     }
 
     /// How many of the `sliced` and `streamed` sets to put in a tile. Tiles are few, equal and nearly square, because

@@ -7,7 +7,7 @@ use std::time::Instant;
 use nqueens_common::{BoardSize, Count, RowSet, UnitsVersion};
 
 use super::budget::{Budget, LARGEST_BOARD_CACHED_WHOLE};
-use super::cells::column_sets::{ColumnSets, Reuse, sliced_parity};
+use super::cells::column_sets::{ColumnSets, sliced_parity};
 use super::cells::quarter::Parity;
 use super::cells::table::Table;
 use super::cells::tile::Tile;
@@ -90,8 +90,7 @@ impl RowSetCounter {
     ) -> Result<Count, CountError> {
         let size = self.size;
         let weights = Weights::new(size, against);
-        let reuse = if self.budget.cache_bytes > 0 { Reuse::Likely } else { Reuse::Unlikely };
-        let candidates = self.column_sets.candidates(rows, weights, reuse);
+        let candidates = self.column_sets.candidates(rows, weights, self.budget.reuse(size));
         let ([evens, odds], reuse) = (candidates.halves(), candidates.reuse);
         if evens.wanted == 0 || odds.wanted == 0 {
             return Ok(0);

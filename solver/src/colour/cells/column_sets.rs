@@ -32,6 +32,19 @@ struct Half {
 pub(crate) enum Reuse {
     Unlikely,
     Likely,
+    /// The cache holds the lists of the whole board.
+    Certain,
+}
+
+impl Reuse {
+    /// Whether a list that others can share is worth more than the bound, which would leave so many of `all` cells.
+    pub(crate) fn outweighs_bound(self, left: usize, all: usize) -> bool {
+        match self {
+            Self::Unlikely => false,
+            Self::Likely => 2 * left > all,
+            Self::Certain => 4 * left > all,
+        }
+    }
 }
 
 /// Some halves of column sets, all of one parity and size.
@@ -97,8 +110,8 @@ impl ColumnSets {
 
     /// The halves to count on, where the even queens stand on `rows`.
     ///
-    /// If reuse is likely and the bound leaves over a quarter of the cells, the bound is ignored and the number of
-    /// halves is rounded up. That adds a few of weight 0, and lets many more row sets share a list.
+    /// Where `reuse` outweighs the bound, the bound is ignored and the number of halves is rounded up. That adds a few of
+    /// weight 0, and lets many more row sets share a list.
     pub(crate) fn candidates(&self, rows: u32, weights: Weights, reuse: Reuse) -> Candidates {
         // An even queen's row and column have the same parity, so each half is as large as that half of `rows`.
         let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);
@@ -116,7 +129,7 @@ impl ColumnSets {
             }
         }
         let sets = |halves: &[Half]| halves.iter().map(|half| half.set).collect();
-        if reuse == Reuse::Likely && 4 * allowed[0].len() * allowed[1].len() > weighted[0].len() * weighted[1].len() {
+        if reuse.outweighs_bound(allowed[0].len() * allowed[1].len(), weighted[0].len() * weighted[1].len()) {
             // Rounds up to a multiple of about an eighth of the halves, or of a band if that is less. So a quarter has
             // few different lists, and none is much longer than needed.
             let rounded = |at: usize| {

@@ -1,9 +1,6 @@
 //! Chooses a join for each table, by what each would cost.
 
-use nqueens_common::BoardSize;
-
 use super::sizes::Sizes;
-use crate::colour::budget::LARGEST_BOARD_CACHED_WHOLE;
 use crate::colour::cells::column_sets::Reuse;
 use crate::simd::ops::Simd;
 
@@ -23,14 +20,14 @@ const FEW_SURVIVORS: f32 = 0.25;
 /// The fastest join for a table of these `sizes`, with so many streamed sets. All give the same counts.
 ///
 /// The costs are nanoseconds on a Zen 5 with AVX-512, fitted to the times of both joins on the same tables.
-pub(super) fn faster_join<S: Simd>(size: BoardSize, sizes: Sizes, runs: usize, reuse: Reuse) -> Join {
+pub(super) fn faster_join<S: Simd>(sizes: Sizes, runs: usize, reuse: Reuse) -> Join {
     let Sizes { placements: [sliced, streamed], survivors } = sizes;
     let (placements, pairs, counters) = (sliced + streamed, sliced * streamed, sliced * runs as f32);
-    // Only the dense join can take its lists from the cache, which on a small board has nearly all.
+    // Only the dense join can take its lists from the cache.
     let listing = match reuse {
         Reuse::Unlikely => 11.0,
-        Reuse::Likely if size.get() > LARGEST_BOARD_CACHED_WHOLE => 6.0,
-        Reuse::Likely => 3.0,
+        Reuse::Likely => 6.0,
+        Reuse::Certain => 3.0,
     };
     let dense = listing * placements + 6.7e-4 * pairs.powf(0.894) + 0.07 * counters + 0.19 * survivors;
     let sparse = 30_000.0 + 8.3 * placements + 4.8e-3 * pairs.powf(0.75) + 4.0 * survivors;

@@ -61,7 +61,7 @@ impl Joiner {
         let (placements, room, list_bytes) = (&mut *self.placements, self.arena.room(), self.list_bytes);
         let job = Job { simd, sides, placements, room, list_bytes, table, cancel };
         let sizes = Sizes::predict(self.size, sides, reuse);
-        match self.forced.unwrap_or_else(|| faster_join::<S>(self.size, sizes, sides[1].wanted, reuse)) {
+        match self.forced.unwrap_or_else(|| faster_join::<S>(sizes, sides[1].wanted, reuse)) {
             Join::FourPlanes => self.dense.join::<_, 4>(job, reuse),
             Join::TwoPlanes => self.dense.join::<_, 2>(job, reuse),
             Join::Sparse => self.sparse.join(job, sizes),

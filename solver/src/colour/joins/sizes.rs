@@ -27,7 +27,7 @@ impl Sizes {
             let (rows, n) = (side.quarter.rows(), size.get() as f32);
             let (count, spread) = match reuse {
                 // The bound has left the sets much as they are, and the table may be too small to repay a look at them.
-                Reuse::Likely => (side.sets.len(), rows.len() as f32 * n * n / 12.0),
+                Reuse::Likely | Reuse::Certain => (side.sets.len(), rows.len() as f32 * n * n / 12.0),
                 Reuse::Unlikely => count_and_spread(size, side),
             };
             // Of all the orders of a set's columns, fewer are placements the more pairs there are and the closer they stand.

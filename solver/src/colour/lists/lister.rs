@@ -67,7 +67,7 @@ impl Lister {
             let mut list;
             (list, next) = batch.fill(simd, request, placements, from, cancel)?;
             // Only a list that fits one batch is cached.
-            if request.reuse == Reuse::Likely && from == Cursor::default() && next.is_none() {
+            if request.reuse != Reuse::Unlikely && from == Cursor::default() && next.is_none() {
                 self.cache.put(request, &list);
             }
             use_list(&mut list, placements)?;

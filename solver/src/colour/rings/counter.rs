@@ -204,13 +204,12 @@ impl RingCounter {
             table.reset(tile.sliced.wanted, tile.streamed.wanted);
             return Ok(());
         }
-        // A list that the bound has thinned fits no other window. So where lists are cached, the bound is applied only
-        // if it rules out half of the cells.
-        let is_cached = self.budget.cache_bytes > 0 && 2 * cells >= tile.sliced.wanted * tile.streamed.wanted;
-        if !is_cached {
+        // A list that the bound has thinned fits no other window.
+        let mut reuse = self.budget.reuse(self.size);
+        if !reuse.outweighs_bound(cells, tile.sliced.wanted * tile.streamed.wanted) {
             sides.iter_mut().zip(allowed).for_each(|(side, allowed)| side.blank_all_but(&allowed));
+            reuse = Reuse::Unlikely;
         }
-        let reuse = if is_cached { Reuse::Likely } else { Reuse::Unlikely };
         self.joiner.fill_table(simd, &sides, reuse, table, cancel)
     }
 }
