@@ -1,5 +1,7 @@
 //! The dense join, for a colour where many pairs survive: it counts them in bulk, without visiting each one.
 //!
+//! One quarter is *sliced* into blocks, and the other is *streamed* past them.
+//!
 //! ```text
 //! for each block, and each 64 runs of the stream (a run is the codes of one column set):
 //!     for each run: count its survivors in 512 small counters, one for each placement of the block

@@ -21,7 +21,7 @@ pub(super) fn words_per_walk(buffer: &[u32]) -> usize {
     (buffer.len() / BUFFER_PER_WORD).next_multiple_of(2)
 }
 
-/// What a join does with the stream on its way through a tree.
+/// What is done with the stream on its way through a tree.
 pub(super) trait Visitor {
     /// Some of the streamed placements.
     type Stream<'a>: Copy + Hash;
