@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::colour::bits::{apart, first_lanes, ones};
+use crate::colour::bits::{WORDS, apart, first_lanes, ones};
 use crate::colour::cells::quarter::{Columns, Diagonals, MAX_COLUMNS};
 use crate::simd::ops::{MAX_LANES, Register, Simd};
 
@@ -63,11 +63,26 @@ impl Parts {
         }
     }
 
-    /// The spans, and the three arrays cut to one length, which saves bounds checks.
+    /// Where the placements on a prepared `set` are.
     #[inline(always)]
-    pub(super) fn view(&self) -> (&[Range<u32>], [&[u32]; 3]) {
-        let ([low, high, codes], len) = (&self.words, self.words[0].len());
-        (&self.spans, [low, &high[..len], &codes[..len]])
+    pub(super) fn span(&self, set: Columns) -> Range<usize> {
+        let span = &self.spans[usize::from(set)];
+        span.start as usize..span.end as usize
+    }
+
+    /// The three arrays, cut to one length, which saves bounds checks.
+    #[inline(always)]
+    pub(super) fn words(&self) -> [&[u32]; 3] {
+        let [low, high, codes] = &self.words;
+        [low, &high[..low.len()], &codes[..low.len()]]
+    }
+
+    /// Starts to fetch the diagonals of the first placements on a prepared `set`.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, simd: impl Simd, set: Columns) {
+        for words in &self.words[..2] {
+            (0..3).for_each(|line| simd.prefetch(words.as_ptr().wrapping_add(self.span(set).start + line * WORDS)));
+        }
     }
 
     /// Puts the last row's queen in each column of `set`, beside each placement on the other columns that spares it.

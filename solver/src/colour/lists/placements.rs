@@ -8,7 +8,7 @@
 //!     test each head against a register of tails at a time, and keep the pairs that share no diagonal
 //! ```
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 
 use super::code::{Code, MAX_BYTES};
@@ -24,9 +24,6 @@ const MAX_TAIL_ROWS: usize = 5;
 
 /// The most placements that are handed over at a time.
 const CHUNK: usize = 4096;
-
-/// So many heads with all their tails fill at most half of a chunk: five rows have 120 placements at most.
-const HEADS_PER_STEP: usize = CHUNK / 2 / 120;
 
 /// Heads and tails are prepared for so many ways to divide a set at a time.
 const CHOICES_PER_STEP: usize = 32;
@@ -103,9 +100,9 @@ impl Placements {
                 if done == len { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
             let listed = match (form, side.quarter.code_width()) {
-                (Form::Codes, 1) => self.pair_up::<_, 1>(simd, set, &choices, tail_rows, offer),
-                (Form::Codes, _) => self.pair_up::<_, 2>(simd, set, &choices, tail_rows, offer),
-                (Form::Diagonals(_), _) => self.pair_up::<_, 0>(simd, set, &choices, tail_rows, offer),
+                (Form::Codes, 1) => self.pair_up::<_, 1, 1>(simd, set, &choices, tail_rows, offer),
+                (Form::Codes, _) => self.pair_up::<_, 2, 3>(simd, set, &choices, tail_rows, offer),
+                (Form::Diagonals(_), _) => self.pair_up::<_, 0, 3>(simd, set, &choices, tail_rows, offer),
             };
             if listed.is_break() {
                 return Ok(Some(Cursor { set: index, taken: passed }));
@@ -115,8 +112,9 @@ impl Placements {
     }
 
     /// Offers the placements on `set`, as codes of `WIDTH` words, or as diagonals if that is 0. Each of the `choices`
-    /// numbers the members that go to a head.
-    fn pair_up<S: Simd, const WIDTH: usize>(
+    /// numbers the members that go to a head. It takes so many `HEADS` at a time: short quarters have too few for more
+    /// than one.
+    fn pair_up<S: Simd, const WIDTH: usize, const HEADS: usize>(
         &mut self,
         simd: S,
         set: Columns,
@@ -124,7 +122,7 @@ impl Placements {
         tail_rows: usize,
         offer: &mut dyn FnMut(Chunk) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let Self { heads, tails, subsets, chunk: [low, high] } = self;
+        let Self { heads, tails, subsets, chunk } = self;
         simd.enter(
             #[inline(always)]
             move || {
@@ -137,48 +135,83 @@ impl Placements {
                     let of_heads = choices.iter().map(|&choice| subsets[usize::from(choice) % subsets.len()]);
                     heads.prepare(simd, of_heads.clone());
                     tails.prepare(simd, of_heads.clone().map(|columns| set ^ columns));
-                    let ((head_spans, heads), (tail_spans, tails)) = (heads.view(), tails.view());
-                    for columns in of_heads {
-                        let (of_heads, of_tails) =
-                            (&head_spans[usize::from(columns)], &tail_spans[usize::from(set ^ columns)]);
-                        let (mut first, last) = (of_heads.start as usize, of_heads.end as usize);
-                        while first < last {
+                    for (columns, soon) in of_heads.clone().zip(of_heads.cycle().skip(3)) {
+                        if HEADS > 1 {
+                            tails.prefetch(simd, set ^ soon);
+                        }
+                        let (mut span, of_tails) = (heads.span(columns), tails.span(set ^ columns));
+                        while !span.is_empty() {
                             if count > CHUNK / 2 {
                                 std::hint::cold_path();
-                                offer([&low[..count], &high[..count]])?;
+                                offer([&chunk[0][..count], &chunk[1][..count]])?;
                                 count = 0;
                             }
-                            let step = first..last.min(first + HEADS_PER_STEP);
-                            first = step.end;
-                            let (lows, highs, codes) =
-                                (&heads[0][step.clone()], &heads[1][step.clone()], &heads[2][step]);
-                            let (mut at, end) = (of_tails.start as usize, of_tails.end as usize);
-                            while at < end {
-                                let tail = [simd.load(&tails[0][at..]), simd.load(&tails[1][at..])];
-                                let (tail_code, real) = (simd.load(&tails[2][at..]), first_lanes::<S>(end - at));
-                                for ((&head_low, &head_high), &code) in lows.iter().zip(highs).zip(codes) {
-                                    let head = [simd.splat(head_low), simd.splat(head_high)];
-                                    let (lanes, code) = (apart(head, tail) & real, Code::from(code) << (4 * tail_rows));
-                                    // `% CHUNK` never wraps: it removes the bounds checks.
-                                    let (low, high) = (&mut low[count % CHUNK..], &mut high[count % CHUNK..]);
-                                    if WIDTH == 0 {
-                                        head[0].or(tail[0]).compress(lanes).store(low);
-                                        head[1].or(tail[1]).compress(lanes).store(high);
-                                    } else {
-                                        simd.splat(code as u32).or(tail_code).compress(lanes).store(low);
-                                    }
-                                    if WIDTH == 2 {
-                                        simd.splat((code >> 32) as u32).store(high);
-                                    }
-                                    count += lanes.count_ones() as usize;
-                                }
-                                at += S::LANES;
-                            }
+                            let some = Head::load::<HEADS>(simd, heads, span.clone(), tail_rows);
+                            count = append::<S, WIDTH>(simd, &some, tails, of_tails.clone(), chunk, count);
+                            span.start += HEADS;
                         }
                     }
                 }
-                offer([&low[..count], &high[..count]])
+                offer([&chunk[0][..count], &chunk[1][..count]])
             },
         )
     }
+}
+
+/// A head in every lane.
+#[derive(Clone, Copy)]
+struct Head<S: Simd> {
+    diagonals: [S::Register; 2],
+    /// With room for a tail's.
+    code: Code,
+    /// All lanes, or none if it only fills up a step.
+    lanes: u32,
+}
+
+impl<S: Simd> Head<S> {
+    /// The first heads of `span`.
+    #[inline(always)]
+    fn load<const COUNT: usize>(simd: S, heads: &Parts, span: Range<usize>, tail_rows: usize) -> [Self; COUNT] {
+        let [low, high, codes] = heads.words().map(|words| &words[span.start..][..COUNT]);
+        let mut some = [Self { diagonals: [simd.splat(0); 2], code: 0, lanes: 0 }; COUNT];
+        for (at, head) in some.iter_mut().enumerate() {
+            let (diagonals, code) =
+                ([simd.splat(low[at]), simd.splat(high[at])], Code::from(codes[at]) << (4 * tail_rows));
+            *head = Self { diagonals, code, lanes: if at < span.len() { !0 } else { 0 } };
+        }
+        some
+    }
+}
+
+/// Writes the placements that `heads` make with a `span` of `tails` to `chunk`, from `count` on. Returns their end.
+#[inline(always)]
+fn append<S: Simd, const WIDTH: usize>(
+    simd: S,
+    heads: &[Head<S>],
+    tails: &Parts,
+    Range { start: mut at, end }: Range<usize>,
+    chunk: &mut [[u32; CHUNK + MAX_LANES]; 2],
+    mut count: usize,
+) -> usize {
+    let ([lows, highs, codes], [low, high]) = (tails.words(), chunk);
+    while at < end {
+        let (tail, tail_code) = ([simd.load(&lows[at..]), simd.load(&highs[at..])], simd.load(&codes[at..]));
+        for head in heads {
+            let lanes = apart(head.diagonals, tail) & first_lanes::<S>(end - at) & head.lanes;
+            // `% CHUNK` never wraps, as a set has 120 tails at most. It removes the bounds checks.
+            let (low, high) = (&mut low[count % CHUNK..], &mut high[count % CHUNK..]);
+            if WIDTH == 0 {
+                head.diagonals[0].or(tail[0]).compress(lanes).store(low);
+                head.diagonals[1].or(tail[1]).compress(lanes).store(high);
+            } else {
+                simd.splat(head.code as u32).or(tail_code).compress(lanes).store(low);
+            }
+            if WIDTH == 2 {
+                simd.splat((head.code >> 32) as u32).store(high);
+            }
+            count += lanes.count_ones() as usize;
+        }
+        at += S::LANES;
+    }
+    count
 }
