@@ -1,10 +1,12 @@
 //! The token of a user who gives none: a file in their home that only they can read.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use nqueens_proto::Token;
 use tempfile::NamedTempFile;
 
@@ -17,37 +19,45 @@ pub fn path() -> Option<PathBuf> {
 pub fn provide() -> anyhow::Result<PathBuf> {
     let path = path().context("this user has no home folder")?;
     #[cfg(unix)]
-    ensure_private(&path)?;
-    if !path.exists() {
-        make(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    ensure_ours(&path)?;
+    if path.exists() && !is_exposed(&path) {
+        return Ok(path);
     }
-    Ok(path)
+    let folder = path.parent().expect("it is in a folder");
+    let cannot_write = || format!("cannot write {}", path.display());
+    let mut draft =
+        fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder)).with_context(cannot_write)?;
+    // A temporary file asks to be private, so this shows what the file system does, before it has a secret.
+    ensure!(!is_exposed(draft.path()), "the file system of {} lets other users read every file", folder.display());
+    ensure!(!is_exposed(&path), "other users can read or write {}; delete it, and a new one is made", path.display());
+    writeln!(draft, "{}", Token::random()?.reveal())
+        .and_then(|()| draft.as_file().sync_all())
+        .with_context(cannot_write)?;
+    // If two coordinators start at once, both use the first one's token.
+    match draft.persist_noclobber(&path) {
+        Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error).with_context(cannot_write),
+        _ => Ok(path),
+    }
 }
 
 /// Under `sudo`, the home may be another user's. Root must neither take their token nor leave them one of its own.
 #[cfg(unix)]
-fn ensure_private(path: &Path) -> anyhow::Result<()> {
-    use std::os::unix::fs::MetadataExt;
+fn ensure_ours(path: &Path) -> anyhow::Result<()> {
     let user = rustix::process::geteuid();
     let nearest = path.ancestors().find_map(|nearest| Some((nearest, nearest.metadata().ok()?)));
-    let Some((nearest, found)) = nearest.filter(|(nearest, _)| *nearest == path || user.is_root()) else {
-        return Ok(());
-    };
-    anyhow::ensure!(found.uid() == user.as_raw(), "{} belongs to another user", nearest.display());
-    let is_exposed = nearest == path && found.is_file() && found.mode() & 0o077 != 0;
-    anyhow::ensure!(!is_exposed, "other users can read or write {}; delete it, and a new one is made", path.display());
+    if let Some((nearest, found)) = nearest.filter(|(nearest, _)| *nearest == path || user.is_root()) {
+        ensure!(found.uid() == user.as_raw(), "{} belongs to another user", nearest.display());
+    }
     Ok(())
 }
 
-/// The temporary file is private from the start. If two coordinators start at once, both use the first one's token.
-fn make(path: &Path) -> io::Result<()> {
-    let folder = path.parent().expect("it is in a folder");
-    fs::create_dir_all(folder)?;
-    let mut draft = NamedTempFile::new_in(folder)?;
-    writeln!(draft, "{}", Token::random()?.reveal())?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(path) {
-        Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => Err(failed.error),
-        _ => Ok(()),
-    }
+#[cfg(unix)]
+fn is_exposed(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o077 != 0)
+}
+
+/// Windows keeps a user's profile private.
+#[cfg(not(unix))]
+fn is_exposed(_: &Path) -> bool {
+    false
 }

@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
@@ -90,6 +91,7 @@ fn a_token_guards_all_but_the_health_check() {
     assert_eq!(served.get("/healthz").code, 200);
     assert_eq!(format!("?key={}", folder.run("key --token-file token").success().trim()), served.query);
     let bearer = served.query.replace("?key=", "Bearer ");
+    let basic = |user| format!("Basic {}", BASE64_STANDARD.encode(served.query.replace("?key=", user)));
     for path in GUARDED {
         for (query, code) in [(served.query.as_str(), 200), ("?key=", 401), ("?key=open:sesame", 401)] {
             assert_eq!(served.get(&format!("{path}{query}")).code, code, "{query}");
@@ -98,12 +100,11 @@ fn a_token_guards_all_but_the_health_check() {
         assert!(refused.code == 401 && refused.head.contains("www-authenticate: Basic"), "{}", refused.head);
         for (credentials, code) in [
             (bearer.as_str(), 200),
-            ("Bearer open:sesame", 200),
-            ("Bearer open", 401),
+            (&basic("me:"), 200),
+            (&basic(":"), 200),
+            ("Bearer open:sesame", 401),
             ("Bearer", 401),
-            ("Basic bWU6b3BlbjpzZXNhbWU=", 200), // me:open:sesame
-            ("Basic Om9wZW46c2VzYW1l", 200),     // :open:sesame
-            ("Basic bWU6b3Blbg==", 401),         // me:open
+            ("Basic bWU6b3BlbjpzZXNhbWU=", 401), // me:open:sesame
             ("Basic ???", 401),
         ] {
             assert_eq!(served.get_with(path, &format!("Authorization: {credentials}\r\n")).code, code, "{credentials}");
@@ -145,7 +146,7 @@ fn a_certificate_covers_http_beyond_loopback() {
     #[allow(deprecated, reason = "ring is the only provider in this build")]
     let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let client = ClientConnection::new(config.into(), "localhost".try_into().unwrap()).unwrap();
-    let answer = get(StreamOwned::new(client, served.connect()), "/metrics", "Authorization: Bearer sesame\r\n");
+    let answer = get(StreamOwned::new(client, served.connect()), &format!("/metrics{}", served.query), "");
     assert!(answer.body.contains("nqueens_units_done"));
 }
 

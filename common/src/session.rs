@@ -80,8 +80,8 @@ impl Beat {
 /// The answer to a heartbeat.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Orders {
-    /// More units to count.
-    pub leases: Vec<Lease>,
+    /// More units to count. The worker takes their tasks from the plan, so nobody can have it count something else.
+    pub leases: Vec<Lease<()>>,
     /// Held units that nobody needs any more.
     pub cancel: Vec<UnitId>,
     /// Every unit is settled, and the worker can exit.

@@ -2,21 +2,18 @@
 
 use std::fmt::Display;
 use std::num::NonZeroU16;
-use std::ops::Range;
 use std::time::Duration;
 
 use nqueens_common::status::printable;
 use nqueens_common::{
-    Appetite, Beat, BoardSize, Count, Identity, KernelName, Lease, Orders, Prefix, Report, RunId, Task, UnitId,
-    Welcome, WorkerId,
+    Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, RunId, UnitId, Welcome, WorkerId,
 };
 use tonic::Status;
 
 use crate::v1;
-use crate::v1::lease::Task as WireTask;
 
 /// Raise it whenever a worker or a coordinator of the last release could misread the other.
-const PROTOCOL: u32 = 5;
+const PROTOCOL: u32 = 6;
 const MAX_BUILD_BYTES: usize = 32;
 const MAX_CPU_CHARACTERS: usize = 128;
 
@@ -199,8 +196,9 @@ impl TryFrom<v1::Report> for Report {
 
 impl From<Orders> for v1::BeatResponse {
     fn from(orders: Orders) -> Self {
+        let lease = |lease: Lease<()>| v1::Lease { unit: lease.unit.0, kernel: kernel_to_wire(lease.kernel) };
         Self {
-            leases: orders.leases.into_iter().map(Into::into).collect(),
+            leases: orders.leases.into_iter().map(lease).collect(),
             cancel: orders.cancel.iter().map(|unit| unit.0).collect(),
             done: orders.done,
         }
@@ -211,54 +209,12 @@ impl TryFrom<v1::BeatResponse> for Orders {
     type Error = Status;
 
     fn try_from(response: v1::BeatResponse) -> Result<Self, Status> {
+        let lease =
+            |v1::Lease { unit, kernel }| Ok(Lease { unit: UnitId(unit), task: (), kernel: kernel_from_wire(kernel)? });
         Ok(Self {
-            leases: response.leases.into_iter().map(Lease::try_from).collect::<Result<_, _>>()?,
+            leases: response.leases.into_iter().map(lease).collect::<Result<_, Status>>()?,
             cancel: response.cancel.into_iter().map(UnitId).collect(),
             done: response.done,
-        })
-    }
-}
-
-impl From<Lease> for v1::Lease {
-    fn from(lease: Lease) -> Self {
-        let (size, task) = match lease.task {
-            Task::RowSets(size, Range { start, end }) => (size, WireTask::RowSets(v1::RowSets { start, end })),
-            Task::Rings(size, Range { start, end }) => (size, WireTask::Rings(v1::RowSets { start, end })),
-            Task::Prefixes(size, prefixes) => {
-                let to_wire = |Prefix { columns, left, right, weight }| v1::Prefix { columns, left, right, weight };
-                (size, WireTask::Prefixes(v1::Prefixes { prefixes: prefixes.into_iter().map(to_wire).collect() }))
-            }
-        };
-        Self { unit: lease.unit.0, n: size.get(), task: Some(task), kernel: kernel_to_wire(lease.kernel) }
-    }
-}
-
-impl TryFrom<v1::Lease> for Lease {
-    type Error = Status;
-
-    fn try_from(lease: v1::Lease) -> Result<Self, Status> {
-        let size = BoardSize::new(lease.n).map_err(invalid)?;
-        let on_board = |v1::RowSets { start, end }| (start <= end && end <= 1 << size.get()).then_some(start..end);
-        let prefix = |v1::Prefix { columns, left, right, weight }| {
-            (columns & !size.mask() == 0 && (1..=2).contains(&weight)).then_some(Prefix {
-                columns,
-                left,
-                right,
-                weight,
-            })
-        };
-        let task = match lease.task {
-            Some(WireTask::RowSets(range)) => on_board(range).map(|range| Task::RowSets(size, range)),
-            Some(WireTask::Rings(range)) => on_board(range).map(|range| Task::Rings(size, range)),
-            Some(WireTask::Prefixes(v1::Prefixes { prefixes })) => {
-                prefixes.into_iter().map(prefix).collect::<Option<_>>().map(|prefixes| Task::Prefixes(size, prefixes))
-            }
-            None => None,
-        };
-        Ok(Self {
-            unit: UnitId(lease.unit),
-            task: task.ok_or_else(|| invalid(format_args!("unit {} does not fit the board", lease.unit)))?,
-            kernel: kernel_from_wire(lease.kernel)?,
         })
     }
 }

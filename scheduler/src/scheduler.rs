@@ -5,7 +5,7 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, Task, UnitId, WorkerId};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, UnitId, WorkerId};
 use nqueens_tally::status::averaging_time;
 use nqueens_tally::{
     CheckError, Conviction, Effect, Entry, Fault, Notice, Outcome, Record, Ruling, Tally, Verdict, unit_count,
@@ -19,9 +19,6 @@ use crate::policy::{Origin, Policy};
 use crate::refusal::Refusal;
 use crate::roster::{LiveWorker, Presence, Roster};
 use crate::timesheet::Timesheet;
-
-/// Keeps an answer far below the 4 MiB that a worker accepts.
-const MAX_PREFIXES: usize = 100_000;
 
 /// The state machine of a run.
 #[derive(Debug)]
@@ -289,26 +286,21 @@ impl Scheduler {
         cancel.into_iter().collect()
     }
 
-    fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease> {
+    fn lease_more(&mut self, beat: &Beat, now: Instant) -> Vec<Lease<()>> {
         let worker = beat.worker.id;
         let live = self.roster.get(worker).expect("a heartbeat admits its worker");
         if beat.appetite != Appetite::Hungry || live.presence != Presence::Here {
             return Vec::new();
         }
         let wanted = self.leasing().allowance(live, self.gauges.expected_units).saturating_sub(live.units.len());
-        let (mut leases, mut prefixes) = (Vec::new(), 0);
-        while leases.len() < wanted && prefixes < MAX_PREFIXES {
+        let mut leases = Vec::new();
+        while leases.len() < wanted {
             let fresh = self.peek_fresh();
             let live = self.roster.get(worker).expect("a heartbeat admits its worker");
             let Some((unit, kernel)) = self.leasing().next_lease(live, fresh, now) else { break };
             self.hand_out(unit, worker, kernel, now);
             self.roster.get_mut(worker).units.insert(unit);
-            let task = self.tally.layout().task(unit);
-            prefixes += match &task {
-                Task::RowSets(..) | Task::Rings(..) => 0,
-                Task::Prefixes(_, list) => list.len(),
-            };
-            leases.push(Lease { unit, task, kernel });
+            leases.push(Lease { unit, task: (), kernel });
         }
         leases
     }

@@ -3,7 +3,8 @@
 use std::num::NonZeroU16;
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Beat, Identity, Orders, Plan, Report};
+use anyhow::ensure;
+use nqueens_common::{Appetite, Beat, Identity, Layout, Lease, Orders, Plan, Report};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tracing::{debug, info, warn};
@@ -55,7 +56,7 @@ pub async fn work(
 ) -> anyhow::Result<End> {
     let fed = async {
         self_test(plan)?;
-        feed(link, Pool::start(budget)?, worker.clone(), appetite.clone()).await
+        feed(link, &Layout::new(plan.clone()), Pool::start(budget)?, worker.clone(), appetite.clone()).await
     };
     let ended = fed.await;
     if let Some(Fault(cause)) = ended.as_ref().err().and_then(anyhow::Error::downcast_ref) {
@@ -78,6 +79,7 @@ pub async fn work(
 
 async fn feed(
     link: &mut impl Link,
+    layout: &Layout,
     mut pool: Pool,
     worker: Identity,
     mut appetite: watch::Receiver<Appetite>,
@@ -117,7 +119,10 @@ async fn feed(
         let is_quiet = results == 0 && orders.leases.is_empty();
         idle_pause = if is_quiet { (2 * idle_pause).min(link.heartbeat()) } else { IDLE_PAUSE };
         orders.cancel.into_iter().for_each(|unit| pool.cancel(unit));
-        orders.leases.into_iter().for_each(|lease| pool.submit(lease));
+        for Lease { unit, kernel, .. } in orders.leases {
+            ensure!(layout.is_unit(unit), "the coordinator has leased unit {unit}, which its plan does not have");
+            pool.submit(Lease { unit, task: layout.task(unit), kernel });
+        }
 
         let pause = if pool.held().len() < pool.threads() { idle_pause } else { link.heartbeat() };
         tokio::select! {
@@ -155,7 +160,7 @@ async fn gather(pool: &mut Pool, reports: &mut Vec<Report>, pause: Duration) -> 
 
 #[cfg(test)]
 mod tests {
-    use nqueens_common::{BoardSize, Lease, Method, Task, UnitId};
+    use nqueens_common::PlanOptions;
     use nqueens_solver::Kernel;
 
     use super::*;
@@ -163,7 +168,7 @@ mod tests {
 
     /// Hands out its last units, and notes when the worker calls once it has reported them all.
     struct RunningDry {
-        leases: Vec<Lease>,
+        leases: Vec<Lease<()>>,
         idle_beats: Vec<Instant>,
     }
 
@@ -188,15 +193,15 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_worker_that_runs_dry_asks_again_soon_and_then_less_often() {
-        let (kernel, threads, size) = (Kernel::PORTABLE, NonZeroU16::MIN, BoardSize::new(12).unwrap());
-        let task = Task::RowSets(size, 0..1 << 12);
-        let leases =
-            (0..16).map(|unit| Lease { unit: UnitId(unit), task: task.clone(), kernel: kernel.name() }).collect();
+        let (kernel, threads) = (Kernel::PORTABLE, NonZeroU16::MIN);
+        let plan = Plan::try_from(PlanOptions { n: 12, prefix_rows: Some(4), ..PlanOptions::default() }).unwrap();
+        let lease = |unit| Lease { unit, task: (), kernel: kernel.name() };
+        let leases = Layout::new(plan.clone()).units().take(16).map(lease).collect();
         let mut link = RunningDry { leases, idle_beats: Vec::new() };
         let (budget, worker) = (Budget { kernel, threads, thread_memory: 0 }, identify(None, kernel, threads).unwrap());
         let (_sender, appetite) = watch::channel(Appetite::Hungry);
 
-        let end = work(&mut link, &Plan::whole(size, Method::Colour), budget, &worker, appetite).await;
+        let end = work(&mut link, &plan, budget, &worker, appetite).await;
 
         assert_eq!(end.unwrap(), End::Done);
         let pauses: Vec<_> = link.idle_beats.windows(2).map(|pair| (pair[1] - pair[0]).as_millis()).collect();

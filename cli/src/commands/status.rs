@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::bail;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use nqueens_common::status::Status;
-use nqueens_worker::Target;
+use nqueens_worker::{Credentials, Target};
 use tokio::time::sleep;
 
 use crate::exit::usage;
@@ -65,7 +65,11 @@ impl Args {
             (Some(_), [_, ..]) if !environment.gave("state") => {
                 Err(usage("an address and --state contradict each other"))
             }
-            (Some(target), _) => Ok(Source::Coordinator(target.clone(), self.access.credentials(target).await?)),
+            (Some(target), _) => {
+                // Looking gives a stranger's run nothing.
+                let credentials = Credentials { accepts_open_run: true, ..self.access.credentials(target).await? };
+                Ok(Source::Coordinator(target.clone(), credentials))
+            }
             (None, []) => Err(usage("give a coordinator's address, such as `localhost`, or --state FILE")),
             (None, paths) => Source::ledgers(paths.to_vec()).await,
         }

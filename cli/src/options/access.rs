@@ -75,7 +75,13 @@ impl ServerAccess {
         };
         let secret = match self.token.token().await? {
             Some(token) => Secret::Given(token),
-            None if self.insecure => Secret::None,
+            None if self.insecure => {
+                warn!(
+                    "this run is open, by --insecure or NQUEENS_INSECURE: anyone who can connect can join it, and \
+                     make its count wrong"
+                );
+                Secret::None
+            }
             None => own_secret(has_own_workers).await?,
         };
         if secret.token().is_some_and(Token::is_short) {
@@ -148,7 +154,8 @@ impl ServerSecrets {
             Secret::Own(_, Some(_)) if is_loopback(address) => String::new(),
             Secret::Own(_, Some(path)) if self.tls.is_some() => format!(" and `--token-file {}`", path.display()),
             Secret::Own(_, Some(path)) => format!(", on machines that have a copy of {}", path.display()),
-            _ => String::new(),
+            Secret::None => " and `--insecure`".to_owned(),
+            Secret::Given(_) => String::new(),
         }
     }
 
@@ -170,7 +177,7 @@ pub struct ClientAccess {
     /// Connect over TLS, and trust this authority's certificate, in PEM
     #[arg(long, env = "NQUEENS_TLS_CA", value_name = "FILE", help_heading = "Access")]
     tls_ca: Option<PathBuf>,
-    /// Speak clear text even with a token, as to a proxy. An http:// address does the same
+    /// Join an open run, which has no token. With a token, speak clear text, as an http:// address does
     #[arg(long, env = "NQUEENS_INSECURE", help_heading = "Access")]
     insecure: bool,
 }
@@ -186,7 +193,7 @@ impl ClientAccess {
             None => None,
         };
         let (own_token, is_insecure) = (own_token::path(), self.insecure);
-        Ok(Credentials { token, own_token, authority, is_insecure, ..Credentials::default() })
+        Ok(Credentials { token, own_token, authority, is_insecure, accepts_open_run: is_insecure })
     }
 }
 

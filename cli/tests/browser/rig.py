@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 NQUEENS = os.environ["NQUEENS"]
 # Only turns a hang into a failure: no test measures time.
 PATIENCE = 120
-PROTOCOL = 5
+PROTOCOL = 6
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "proto/nqueens/v1"))
 messages, services = grpc.protos_and_services("nqueens.proto")

@@ -83,7 +83,7 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
             assert_eq!(refusal.code(), Code::FailedPrecondition);
             assert_has(
                 refusal.message(),
-                &[&format!("version 5 of the protocol and the worker has version {protocol}")],
+                &[&format!("version 6 of the protocol and the worker has version {protocol}")],
             );
         }
         for (bytes, code) in [(1 << 20, Code::InvalidArgument), (5 << 20, Code::OutOfRange)] {
@@ -96,7 +96,7 @@ fn malformed_calls_are_refused_and_the_run_goes_on() {
         assert_eq!(nameless.code(), Code::InvalidArgument);
     });
     assert_eq!(folder.rows(), 0);
-    assert_eq!(coordinator.finish_with_worker("").count(), TOTAL);
+    assert_eq!(coordinator.finish_with_worker("--insecure").count(), TOTAL);
 }
 
 /// A coordinator with too few descriptors for a crowd of `size`, a worker that came first, and the crowd.
@@ -155,7 +155,7 @@ fn a_worker_outlasts_a_proxy_that_answers_with_errors() {
 fn a_worker_refuses_a_coordinator_of_another_protocol_with_both_versions() {
     let runtime = runtime();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    let worker = Folder::new().spawn(&format!("worker http://{}", listener.local_addr().unwrap()));
+    let worker = Folder::new().spawn(&format!("worker http://{} --insecure", listener.local_addr().unwrap()));
     let join = service_fn(|request| async {
         let answer = tower::service_fn(|_| async { Ok(JoinResponse { protocol: 77, ..Default::default() }.into()) });
         let codec = tonic_prost::ProstCodec::<JoinResponse, JoinRequest>::default();
@@ -165,7 +165,7 @@ fn a_worker_refuses_a_coordinator_of_another_protocol_with_both_versions() {
         let stream = TokioIo::new(listener.accept().await.unwrap().0);
         let _ = http2::Builder::new(TokioExecutor::new()).serve_connection(stream, join).await;
     });
-    worker.finish().assert_failed(1, "version 77 of the protocol and the worker has version 5");
+    worker.finish().assert_failed(1, "version 77 of the protocol and the worker has version 6");
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, RunId, UnitId};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Layout, Lease, Report, RunId, UnitId};
 use nqueens_solver::{Counter, Kernel};
-use nqueens_worker::{CallError, Client, identify};
+use nqueens_worker::{CallError, Client, Credentials, identify};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::support::{Process, credentials, eventually};
@@ -16,8 +16,16 @@ pub struct Mock {
     pub run: RunId,
     /// The units that each heartbeat claims.
     pub held: Vec<UnitId>,
+    layout: Layout,
     client: Client,
     runtime: Runtime,
+}
+
+/// The answer to a heartbeat, with the task of each lease.
+#[derive(Debug, Default)]
+pub struct Orders {
+    pub leases: Vec<Lease>,
+    pub done: bool,
 }
 
 pub fn runtime() -> Runtime {
@@ -36,15 +44,18 @@ impl Mock {
     pub fn join(coordinator: &Process, name: &str) -> Self {
         let mut identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
         identity.other_kernels.clear();
-        let (runtime, target, credentials) = (runtime(), coordinator.address().parse().unwrap(), credentials());
+        let (runtime, target) = (runtime(), coordinator.address().parse().unwrap());
+        let credentials = Credentials { accepts_open_run: true, ..credentials() };
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
-        let run = runtime.block_on(client.join(&identity)).unwrap().plan.run_id();
-        Self { identity, run, held: Vec::new(), client, runtime }
+        let plan = runtime.block_on(client.join(&identity)).unwrap().plan;
+        Self { identity, run: plan.run_id(), held: Vec::new(), layout: Layout::new(plan), client, runtime }
     }
 
     pub fn beat(&mut self, reports: Vec<Report>, appetite: Appetite) -> Result<Orders, CallError> {
         let beat = Beat { worker: self.identity.clone(), reports, held: self.held.clone(), appetite };
-        self.runtime.block_on(self.client.beat(self.run, &beat))
+        let orders = self.runtime.block_on(self.client.beat(self.run, &beat))?;
+        let with_task = |Lease { unit, kernel, .. }| Lease { unit, task: self.layout.task(unit), kernel };
+        Ok(Orders { leases: orders.leases.into_iter().map(with_task).collect(), done: orders.done })
     }
 
     pub fn resign(&mut self, cause: &str) {

@@ -88,18 +88,21 @@ fn without_a_home_a_coordinator_counts_alone_or_asks_for_a_token() {
 }
 
 #[test]
-fn insecure_opens_the_run_but_a_worker_that_has_used_a_token_does_not_follow_there() {
+fn an_open_run_warns_and_only_a_worker_with_insecure_joins_it() {
     let folder = Folder::with_file("token", TOKEN);
-    let run = |flags| folder.coordinator(&format!("8 --no-state {flags}"));
-    let private = run("");
+    let private = folder.coordinator("8 --no-state");
     let staying = folder.spawn("worker @address --stay");
     staying.logged_after("waiting for the next coordinator");
     private.kill();
 
-    let open = run("--insecure");
-    staying.finish().assert_failed(1, "cannot show that it has the token");
-    open.worker("--token-file token").finish().assert_refused(1, "give --insecure");
-    assert_eq!(open.finish_with_worker("").count(), 92);
+    let open = folder.spawn("NQUEENS_INSECURE=1 coordinator 8 --no-state --listen :0 --address-file address");
+    open.logged_after("warning: this run is open");
+    staying.finish().assert_failed(1, "to join an open run, give --insecure");
+    for options in ["@address", "@address --token-file token", &format!("http://{}", open.address())] {
+        folder.run(&format!("worker {options}")).assert_refused(1, "give --insecure");
+    }
+    folder.run("status @address").success();
+    assert_eq!(open.finish_with_worker("--insecure").count(), 92);
 }
 
 #[test]

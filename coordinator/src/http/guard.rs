@@ -13,7 +13,7 @@ use nqueens_proto::{Purpose, Token};
 pub enum Audience {
     /// Whoever can connect.
     Anyone,
-    /// Whoever has this token, or its read-only key.
+    /// Whoever has the read-only key of this token.
     KeyHolders(Token),
     /// The same, and any request whose `Host` is a loopback name. That rules out DNS rebinding.
     ThisMachine(Token),
@@ -33,18 +33,17 @@ pub(super) async fn check(State(audience): State<Audience>, request: Request, ne
     }
 }
 
-/// A URL ends up in histories and logs, so there only the key is taken, and not the token.
+/// The token itself is not taken, so that nobody has a reason to send it.
 fn has_key(request: &Request, token: &Token) -> bool {
     let key = token.key(Purpose::Look);
     let mut in_query =
         request.uri().query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("key="));
-    let is_carried = |secret: &Token, header: &HeaderValue| {
-        secret.matches_bearer(header.as_bytes())
-            || basic_password(header).is_some_and(|password| secret.matches(password.as_bytes()))
+    let is_carried = |header: &HeaderValue| {
+        key.matches_bearer(header.as_bytes())
+            || basic_password(header).is_some_and(|password| key.matches(password.as_bytes()))
     };
-    let header = request.headers().get(header::AUTHORIZATION);
     in_query.any(|offered| key.matches(offered.as_bytes()))
-        || header.is_some_and(|header| is_carried(&key, header) || is_carried(token, header))
+        || request.headers().get(header::AUTHORIZATION).is_some_and(is_carried)
 }
 
 fn basic_password(header: &HeaderValue) -> Option<String> {

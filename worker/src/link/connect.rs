@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -25,6 +25,7 @@ use super::text_file::read_text;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 /// The most that a file with a token may hold.
 pub const MAX_TOKEN_FILE: ByteSize = ByteSize::kib(64);
+const OPEN_RUN: &str = "it asks for no token, so it could be anyone's; to join an open run, give --insecure";
 
 /// How a client authenticates, and checks the coordinator.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +35,12 @@ pub struct Credentials {
     /// The file of the user's own token, for a coordinator that asks for one. It is read late, as that
     /// coordinator may create it.
     pub own_token: Option<PathBuf>,
-    /// That token, once a coordinator has shown that it has it. Whoever binds the port next has to show the same.
-    pub proven_own_token: OnceLock<Token>,
     /// The authority that signed the coordinator's certificate, in PEM.
     pub authority: Option<Vec<u8>>,
     /// Whether the user has asked for clear text.
     pub is_insecure: bool,
+    /// Whether to accept a coordinator that asks for no token, and so could be anyone's.
+    pub accepts_open_run: bool,
 }
 
 impl Client {
@@ -47,27 +48,30 @@ impl Client {
     pub async fn connect(target: &Target, credentials: &Credentials, timeout: Duration) -> Result<Self, CallError> {
         let address = target.address().await.map_err(CallError::Unreachable)?;
         let way = Way { address: &address, timeout };
-        if credentials.authority.is_some() || address.tls == Some(true) {
-            // Any server can have a certificate, and could use the key that it is sent.
-            let is_own = credentials.token.is_none() && nqueens_proto::is_loopback(&address.host);
-            let own = if is_own { credentials.read_own_token().await? } else { None };
-            return way.certified(credentials.authority.as_deref(), own.as_ref().or(credentials.token.as_ref())).await;
-        }
-        match &credentials.token {
-            Some(token) if credentials.is_insecure || address.is_plain_text() => way.clear(Some(token)).await,
-            Some(token) => way.derived(token, "the token is wrong").await,
-            None => {
-                if let Some(own) = credentials.proven_own_token.get().filter(|_| !credentials.is_insecure) {
-                    return way.derived(own, "the coordinator there now has another token than the last one").await;
-                }
-                let mut open = way.clear(None).await?;
-                let Some(demand) = open.demand_for_token().await? else { return Ok(open) };
-                drop(open);
+        let (token, is_certified) =
+            (credentials.token.as_ref(), credentials.authority.is_some() || address.tls == Some(true));
+        let mut client = match token {
+            _ if is_certified => {
+                // Any server can have a certificate, and could use the key that it is sent.
+                let is_own = token.is_none() && nqueens_proto::is_loopback(&address.host);
+                let own = if is_own { credentials.read_own_token().await? } else { None };
+                way.certified(credentials.authority.as_deref(), own.as_ref().or(token)).await?
+            }
+            Some(token) if !credentials.is_insecure && !address.is_plain_text() => {
+                return way.derived(token, "the token is wrong").await;
+            }
+            _ => way.clear(token).await?,
+        };
+        match client.demand_for_token().await? {
+            None if !credentials.accepts_open_run => Err(CallError::Refused(OPEN_RUN.to_owned())),
+            Some(demand) if token.is_none() && !is_certified => {
+                drop(client);
                 let own = credentials.read_own_token().await?.ok_or(CallError::Refused(demand))?;
                 let mismatch =
                     "the coordinator's token is not this user's own: set NQUEENS_TOKEN, or give --token-file";
-                way.derived(&own, mismatch).await.inspect(|_| drop(credentials.proven_own_token.set(own)))
+                way.derived(&own, mismatch).await
             }
+            _ => Ok(client),
         }
     }
 }
