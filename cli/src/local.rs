@@ -3,10 +3,10 @@
 use std::mem;
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Beat, Identity, Orders};
-use nqueens_coordinator::Hub;
+use nqueens_common::{Appetite, Beat, Identity, Orders, WorkerName};
+use nqueens_coordinator::{Hub, issue_id};
 use nqueens_scheduler::Origin;
-use nqueens_tally::{Conviction, Ruling};
+use nqueens_tally::Doubt;
 use nqueens_worker::{End, Link, Resources, identify, work};
 use tokio::sync::watch;
 use tracing::warn;
@@ -17,15 +17,16 @@ use crate::bookkeeping;
 pub async fn count(
     hub: &Hub,
     origin: Origin,
+    name: Option<WorkerName>,
     resources: Resources,
     appetite: watch::Receiver<Appetite>,
 ) -> anyhow::Result<End> {
     let plan = &hub.plan;
     let budget = resources.fit(plan, bookkeeping::reserve(hub.bookkeeping, resources.spare_memory(plan)))?;
-    let identity = identify(None, budget.kernel, budget.threads)?;
-    let name = identity.name.clone();
-    if origin == Origin::Local && hub.inspect(move |tally| tally.bar(None, &name).is_some()).await? {
-        warn!("this machine is distrusted, but `count` has no other, so it works on here, and its new results stand");
+    let identity = Identity { id: issue_id()?, ..identify(name, budget.kernel, budget.threads) };
+    let author = identity.author();
+    if origin == Origin::Local && hub.inspect(move |tally| tally.doubt_on(&author).is_some()).await? {
+        warn!("this machine is doubted, so it counts each unit twice; once it is repaired, give it a new --name");
     }
     work(&mut Local { hub, origin }, plan, budget, &identity, appetite).await
 }
@@ -47,7 +48,6 @@ impl Link for Local<'_> {
     }
 
     async fn resign(&mut self, worker: &Identity, cause: &str) -> bool {
-        let conviction = Conviction::caught(worker.name.clone(), Some(worker.id), cause);
-        self.hub.rule(Ruling::Convict(conviction)).await.is_ok()
+        self.hub.doubt(Doubt::caught(worker.author(), cause)).await.is_ok()
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::anyhow;
-use nqueens_common::Plan;
 use nqueens_common::status::Status;
+use nqueens_common::{Plan, WorkerName};
 use nqueens_coordinator::{Hub, HubError};
 use nqueens_ledger::Storage;
 use nqueens_scheduler::Policy;
@@ -17,7 +17,7 @@ use crate::options::plan::{Choices, PlanArgs};
 use crate::options::run::RunArgs;
 use crate::output::answer::Answer;
 use crate::output::progress;
-use crate::trust::{Machines, Trust};
+use crate::trust::Trust;
 use crate::{advice, ledger_choice};
 
 pub struct Run<'a> {
@@ -53,18 +53,19 @@ impl<'a> Run<'a> {
         Ok(chosen.into_iter().map(run).collect())
     }
 
-    /// The rulings on machines that all of `runs` begin with.
-    pub async fn trust(runs: &[Self], machines: Machines) -> anyhow::Result<Trust> {
+    /// The doubts that all of `runs` begin with. `hosts` are those of `--ssh`.
+    pub async fn trust(runs: &[Self], hosts: Vec<WorkerName>) -> anyhow::Result<Trust> {
         let Self { args, interrupt, .. } = runs.first().expect("there is always a board");
-        let runs = runs.iter().map(|run| (run.plan.clone(), run.storage.clone())).collect();
-        interrupt.unless_stopped(Trust::new(&args.trust, machines, runs)).await?
+        let runs: Vec<_> = runs.iter().map(|run| (run.plan.clone(), run.storage.clone())).collect();
+        let distrusted = args.trust.distrust.clone();
+        interrupt.blocking(move || Trust::new(&distrusted, hosts, &runs)).await
     }
 
     /// Opens the ledger, and resumes from it.
     pub async fn start(&mut self, policy: Policy, trust: &Trust) -> anyhow::Result<Hub> {
         self.answer.started = Instant::now();
         let (plan, storage) = (self.plan.clone(), self.storage.clone());
-        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.rulings.clone());
+        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.doubts.clone());
         let hub = self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))?;
         advice::warn_of_long_units(&hub.plan, self.args.time_limit);
         Ok(hub)

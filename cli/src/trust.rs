@@ -1,88 +1,59 @@
-//! What a command knows of its machines before it opens a ledger: its flags, its hosts and its earlier boards.
+//! The doubts that a command brings to a ledger: those of `--distrust`, and those of the earlier boards of a series.
 
-use nqueens_common::{Layout, Plan, WorkerName};
+use std::collections::BTreeSet;
+
+use nqueens_common::{Author, Plan, WorkerId, WorkerName};
 use nqueens_coordinator::Hub;
 use nqueens_ledger::{Reader, Storage, Store};
-use nqueens_tally::{Conviction, Ruling, Tally};
-use tokio::task::spawn_blocking;
+use nqueens_tally::{Doubt, Fault, Subject};
 use tracing::warn;
 
 use crate::exit::usage;
 use crate::ledger_choice::has_content;
 
-// Neither has an environment variable, because one that was left set would affect unrelated runs.
+const NO_PARDON: &str = "--pardon is gone, as a doubt now stays; let the repaired machine join under a new name, \
+                         with --name NEW on its worker or `count`, or after its host in --ssh";
+
+// It has no environment variable, because one that was left set would affect unrelated runs.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Run")]
 pub struct TrustArgs {
-    /// Count all the results of this host or worker again, and give it no more work. The ledger keeps this
+    /// Have all the results of this machine, or of this worker's, confirmed, and give it no work. The ledger keeps this
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    distrust: Vec<WorkerName>,
-    /// Let this faulty or distrusted host work again. Its void results stay void
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    pardon: Vec<WorkerName>,
+    pub distrust: Vec<WorkerName>,
+    #[arg(long, value_name = "NAME", hide = true, value_parser = |_: &str| Err::<String, _>(NO_PARDON))]
+    pardon: Option<String>,
 }
 
-/// Where a command counts.
-pub enum Machines {
-    /// On this one alone.
-    This,
-    /// On these `--ssh` hosts, and on any that join.
-    Others(Vec<WorkerName>),
-}
-
-/// The rulings that each board of a command begins with, in order.
+/// The doubts that each board of a command begins with.
 pub struct Trust {
-    pub rulings: Vec<Ruling>,
+    pub doubts: BTreeSet<Doubt>,
 }
 
 impl Trust {
-    /// Checks the flags against the ledgers of `runs`, and stores them in those after the first.
-    pub async fn new(args: &TrustArgs, machines: Machines, runs: Vec<(Plan, Storage)>) -> anyhow::Result<Self> {
-        if let Some(name) = args.distrust.iter().find(|name| args.pardon.iter().any(|other| is(other, name.as_str()))) {
-            return Err(usage(format_args!("--distrust {name} and --pardon {name} contradict each other")));
-        }
-        let (hosts, own) = match machines {
-            Machines::This => (Vec::new(), gethostname::gethostname().into_string().unwrap_or_default()),
-            Machines::Others(hosts) => (hosts.into_iter().map(Ruling::Host).collect(), String::new()),
-        };
-        let distrust = |name: &WorkerName| {
-            // A resume of `count` keeps what it has counted here since the first `--distrust`.
-            if is(name, &own) {
-                Ruling::Convict(Conviction::distrusted(name.clone()))
-            } else {
-                Ruling::Distrust(name.clone())
+    /// Checks the `distrusted` names against the `hosts` of `--ssh` and the ledgers of `runs`. It may block.
+    pub fn new(distrusted: &[WorkerName], hosts: Vec<WorkerName>, runs: &[(Plan, Storage)]) -> anyhow::Result<Self> {
+        let doubt = |name: &WorkerName| Doubt::new(Subject::Machine(name.clone()), Fault::Distrusted);
+        let trust = Self { doubts: distrusted.iter().map(doubt).collect() };
+        if !distrusted.is_empty() {
+            check(distrusted.to_vec(), hosts, runs)?;
+            // The command may be stopped before it reaches the later boards.
+            for (plan, storage) in runs.iter().skip(1) {
+                if let Some(reader) = ledger_of(storage)?.filter(|reader| reader.layout().plan() == plan) {
+                    Store::open(storage.clone(), reader.layout().clone(), None, &trust.doubts)?;
+                }
             }
-        };
-        let pardons = args.pardon.iter().cloned().map(Ruling::Pardon);
-        let rulings: Vec<_> = hosts.iter().cloned().chain(pardons).chain(args.distrust.iter().map(distrust)).collect();
-        let names = [&args.distrust[..], &args.pardon].concat();
-        if !names.is_empty() {
-            let rulings = rulings.clone();
-            spawn_blocking(move || check(names, &hosts, &runs).and_then(|()| store_ahead(&rulings, &runs))).await??;
         }
-        Ok(Self { rulings })
+        Ok(trust)
     }
 
-    /// Replaces the hosts for the boards that follow, since a host list may grow during a run.
-    pub fn set_hosts(&mut self, hosts: Vec<WorkerName>) {
-        self.rulings.retain(|ruling| !matches!(ruling, Ruling::Host(_)));
-        self.rulings.splice(..0, hosts.into_iter().map(Ruling::Host));
-    }
-
-    /// Applies the convictions of a board to those that follow it.
+    /// Applies the doubts of a board to those that follow it.
     pub async fn carry_over(&mut self, hub: &Hub) -> anyhow::Result<()> {
-        for case in hub.inspect(|tally| tally.cases().to_vec()).await? {
-            let ruling = Ruling::Convict(case.conviction.carried_from(hub.plan.size().get()));
-            if !case.is_pardoned && !self.rulings.contains(&ruling) {
-                self.rulings.push(ruling);
-            }
-        }
+        let doubts: Vec<_> =
+            hub.inspect(|tally| tally.doubts().filter(|doubt| doubt.bars_work()).cloned().collect()).await?;
+        self.doubts.extend(doubts.into_iter().map(|doubt: Doubt| doubt.carried_from(hub.plan.size().get())));
         Ok(())
     }
-}
-
-fn is(name: &WorkerName, other: &str) -> bool {
-    name.as_str().eq_ignore_ascii_case(other)
 }
 
 fn ledger_of(storage: &Storage) -> anyhow::Result<Option<Reader>> {
@@ -93,40 +64,30 @@ fn ledger_of(storage: &Storage) -> anyhow::Result<Option<Reader>> {
 }
 
 /// Refuses a name that no board knows, since a mistyped `--distrust` would leave wrong results standing.
-fn check(mut names: Vec<WorkerName>, hosts: &[Ruling], runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
-    for (plan, storage) in runs {
-        let mut tally = match ledger_of(storage)? {
-            Some(mut reader) => {
-                reader.silence_damage();
-                reader.judge()?
+fn check(mut names: Vec<WorkerName>, hosts: Vec<WorkerName>, runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
+    let mut strike_off = |author: &Author| names.retain(|name| !author.is_called(name.as_str()));
+    let called = |name: &WorkerName| Author { id: WorkerId::UNISSUED, name: name.clone(), machine: Some(name.clone()) };
+    hosts.iter().for_each(|host| strike_off(&called(host)));
+    for (_, storage) in runs {
+        let Some(mut reader) = ledger_of(storage)? else { continue };
+        reader.silence_damage();
+        let tally = reader.judge()?;
+        tally.workers().iter().for_each(|worker| strike_off(&worker.author));
+        for doubt in tally.doubts() {
+            match &doubt.subject {
+                Subject::Worker(author) => strike_off(author),
+                Subject::Machine(name) => strike_off(&called(name)),
+                Subject::Kernel(_) => {}
             }
-            None => Tally::new(Layout::new(plan.clone()), 0.0),
-        };
-        for host in hosts {
-            tally.rule(host);
-        }
-        names.retain(|name| !tally.knows(name));
-        if names.is_empty() {
-            break;
         }
     }
     for name in names {
-        let cause = format!("this run has no host or worker called {name}; `nqueens status --state` lists them");
+        let cause = format!("this run has no machine or worker called {name}; `nqueens status --state` lists them");
         // The shards of a run share one command, and each ran somewhere else.
         if runs.iter().any(|(plan, _)| plan.shard().is_none()) {
             return Err(usage(cause));
         }
         warn!("{cause}");
-    }
-    Ok(())
-}
-
-/// Stores `rulings` in the later ledgers of a series now, since the command may be stopped before it reaches them.
-fn store_ahead(rulings: &[Ruling], runs: &[(Plan, Storage)]) -> anyhow::Result<()> {
-    for (_, storage) in runs.iter().skip(1) {
-        if let Some(reader) = ledger_of(storage)? {
-            Store::open(storage.clone(), reader.layout().clone(), None, rulings.to_vec())?;
-        }
     }
     Ok(())
 }

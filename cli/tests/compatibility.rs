@@ -7,6 +7,14 @@ use nqueens_common::{BoardSize, Layout, Method, Plan, UnitsVersion};
 use crate::ledgers::{kill_within, pages_before_commit};
 use crate::support::{Folder, assert_has, side_by_side};
 
+/// The plan of the ledgers of format 2. In each, a convicted worker has a result that is 8 too high.
+const SLICE: &str = "16 --row-sets 0..0x4000";
+const SLICE_COUNT: u128 = 10_194_904;
+/// `lab1-1` has counted everything, and `lab1` is distrusted.
+const DISTRUSTED: &[u8] = include_bytes!("released/format-2-distrusted.sqlite");
+/// The same ledger, once `lab1` has been pardoned and `lab1-2` has finished it.
+const PARDONED: &[u8] = include_bytes!("released/format-2-pardoned.sqlite");
+
 /// The size of the blocks, their number and the run's identity, at each N, and the first units in full.
 fn definition(method: Method, version: UnitsVersion) -> String {
     let describe = |n| {
@@ -45,7 +53,7 @@ fn ledgers_of_format_1_resume_and_agree_with_a_recount() {
     }
 }
 
-/// A merge has noted that one worker lost a dispute. Its results must stay void, in the next merge too.
+/// A merge has noted that one worker lost a dispute. It must stay doubted, in the next merge too.
 #[test]
 fn a_ledger_of_format_1_keeps_its_faulty_worker() {
     let folder = Folder::with_file("old.db", include_bytes!("released/format-1-faulty.sqlite"));
@@ -67,21 +75,78 @@ fn a_ledger_of_format_1_keeps_its_dates_and_its_verify() {
 
 /// The first commit of a new owner adds the tables that the release lacked, so the first journal is that one's.
 #[test]
-fn a_ledger_of_format_1_survives_a_kill_in_its_migration() {
+fn an_old_ledger_survives_a_kill_in_its_migration() {
     let (plan, prefix) = ("13 --method prefix", include_bytes!("released/format-1-prefix.sqlite"));
-    side_by_side([&prefix[..], include_bytes!("released/format-1-faulty.sqlite")], |released| {
-        let is_migrating = |folder: &Folder| {
-            folder.path("run.db").metadata().unwrap().len() > released.len() as u64
-                && pages_before_commit(folder) == Some(released.len() as u32 / 4096)
-        };
-        let (folder, _) = kill_within(plan, || Folder::with_file("run.db", released), is_migrating, Duration::ZERO);
-        let before = Folder::with_file("run.db", released).run("export --state run.db");
-        assert_eq!(folder.run("export --state run.db").success(), before.success());
-        assert_eq!(folder.count(plan).count(), 73_712);
-        assert_has(&folder.run("export --state run.db").stdout, &before.stdout.lines().collect::<Vec<_>>());
+    let faulty = include_bytes!("released/format-1-faulty.sqlite");
+    side_by_side(
+        [(plan, &prefix[..], 73_712), (plan, faulty, 73_712), (SLICE, PARDONED, SLICE_COUNT)],
+        |(plan, released, count)| {
+            let is_migrating = |folder: &Folder| {
+                folder.path("run.db").metadata().unwrap().len() > released.len() as u64
+                    && pages_before_commit(folder) == Some(released.len() as u32 / 4096)
+            };
+            let (folder, _) = kill_within(plan, || Folder::with_file("run.db", released), is_migrating, Duration::ZERO);
+            let before = Folder::with_file("run.db", released).run("export --state run.db");
+            assert_eq!(folder.run("export --state run.db").success(), before.success());
+            assert_eq!(folder.count(plan).count(), count);
+            assert_has(&folder.run("export --state run.db").stdout, &before.stdout.lines().collect::<Vec<_>>());
 
-        // A program that knows only format 1 would ignore the rulings, and this makes it refuse the ledger.
-        assert_eq!(folder.query("PRAGMA user_version"), 2);
-        assert_eq!(folder.sqlite("run.db").table_exists(None, "rulings"), Ok(true));
-    });
+            // An older program would ignore the doubts, and this makes it refuse the ledger.
+            assert_eq!(folder.query("PRAGMA user_version"), 3);
+        },
+    );
+}
+
+/// The names of the workers of `ledger`, each with a `!` if it is doubted.
+fn workers(folder: &Folder, ledger: &str) -> String {
+    let status = folder.status(ledger);
+    let describe = |worker: &serde_json::Value| {
+        format!("{}{}", worker["name"].as_str().unwrap(), if worker["state"] == "faulty" { "!" } else { "" })
+    };
+    status["workers"].as_array().unwrap().iter().map(describe).collect::<Vec<_>>().join(" ")
+}
+
+/// In the second, an `--ssh` host crashed and was pardoned. The third is a merge of a shard with a pardon and one with
+/// a lost dispute, which a `count` then finished on the machine that it distrusted.
+#[test]
+fn a_finished_ledger_of_format_2_stays_finished_and_its_pardoned_machines_stay_doubted() {
+    for (ledger, expected) in [
+        (PARDONED, "lab1-1! lab1-2.later"),
+        (include_bytes!("released/format-2-crashed.sqlite"), "lab1! lab1.later"),
+        (
+            include_bytes!("released/format-2-merged.sqlite"),
+            "lab1-1! lab1-2.later lab2-1! lab3-20293! lab3-20315.later",
+        ),
+    ] {
+        let folder = Folder::with_file("run.db", ledger);
+        let (rows, export) = (folder.query("SELECT count(*) FROM results"), folder.run("export --state run.db"));
+        assert_eq!(workers(&folder, "run.db"), expected);
+        assert_eq!(folder.run("merge --state merged.db run.db").count(), SLICE_COUNT);
+        assert!(folder.snapshot()["run.db"] == ledger, "a reader has changed it");
+
+        assert_eq!(folder.count(&format!("{SLICE} --distrust lab1")).count(), SLICE_COUNT);
+        assert_eq!((folder.query("SELECT count(*) FROM results"), folder.query("PRAGMA user_version")), (rows, 3));
+        assert_eq!(folder.run("export --state run.db").success(), export.success());
+        assert_eq!([workers(&folder, "run.db"), workers(&folder, "merged.db")], [expected; 2]);
+    }
+}
+
+#[test]
+fn copies_of_format_2_from_before_and_after_a_pardon_merge_in_either_order() {
+    let folder = Folder::with_file("before.db", DISTRUSTED);
+    folder.write("after.db", PARDONED);
+    assert_eq!(folder.status("before.db")["units"]["done"], 0);
+    assert_eq!(folder.run("merge --state new.db after.db before.db").count(), SLICE_COUNT);
+    assert_eq!(folder.run("merge --state before.db after.db").count(), SLICE_COUNT);
+}
+
+#[test]
+fn a_flipped_bit_that_hides_a_conviction_of_format_2_is_noticed() {
+    let folder = Folder::with_file("run.db", DISTRUSTED);
+    let page = folder.query("SELECT rootpage FROM sqlite_master WHERE name = 'rulings'") as usize;
+    let mut bytes = DISTRUSTED.to_vec();
+    // The number of the page's rows.
+    bytes[(page - 1) * 4096 + 4] ^= 2;
+    folder.write("run.db", bytes);
+    folder.run("status --state run.db").assert_refused(1, "is damaged");
 }

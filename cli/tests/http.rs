@@ -19,9 +19,9 @@ struct Served {
 }
 
 impl Served {
-    /// `link` is how the dashboard's link has to begin.
+    /// No test sees the end of its run. `link` is how the dashboard's link has to begin.
     fn start(folder: &Folder, arguments: &str, link: &str) -> Self {
-        let coordinator = folder.coordinator(&format!("12 --no-state {arguments}"));
+        let coordinator = folder.coordinator(&format!("21 --prefix-rows 8 --no-state {arguments}"));
         let link = coordinator.logged_after(&format!("dashboard at {link}"));
         let (port, query) = link.rsplit_once(':').unwrap().1.split_once('/').unwrap();
         Self { coordinator, port: port.parse().unwrap(), query: query.to_owned() }
@@ -43,9 +43,9 @@ impl Served {
         serde_json::from_str(&self.get("/status.json").body).unwrap()
     }
 
-    fn wait_for_first_results(&self) -> Value {
-        let is_counted = |status: &Value| status["units"]["unverified"] == status["units"]["total"];
-        eventually("every unit to be counted once", || Some(self.status()).filter(is_counted))
+    /// Waits until more than `units` are counted, and returns how many are.
+    fn wait_for_more_than(&self, units: u64) -> u64 {
+        eventually("results", || self.status()["units"]["unverified"].as_u64().filter(|&counted| counted > units))
     }
 }
 
@@ -65,7 +65,6 @@ fn get(mut stream: impl Read + Write, path: &str, header: &str) -> Answer {
 
 #[test]
 fn the_routes_follow_a_run() {
-    // One worker cannot verify itself, so the run stands still just short of its end.
     let served = Served::start(&Folder::new(), "--http :0 --verify 100", "http://");
     assert_eq!(served.get("/healthz").body, "ok\n");
     assert_eq!(served.get("/nothing").code, 404);
@@ -74,11 +73,12 @@ fn the_routes_follow_a_run() {
     assert_eq!(served.status()["waiting_for"], "a worker");
 
     let _worker = served.coordinator.worker("--name lonely --threads 2");
-    let status = served.wait_for_first_results();
+    served.wait_for_more_than(0);
+    let status = served.status();
     assert_eq!((&status["count"], &status["workers"][0]["name"]), (&Value::Null, &"lonely".into()));
     let metrics = served.get("/metrics").body;
-    let unverified = format!("nqueens_units_unverified {}.0", status["units"]["total"]);
-    for line in ["nqueens_finished 0.0", "nqueens_threads 2.0", "nqueens_workers{state=\"idle\"} 1", &unverified] {
+    assert!(metrics.contains("\nnqueens_units_unverified ") && !metrics.contains("nqueens_units_unverified 0.0"));
+    for line in ["nqueens_finished 0.0", "nqueens_threads 2.0", "nqueens_workers{state=\"working\"} 1"] {
         assert!(metrics.lines().any(|found| found == line), "no {line} in\n{metrics}");
     }
     assert!(!metrics.contains("lonely"));
@@ -166,7 +166,7 @@ fn idle_clients_and_a_flood_stop_neither_the_count_nor_the_next_client() {
         let _ = stream.write_all(b"GET /status.json HTTP/1.1\r\nHost");
     }
     let _worker = served.coordinator.worker("--threads 1");
-    side_by_side(0..32, |_| drop(served.wait_for_first_results()));
+    side_by_side(0..32, |_| _ = served.wait_for_more_than(0));
     assert_eq!(served.get("/healthz").code, 200);
-    assert_eq!(served.coordinator.finish_with_worker("--threads 1").count(), 14200);
+    served.wait_for_more_than(served.wait_for_more_than(0));
 }

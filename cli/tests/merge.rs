@@ -112,26 +112,30 @@ fn two_against_two_is_a_dispute_in_every_order() {
     for (out, inputs) in ["a b x y", "x y a b", "a x y b"].iter().enumerate() {
         folder.run(&format!("merge --state {out}.db {inputs}")).assert_failed(1, "disagree");
         let count = folder.run(&format!("count 12 --state {out}.db"));
-        assert_eq!(count.logged("worker x is faulty").logged_times(0, "worker a is faulty").count(), Q12);
+        assert_eq!(count.logged("portable kernel has a bug").logged_times(0, "is faulty").count(), Q12);
     }
 }
 
 #[test]
-fn a_convicted_worker_stays_convicted_whatever_the_order() {
+fn a_distrust_in_one_shard_reaches_the_others_in_any_order_and_through_any_merges() {
     let (folder, counts) = Forge::truth("12");
-    let trial = [by("liar", &wrong(&counts[..2])), by("a", &counts[2..]), by("a", &counts[..1]), by("b", &counts[..1])];
-    folder.store("trial.db", &trial);
-    // With this result beside its own, the liar would not have lost.
-    folder.store("twin.db", &[by("twin", &wrong(&counts[..1]))]);
-
-    fs::copy(folder.path("twin.db"), folder.path("2.db")).unwrap();
-    fs::copy(folder.path("trial.db"), folder.path("3.db")).unwrap();
-    for (out, inputs) in ["trial.db twin.db", "twin.db trial.db", "trial.db", "twin.db", "1.db"].iter().enumerate() {
-        let merge = folder.run(&format!("merge --state {out}.db {inputs}"));
-        merge.assert_failed(1, "some units are missing").logged_times(2, "is faulty");
-        merge.logged("worker liar is faulty").logged("worker twin is faulty");
+    folder.store("0.db", &[by("lab1-100", &counts[..1]), by("lab2", &counts[2..])]);
+    folder.store("1.db", &[by("lab1-101", &wrong(&counts[1..2]))]);
+    folder.run("coordinator 12 --state 0.db --distrust lab1 --listen :0 --time-limit 1s").exited(75);
+    for files in ["a.db 0.db 1.db", "b.db 1.db 0.db 1.db", "c.db a.db b.db", "1.db 0.db"] {
+        folder.run(&format!("merge --state {files}")).assert_failed(1, "2 units wait").logged("machine lab1 is faulty");
     }
-    assert_eq!(folder.run("count 12 --state 4.db").count(), Q12);
+    assert_eq!(folder.run("count 12 --state c.db").count(), Q12);
+}
+
+#[test]
+fn a_worker_stays_doubted_when_the_row_of_its_wrong_count_is_damaged() {
+    let (folder, counts) = Forge::truth("12");
+    let right = [by("a", &counts[2..]), by("a", &counts[..1]), on(KernelName::Avx2, "b", &counts[..1])];
+    folder.store("trial.db", &[by("liar", &wrong(&counts[..2])), right.concat()]);
+    folder.run("merge --state all.db trial.db").assert_failed(1, "1 units wait");
+    damage(&folder, "all.db", 1);
+    assert_eq!(folder.run("count 12 --state all.db").logged("worker liar is faulty").count(), Q12);
 }
 
 #[test]
@@ -200,7 +204,7 @@ fn a_damaged_note_of_a_merge_is_refused() {
     shards(&folder, "12", &["0/2"]);
     folder.run("merge --state all.db 0of2.db").assert_failed(1, "1/2");
     edit(&folder, "all.db", "UPDATE merged SET note = replace(note, '[2]', '[3]')");
-    folder.run("count 12 --state all.db").assert_failed(1, "fails its checksum");
+    folder.run("merge --state all.db 0of2.db").assert_failed(1, "fails its checksum");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn a_verified_run_is_reported_with_its_checks_dates_cpu_and_commit() {
     assert!(facts["checks"].as_array().unwrap().iter().all(|check| check["outcome"] == "passed"));
     assert_eq!(facts["units"]["confirmed"], facts["units"]["total"]);
     assert!([began, date(&facts["first_result"]), date(&facts["last_result"]), SystemTime::now()].is_sorted());
-    let cpu = nqueens_worker::identify(None, Kernel::PORTABLE, 1.try_into().unwrap()).unwrap().cpu;
+    let cpu = nqueens_worker::identify(None, Kernel::PORTABLE, 1.try_into().unwrap()).cpu;
     assert_eq!(names(&facts["cpu_models"]), [cpu.as_deref().filter(|model| !model.is_empty())]);
     assert_eq!(facts["programs"][0]["commit"], json!(commit()));
 }

@@ -71,9 +71,10 @@ fn signal(folder: &Folder, host: &str, name: &str) {
 fn hosts_count_a_series_and_get_the_binary_once() {
     let folder = lab(&["lab1", "me@lab2"]);
     folder.write("hosts", "\u{feff}lab1\r\nLAB1\r\n\r\nme@lab2:2222 # upstairs\r\n");
-    // With --verify 100, no board ends without both.
-    let first = coordinator(&folder, "10-11 --ssh @hosts --verify 100", "").finish();
-    assert_eq!(first.logged_times(2, "copying").logged_times(0, "warning").success(), "10 724\n11 2680\n");
+    let first = coordinator(&folder, "10-11,26 --ssh @hosts", "");
+    first.await_printed("11 2680\n");
+    ["lab1", "me@lab2:2222"].iter().for_each(|host| drop(first.logged_after(&format!("worker {host} joined"))));
+    assert_eq!(first.kill().logged_times(2, "copying").logged_times(0, "warning").stdout, "10 724\n11 2680\n");
     assert!(folder.read("calls").contains(" -p 2222 -- me@lab2 sh\n"));
 
     let second = coordinator(&folder, "10-12 --ssh lab1", "").finish();
@@ -107,24 +108,29 @@ fn a_killed_worker_is_replaced_and_none_outlives_a_killed_coordinator() {
 }
 
 #[test]
-fn a_host_whose_worker_crashes_loses_the_results_of_each_login_and_stays_out_until_it_is_pardoned() {
-    let run = "19 --prefix-rows 8 --state run.db --ssh lab1";
-    let (folder, first) = joined(run);
-    let status = || folder.status("run.db");
-    let await_logins = |logins| wait_for("results", || status()["workers"].as_array().unwrap().len() == logins);
-    await_logins(1);
-    signal(&folder, "lab1", "KILL");
-    await_logins(2);
-    signal(&folder, "lab1", "ILL");
-    first.finish().assert_failed(1, "no host is left");
-    assert_eq!(status()["units"]["done"], 0);
+fn a_host_whose_workers_crash_twice_stays_out_under_every_login_until_it_has_a_new_name() {
+    let folder = lab(&["lab1", "me@lab1"]);
+    let start = |host| {
+        folder.write("hosts", host);
+        coordinator(&folder, "19 --prefix-rows 8 --state run.db --ssh @hosts", "")
+    };
+    let done = || folder.status("run.db")["units"]["done"].as_u64().unwrap();
+    for _ in 0..2 {
+        let coordinator = start("lab1");
+        coordinator.logged_after("worker lab1 joined");
+        wait_for("results", || done() > 0);
+        signal(&folder, "lab1", "ILL");
+        coordinator
+            .finish()
+            .assert_failed(1, "no host is left")
+            .logged("worker lab1 is faulty: its worker died of SIGILL");
+        assert_eq!(done(), 0);
+    }
+    start("me@lab1").finish().assert_failed(1, "no host is left").logged("under a new name, with --name");
 
-    coordinator(&folder, run, "").finish().logged("died of SIGILL; once it is repaired, give --pardon lab1");
-    assert_eq!(logins(&folder), 2);
-
-    let _pardoned = coordinator(&folder, &format!("{run} --pardon lab1"), "");
-    await_logins(3);
-    assert_ne!(status()["units"]["done"], 0);
+    let repaired = start("me@lab1 --name lab1b");
+    repaired.logged_after("worker lab1b joined");
+    wait_for("results", || done() > 0);
 }
 
 /// Flips a bit in the lists and tables of a worker, which are in its large anonymous mappings.
@@ -337,9 +343,6 @@ fn hosts_are_added_and_withdrawn_as_their_file_changes() {
     folder.write("hosts", "lab[1-2]\n");
     coordinator.logged_after("worker lab2 joined");
     assert_eq!(worker_on(&folder, "lab1"), worker);
-    // A conviction bars only a name that the ledger knows as a host.
-    signal(&folder, "lab2", "ILL");
-    coordinator.logged_after("give --pardon lab2");
 }
 
 #[test]
@@ -359,17 +362,4 @@ fn a_withdrawn_host_finishes_its_units_and_can_come_back() {
     folder.write("hosts", "lab1 slots=2\n");
     wait_for("its return", || coordinator.stderr().contains("threads 2"));
     assert_eq!(coordinator.stderr().matches("warning").count(), 1, "only that no host was left");
-}
-
-#[test]
-fn the_later_boards_of_a_series_know_a_host_that_was_added() {
-    let folder = lab(&["lab1"]);
-    folder.write("hosts", "down\n");
-    let coordinator = coordinator(&folder, "10-11 --ssh @hosts", "");
-    coordinator.logged_after("cannot log in to down");
-    folder.write("hosts", "lab1\n");
-    coordinator.finish().success();
-    let ledger = folder.sqlite("nqueens-11-colour.db");
-    let query = "SELECT count(*) FROM rulings WHERE ruling LIKE '%host%lab1%'";
-    assert_eq!(ledger.query_one(query, (), |row| row.get(0)), Ok(1));
 }

@@ -5,6 +5,7 @@
 //!
 //! Other programs use it through `nqueens-solver`.
 
+mod author;
 mod kernel_name;
 mod layout;
 mod plan;
@@ -24,6 +25,7 @@ mod unit_time;
 mod units_version;
 mod worker_name;
 
+pub use author::Author;
 pub use kernel_name::{KernelName, UnknownKernel};
 pub use layout::Layout;
 pub use plan::{CHUNKS, Method, Plan, PlanError, PlanOptions, RunId};

@@ -6,11 +6,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{KernelName, Lease, Plan, Report, UnitId, WorkerName};
+use crate::{Author, KernelName, Lease, Plan, Report, UnitId, WorkerName};
 
-/// Tells workers apart, whatever their names. Each process draws one at random.
+/// Tells workers apart, whatever their names. A coordinator issues it, and the process keeps it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct WorkerId(pub u64);
+
+impl WorkerId {
+    /// That of a worker which has not joined yet.
+    pub const UNISSUED: Self = Self(0);
+}
 
 impl fmt::Display for WorkerId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -25,6 +30,8 @@ pub struct Identity {
     pub id: WorkerId,
     /// What people call it.
     pub name: WorkerName,
+    /// As [`Author::machine`](Author#structfield.machine).
+    pub machine: Option<WorkerName>,
     /// The version of its program, and after a `+` the commit, if it knows that.
     pub build: String,
     /// What its machine calls its CPU, if it says.
@@ -37,9 +44,18 @@ pub struct Identity {
     pub threads: NonZeroU16,
 }
 
+impl Identity {
+    /// What its results and doubts say of it.
+    pub fn author(&self) -> Author {
+        Author { id: self.id, name: self.name.clone(), machine: self.machine.clone() }
+    }
+}
+
 /// What a joining worker learns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Welcome {
+    /// The id that it came with, or else a new one.
+    pub worker: WorkerId,
     /// What is being counted.
     pub plan: Plan,
     /// The longest pause between two heartbeats.

@@ -67,11 +67,11 @@ pub struct Status {
     pub cpu_seconds_in_hand: Option<f64>,
     /// The same by [`Worker::id`], in whole seconds, for the workers that have any.
     pub cpu_seconds_in_hand_by_worker: BTreeMap<String, u64>,
-    /// The settled units that have two independent results.
+    /// The settled units that are confirmed.
     pub verified_units: u64,
     /// Where the ledgers of several shards are read as one run: the shards that have none.
     pub shards_not_begun: Vec<Shard>,
-    /// Every worker and machine that has been found faulty, oldest first.
+    /// Every worker and machine that is doubted.
     pub convictions: Vec<Conviction>,
     /// How many boards the coordinator has yet to count after this one.
     pub boards_left: u32,
@@ -98,7 +98,7 @@ pub struct Units {
     pub done: u64,
     /// Leased to a worker.
     pub leased: u64,
-    /// Counted once, and picked for verification.
+    /// Counted, but picked for verification or in doubt.
     pub unverified: u64,
     /// With results that disagree.
     pub disputed: u64,
@@ -118,7 +118,7 @@ pub struct Projection {
 pub struct Dispute {
     /// Which unit.
     pub unit: u64,
-    /// The results that stand.
+    /// Its results.
     pub claims: Vec<Claim>,
 }
 
@@ -131,7 +131,7 @@ pub struct Claim {
     pub count: String,
 }
 
-/// A worker or a machine that has been found faulty.
+/// A worker or a machine that is doubted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conviction {
     /// Untrusted text: escape it.
@@ -144,19 +144,16 @@ pub struct Conviction {
     pub cause: String,
     /// How many stored results it has put in doubt.
     pub results: u64,
-    /// How many results `count` has made on the machine since it was distrusted. They stand.
-    pub later_results: u64,
-    /// Whether the machine may work again.
-    pub pardoned: bool,
 }
 
 impl Conviction {
     /// Its consequences, as text to append to the cause.
     pub fn consequences(&self) -> String {
-        let exception = if self.fault == Fault::Caught { ", unless confirmed" } else { "" };
-        let void = (self.results > 0).then(|| format!("; results that are void{exception}: {}", self.results));
-        let later = (self.later_results > 0).then(|| format!("; later results that stand: {}", self.later_results));
-        [void, later, self.pardoned.then(|| "; pardoned since".to_owned())].into_iter().flatten().collect()
+        if self.results > 0 {
+            format!("; results that count only if confirmed: {}", self.results)
+        } else {
+            String::new()
+        }
     }
 }
 
@@ -179,6 +176,8 @@ pub struct Worker {
     pub id: String,
     /// Untrusted text: escape it.
     pub name: String,
+    /// The name of its machine. Untrusted text: escape it.
+    pub machine: String,
     /// The kernel that it counts with. From a ledger, it is `unknown` if all its results are recounts.
     pub kernel: String,
     /// Absent from a ledger.
@@ -209,7 +208,7 @@ pub enum WorkerState {
     Silent,
     /// It said goodbye.
     Left,
-    /// It has been convicted, and gets no more work.
+    /// It is doubted, and gets no more work.
     Faulty,
     /// The status is from a ledger, which records no states.
     Unknown,

@@ -2,15 +2,16 @@
 //!
 //! It takes all the heartbeats that wait, stores their results in one commit, and only then answers them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Beat, Layout, Orders, Plan};
+use nqueens_common::{Beat, Layout, Orders, Plan, WorkerId};
 use nqueens_ledger::{CpuModels, LedgerError, Storage, Store};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{CheckError, Entry, Outcome, Ruling, Tally};
+use nqueens_tally::{CheckError, Doubt, Entry, Outcome, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
 use tracing::{debug, info, warn};
@@ -38,6 +39,11 @@ pub enum HubError {
     Spawn(String),
 }
 
+/// A new id. It is random, so that those of different shards differ too.
+pub fn issue_id() -> io::Result<WorkerId> {
+    Ok(WorkerId(getrandom::u64().map_err(io::Error::other)?.max(1)))
+}
+
 /// `None` while the run goes on.
 type Ending = Option<Result<Outcome, HubError>>;
 
@@ -46,7 +52,7 @@ type Reply = Box<dyn FnOnce(&mut Scheduler) + Send>;
 
 enum Request {
     Beat(Beat, Origin, oneshot::Sender<Result<Orders, Refusal>>),
-    Ask(Option<Ruling>, Reply),
+    Ask(Option<Doubt>, Reply),
     Tick,
     Close,
 }
@@ -74,20 +80,20 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Opens the storage, adds `rulings` to what it holds, and starts the thread. Without `verify_percent`, a ledger
+    /// Opens the storage, adds `doubts` to what it holds, and starts the thread. Without `verify_percent`, a ledger
     /// keeps the one that it has.
     pub async fn start(
         plan: Plan,
         policy: Policy,
         verify_percent: Option<f64>,
         storage: Storage,
-        rulings: Vec<Ruling>,
+        doubts: BTreeSet<Doubt>,
     ) -> Result<Self, HubError> {
         let (requests, mut inbox) = mpsc::channel(QUEUE);
         let (announce, ending) = watch::channel(None);
         let (opened, opening) = oneshot::channel();
         let layout = Layout::new(plan.clone());
-        let run = move || match Store::open(storage, layout, verify_percent, rulings) {
+        let run = move || match Store::open(storage, layout, verify_percent, &doubts) {
             Ok((store, tally)) => {
                 let at_start = tally.result_count() * Tally::BYTES_PER_RESULT;
                 let scheduler = Scheduler::new(tally, policy, Instant::now());
@@ -111,9 +117,9 @@ impl Hub {
         Ok(self.send(|reply| Request::Beat(beat, origin, reply)).await??)
     }
 
-    /// Answers once the ruling is stored.
-    pub async fn rule(&self, ruling: Ruling) -> Result<(), HubError> {
-        self.send(|reply| Request::Ask(Some(ruling), Box::new(|_| _ = reply.send(())))).await
+    /// Answers once the doubt is stored.
+    pub async fn doubt(&self, doubt: Doubt) -> Result<(), HubError> {
+        self.send(|reply| Request::Ask(Some(doubt), Box::new(|_| _ = reply.send(())))).await
     }
 
     /// What `look` makes of the run's tally.
@@ -185,8 +191,8 @@ fn serve(
                     let answer = scheduler.beat(&beat, origin, now);
                     replies.push(Box::new(|scheduler| _ = reply.send(answer.map(|orders| scheduler.amend(orders)))));
                 }
-                Request::Ask(ruling, reply) => {
-                    ruling.into_iter().for_each(|ruling| scheduler.rule(ruling));
+                Request::Ask(doubt, reply) => {
+                    doubt.into_iter().for_each(|doubt| scheduler.doubt(doubt));
                     replies.push(reply);
                 }
                 Request::Tick => {

@@ -15,7 +15,7 @@ mod tls;
 
 pub use grpc::GrpcServer;
 pub use http::{Audience, HttpServer};
-pub use hub::{Bookkeeping, Hub, HubError};
+pub use hub::{Bookkeeping, Hub, HubError, issue_id};
 pub use listener::Listener;
 pub use series::Series;
 pub use tls::certified_tls;

@@ -15,7 +15,7 @@ const SEARCHED: usize = 1 << 22;
 /// The most that a status lists: more than a batch system's array has, and few enough to print every second.
 const MAX_IN_STATUS: usize = 100_000;
 
-/// The shards, out of `count`, that have a unit with no result that stands. `tally` judges the whole plan.
+/// The shards, out of `count`, that have a unit with no result. `tally` judges the whole plan.
 pub(crate) fn unfinished(tally: &Tally, count: NonZeroU32) -> String {
     let run = tally.layout();
     let uncounted = |position| run.units_from(position).find(|&unit| tally.verdict(unit) == Verdict::Uncounted);

@@ -1,10 +1,11 @@
 //! Where a run's results go: to a ledger, to one that is made if the run lasts, or nowhere.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nqueens_common::Layout;
-use nqueens_tally::{Effect, Entry, Ruling, Tally};
+use nqueens_tally::{Doubt, Entry, Tally};
 use tracing::info;
 
 use crate::file::error::LedgerError;
@@ -48,12 +49,12 @@ struct Deferred {
 }
 
 impl Store {
-    /// Opens the store, adds `rulings`, and judges what it holds. Without `verify_percent`, a ledger keeps its own.
+    /// Opens the store, adds `doubts`, and judges what it holds. Without `verify_percent`, a ledger keeps its own.
     pub fn open(
         storage: Storage,
         layout: Layout,
         verify_percent: Option<f64>,
-        rulings: Vec<Ruling>,
+        doubts: &BTreeSet<Doubt>,
     ) -> Result<(Self, Tally), LedgerError> {
         let (mut store, mut tally) = (Self::default(), Tally::new(layout.clone(), verify_percent.unwrap_or(0.0)));
         let is_unasked = matches!(&storage, Storage::FileIfSlow(path) if !path.exists());
@@ -77,8 +78,9 @@ impl Store {
                 }
             }
         }
-        let new = rulings.into_iter().filter(|ruling| tally.rule(ruling) != Effect::Repeat);
-        store.append(new.map(Entry::Ruling).collect(), CpuModels::new())?;
+        let new = doubts.iter().filter(|doubt| tally.add_doubt(doubt));
+        store.append(new.cloned().map(Entry::Doubt).collect(), CpuModels::new())?;
+        tally.judge();
         Ok((store, tally))
     }
 

@@ -40,6 +40,7 @@ impl From<&Identity> for v1::Worker {
         Self {
             id: worker.id.0,
             name: worker.name.to_string(),
+            machine: worker.machine.as_ref().map(ToString::to_string),
             build: worker.build.clone(),
             cpu: worker.cpu.clone(),
             other_kernels: worker.other_kernels.iter().copied().map(kernel_to_wire).collect(),
@@ -61,12 +62,19 @@ fn identity(worker: Option<v1::Worker>) -> Result<Identity, Status> {
     Ok(Identity {
         id: WorkerId(worker.id),
         name: worker.name.parse().map_err(invalid)?,
+        machine: worker.machine.map(|machine| machine.parse()).transpose().map_err(invalid)?,
         build: worker.build,
         cpu: worker.cpu.map(|model| printable(&model).chars().take(MAX_CPU_CHARACTERS).collect()),
         other_kernels: KernelName::ALL.into_iter().filter(is_listed).collect(),
         kernel: kernel_from_wire(worker.kernel)?,
         threads: threads.ok_or_else(|| invalid(format_args!("a worker cannot have {} threads", worker.threads)))?,
     })
+}
+
+fn joined(worker: Option<v1::Worker>) -> Result<Identity, Status> {
+    Some(identity(worker)?)
+        .filter(|worker| worker.id != WorkerId::UNISSUED)
+        .ok_or_else(|| invalid("the worker has no id: join first"))
 }
 
 fn check_protocols(coordinator: u32, worker: u32) -> Result<(), Status> {
@@ -94,9 +102,10 @@ impl TryFrom<v1::JoinRequest> for Identity {
 }
 
 impl From<Welcome> for v1::JoinResponse {
-    fn from(Welcome { plan, heartbeat, boards_left }: Welcome) -> Self {
+    fn from(Welcome { worker, plan, heartbeat, boards_left }: Welcome) -> Self {
         Self {
             protocol: PROTOCOL,
+            worker: worker.0,
             run: plan.run_id().0,
             plan: serde_json::to_string(&plan).expect("a plan is plain data"),
             heartbeat_millis: heartbeat.as_millis().try_into().unwrap_or(u32::MAX),
@@ -111,6 +120,7 @@ impl TryFrom<v1::JoinResponse> for Welcome {
     fn try_from(response: v1::JoinResponse) -> Result<Self, Status> {
         check_protocols(response.protocol, PROTOCOL)?;
         Ok(Self {
+            worker: WorkerId(response.worker),
             plan: serde_json::from_str(&response.plan).map_err(invalid)?,
             heartbeat: Duration::from_millis(response.heartbeat_millis.into()),
             boards_left: response.boards_left,
@@ -151,7 +161,7 @@ impl v1::BeatRequest {
                 v1::Appetite::Finishing => Appetite::Finishing,
                 v1::Appetite::Leaving => Appetite::Leaving,
             },
-            worker: identity(self.worker)?,
+            worker: joined(self.worker)?,
             reports: self.reports.into_iter().map(Report::try_from).collect::<Result<_, _>>()?,
             held: self.held.into_iter().map(UnitId).collect(),
         })
@@ -161,7 +171,7 @@ impl v1::BeatRequest {
 impl v1::ResignRequest {
     /// The worker in this message, and its cause.
     pub fn check(self) -> Result<(Identity, String), Status> {
-        Ok((identity(self.worker)?, self.cause))
+        Ok((joined(self.worker)?, self.cause))
     }
 }
 
@@ -186,7 +196,7 @@ impl TryFrom<v1::Report> for Report {
         let cpu = Duration::from_micros(report.cpu_micros);
         let (unit, kernel) = (UnitId(report.unit), kernel_from_wire(report.kernel)?);
         let report = Self { unit, count, kernel, cpu, checksum: report.checksum };
-        // One that fails its checksum is never stored, and has to reach the scheduler to convict its worker.
+        // One that fails its checksum is never stored, and has to reach the scheduler to doubt its worker.
         if report.is_intact() && (count > Self::MAX_COUNT || cpu > Self::MAX_CPU) {
             return Err(invalid(format_args!("unit {unit} cannot count {count} in {cpu:?}")));
         }

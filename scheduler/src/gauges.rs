@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::status::{Status, Worker, WorkerState};
 use nqueens_tally::status::{LISTED, WorkMap, averaging_time, forecast_time, recorded_worker, summarise};
-use nqueens_tally::{CheckError, Outcome, Tally};
+use nqueens_tally::{CheckError, Doubt, Outcome, Tally};
 
 use crate::backlog::Backlog;
 use crate::pace::{History, Pace, Reading};
@@ -64,11 +64,11 @@ impl Gauges {
         status.progress = self.best_progress;
         status.units.leased = backlog.leased().len() as u64;
         status.troubled_units = backlog.troubled().take(LISTED).map(|unit| unit.0).collect();
-        let tallied = tally.workers().iter();
-        let faulty_and_gone =
-            tallied.filter(|tallied| tallied.conviction.is_some() && roster.get(tallied.id).is_none());
+        let faulty =
+            tally.workers().iter().filter(|tallied| tally.doubt_on(&tallied.author).is_some_and(Doubt::bars_work));
+        let faulty_and_gone = faulty.filter(|tallied| roster.get(tallied.author.id).is_none());
         status.workers = roster.iter().map(|live| describe(tally, live, now)).collect();
-        status.workers.extend(faulty_and_gone.map(recorded_worker));
+        status.workers.extend(faulty_and_gone.map(|tallied| recorded_worker(tally, tallied)));
         status.workers.sort_by(|a, b| a.name.cmp(&b.name));
         status.map = self.map.draw(tally, backlog.leased().map(|(_, unit)| unit));
         status.throughput = self.history.throughput();
@@ -92,10 +92,11 @@ fn describe(tally: &Tally, live: &LiveWorker, now: Instant) -> Worker {
     Worker {
         id: identity.id.to_string(),
         name: identity.name.to_string(),
+        machine: live.machine.clone(),
         kernel: identity.kernel.to_string(),
         threads: Some(identity.threads.get()),
         state: match live.presence {
-            _ if live.is_faulty => WorkerState::Faulty,
+            _ if tally.doubt_on(&live.author).is_some_and(Doubt::bars_work) => WorkerState::Faulty,
             Presence::Here if live.units.is_empty() => WorkerState::Idle,
             Presence::Here if live.is_stalled => WorkerState::Silent,
             Presence::Here => WorkerState::Working,

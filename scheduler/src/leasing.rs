@@ -3,12 +3,12 @@
 use std::iter;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Beat, KernelName, UnitId, WorkerId};
-use nqueens_tally::Tally;
+use nqueens_common::{Author, Beat, KernelName, UnitId, WorkerId};
+use nqueens_tally::{Fault, Tally};
 
 use crate::backlog::Backlog;
 use crate::policy::Origin;
-use crate::roster::{LiveWorker, Roster};
+use crate::roster::{LiveWorker, Presence, Roster};
 
 /// A worker queues this much work for each thread, so that no core waits for the network or the disk.
 const LOOKAHEAD: Duration = Duration::from_secs(1);
@@ -21,6 +21,14 @@ const MAX_QUEUED: u64 = 1024;
 /// A lease younger than this, or than two mean units, is likely to end before a duplicate would.
 const LEAST_AGE_TO_DUPLICATE: Duration = Duration::from_secs(2);
 
+/// How likely a recount is to share a fault with the results that its unit has. Less is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Overlap {
+    None,
+    SameMachine,
+    SameWorker,
+}
+
 /// The parts of the scheduler that these choices depend on.
 pub(crate) struct Leasing<'a> {
     pub(crate) tally: &'a Tally,
@@ -32,7 +40,7 @@ impl Leasing<'_> {
     /// A remote worker sends a result again until it is acknowledged, so its repeats cannot be taken for recounts.
     pub(crate) fn next_attempt(&self, unit: UnitId, worker: WorkerId, origin: Origin) -> u8 {
         match origin {
-            Origin::Local => self.tally.sources(unit).filter(|&(source, _)| source == worker).count() as u8,
+            Origin::Local => self.tally.sources(unit).filter(|&(source, _)| source.id == worker).count() as u8,
             Origin::Remote => 0,
         }
     }
@@ -42,13 +50,17 @@ impl Leasing<'_> {
         let (worker, attempt) = (&live.identity, self.next_attempt(unit, live.identity.id, live.origin));
         // A duplicate lease can confirm the first, if it takes another kernel.
         let holders = if self.tally.is_sampled(unit) { self.backlog.holders(unit) } else { &[] };
-        let used = || self.tally.kernels_of(unit).chain(holders.iter().map(|&(_, kernel)| kernel));
+        // Where the machine is known to be the cause, the recount may take the same kernel, which is the fastest.
+        let is_machines_fault = |author: &Author| {
+            self.tally.doubt_on(author).is_some_and(|doubt| matches!(doubt.fault, Fault::Caught(_) | Fault::Distrusted))
+        };
+        let suspects =
+            || self.tally.sources(unit).filter(|(author, _)| self.tally.is_sampled(unit) || !is_machines_fault(author));
+        let used = || suspects().map(|(_, kernel)| kernel).chain(holders.iter().map(|&(_, kernel)| kernel));
         iter::once(worker.kernel)
             .chain(worker.other_kernels.iter().copied())
-            .filter(|&kernel| self.tally.needs(unit, worker.id, attempt, kernel))
-            .min_by_key(|kernel| {
-                (self.tally.buggy_kernels().contains_key(kernel), used().filter(|it| it == kernel).count())
-            })
+            .filter(|&kernel| self.tally.needs(unit, &live.author, attempt, kernel))
+            .min_by_key(|kernel| (self.tally.is_buggy(*kernel), used().filter(|it| it == kernel).count()))
     }
 
     /// How many units a worker should hold.
@@ -76,16 +88,40 @@ impl Leasing<'_> {
         ((threads + queued.min(MAX_QUEUED.max(threads))) as usize).min(Beat::MAX_UNITS)
     }
 
-    /// Open units come first, then `fresh`, then troubled ones, and last of all duplicates.
+    /// Open units come first, then `fresh`, then troubled ones, then duplicates, and last of all the worker's own.
     pub(crate) fn next_lease(
         &self,
         live: &LiveWorker,
         fresh: Option<UnitId>,
         now: Instant,
     ) -> Option<(UnitId, KernelName)> {
-        let mut units =
-            self.backlog.candidates().chain(fresh).chain(self.backlog.back()).chain(self.stragglers(live, now));
-        units.find_map(|unit| Some((unit, self.choose_kernel(live, unit)?)))
+        let find = |fresh, most: Overlap| {
+            let mut units =
+                self.backlog.candidates().chain(fresh).chain(self.backlog.back()).chain(self.stragglers(live, now));
+            units.find_map(|unit| {
+                let (kernel, overlap) = (self.choose_kernel(live, unit)?, self.overlap(live, unit));
+                (overlap <= most && !self.has_better_worker(unit, overlap)).then_some((unit, kernel))
+            })
+        };
+        find(fresh, Overlap::SameMachine).or_else(|| find(None, Overlap::SameWorker))
+    }
+
+    fn overlap(&self, live: &LiveWorker, unit: UnitId) -> Overlap {
+        let with = |(author, _): (&Author, _)| match live.origin {
+            // No other worker can come, so there is nothing to wait for.
+            Origin::Local => Overlap::None,
+            Origin::Remote if author.id == live.author.id => Overlap::SameWorker,
+            Origin::Remote if author.machine() == live.machine => Overlap::SameMachine,
+            Origin::Remote => Overlap::None,
+        };
+        self.tally.sources(unit).map(with).max().unwrap_or(Overlap::None)
+    }
+
+    /// Whether a worker with less `overlap` is here, and could recount `unit`.
+    fn has_better_worker(&self, unit: UnitId, overlap: Overlap) -> bool {
+        let is_available = |live: &&LiveWorker| live.presence == Presence::Here && live.is_hungry && !live.is_stalled;
+        let is_better = |live| self.overlap(live, unit) < overlap && self.choose_kernel(live, unit).is_some();
+        overlap > Overlap::None && self.roster.iter().filter(is_available).any(is_better)
     }
 
     /// The oldest leases, for a worker with an idle thread. Their holders may be slow, or may never send a result.

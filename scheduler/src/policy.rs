@@ -25,7 +25,7 @@ impl Policy {
 /// Where a worker runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// In this process, as the only one. Its leases never expire, and it verifies its own results.
+    /// In this process, as the only one. Its leases never expire, and it works on if it is doubted.
     Local,
     /// Across a network.
     Remote,

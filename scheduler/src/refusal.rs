@@ -1,7 +1,7 @@
 //! Why the scheduler turns a worker away.
 
 use nqueens_common::UnitId;
-use nqueens_tally::Conviction;
+use nqueens_tally::{Doubt, Subject};
 
 /// Why a heartbeat gets no orders.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -9,9 +9,9 @@ pub enum Refusal {
     /// A result names a block that is empty or does not exist.
     #[error("unit {0} is unknown: it is not a unit of this run")]
     UnknownUnit(UnitId),
-    /// The worker or its machine has been convicted.
-    #[error("{0}; check its hardware and its build")]
-    Faulty(Box<Conviction>),
+    /// The worker or its machine is doubted.
+    #[error("{0}; {advice}", advice = advice(.0))]
+    Faulty(Box<Doubt>),
     /// The roster is full.
     #[error("the coordinator has too many workers; use fewer, each with more threads")]
     Crowded,
@@ -21,4 +21,11 @@ pub enum Refusal {
          ledger with `--kernel` set to one that has not counted it, on another CPU if this one has none"
     )]
     TooFewKernels(UnitId),
+}
+
+fn advice(doubt: &Doubt) -> &'static str {
+    match doubt.subject {
+        Subject::Machine(_) => "once it is repaired, let it join under a new name, with --name",
+        _ => "check its hardware and its build",
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{Identity, UnitId, WorkerId, WorkerName};
+use nqueens_common::{Author, Identity, UnitId, WorkerId, WorkerName};
 use nqueens_tally::status::Rate;
 
 use crate::policy::Origin;
@@ -27,6 +27,9 @@ pub(crate) enum Presence {
 #[derive(Debug)]
 pub(crate) struct LiveWorker {
     pub(crate) identity: Identity,
+    pub(crate) author: Author,
+    /// That of `author`, which each choice of a recount compares.
+    pub(crate) machine: String,
     pub(crate) origin: Origin,
     pub(crate) presence: Presence,
     pub(crate) last_beat: Instant,
@@ -39,7 +42,8 @@ pub(crate) struct LiveWorker {
     pub(crate) delivered: Instant,
     /// It sends heartbeats, but has held units for far too long without a result.
     pub(crate) is_stalled: bool,
-    pub(crate) is_faulty: bool,
+    /// Whether it asked for more at its last heartbeat.
+    pub(crate) is_hungry: bool,
     pub(crate) timesheet: Timesheet,
 }
 
@@ -63,6 +67,8 @@ impl Roster {
         }
         Some(self.workers.entry(identity.id).or_insert_with(|| LiveWorker {
             identity: identity.clone(),
+            author: identity.author(),
+            machine: identity.author().machine(),
             origin,
             presence: Presence::Silent,
             last_beat: now,
@@ -71,7 +77,7 @@ impl Roster {
             results: Rate::new(now),
             delivered: now,
             is_stalled: false,
-            is_faulty: false,
+            is_hungry: false,
             timesheet: Timesheet::default(),
         }))
     }

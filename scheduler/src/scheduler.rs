@@ -5,11 +5,9 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Lease, Orders, Report, UnitId, WorkerId};
+use nqueens_common::{Appetite, Author, Beat, Count, Identity, KernelName, Lease, Orders, Report, UnitId, WorkerId};
 use nqueens_tally::status::averaging_time;
-use nqueens_tally::{
-    CheckError, Conviction, Effect, Entry, Fault, Notice, Outcome, Record, Ruling, Tally, Verdict, unit_count,
-};
+use nqueens_tally::{CheckError, Doubt, Entry, Notice, Outcome, Record, Subject, Tally, Verdict, unit_count};
 
 use crate::backlog::{Backlog, Queue};
 use crate::gauges::{Gauges, stall_limit};
@@ -30,9 +28,8 @@ pub struct Scheduler {
     backlog: Backlog,
     hand_backs: HandBacks,
     roster: Roster,
-    /// How many of the tally's cases have been acted on.
-    enforced_cases: usize,
-    announced_of_kernels: Vec<Notice>,
+    /// Those whose doubts the log has had.
+    announced: BTreeSet<Subject>,
     /// Set while every unit is settled.
     outcome: Option<Result<Outcome, CheckError>>,
     last_tick: Instant,
@@ -47,15 +44,15 @@ impl Scheduler {
     pub const TICK: Duration = Duration::from_millis(250);
 
     /// Carries on from the results in `tally`.
-    pub fn new(tally: Tally, policy: Policy, now: Instant) -> Self {
+    pub fn new(mut tally: Tally, policy: Policy, now: Instant) -> Self {
+        tally.judge();
         let mut scheduler = Self {
             policy,
             fresh: Some(UnitId(0)),
             backlog: Backlog::default(),
             hand_backs: HandBacks::default(),
             roster: Roster::default(),
-            enforced_cases: 0,
-            announced_of_kernels: Vec::new(),
+            announced: BTreeSet::new(),
             outcome: None,
             last_tick: now,
             last_beat: now,
@@ -64,7 +61,7 @@ impl Scheduler {
             notices: Vec::new(),
             tally,
         };
-        let disputes = scheduler.tally.disputed().iter().map(|&unit| scheduler.tally.dispute(unit));
+        let disputes = scheduler.tally.sums().disputed.iter().map(|&unit| scheduler.tally.dispute(unit));
         scheduler.notices.extend(disputes.map(Notice::Disputed));
         scheduler.review_all();
         scheduler.conclude();
@@ -73,26 +70,22 @@ impl Scheduler {
 
     /// Takes a worker's results, renews its leases and gives it more.
     pub fn beat(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<Orders, Refusal> {
-        let worker = beat.worker.id;
-        self.ensure_sound(&beat.worker, origin)?;
+        let (worker, author) = (beat.worker.id, beat.worker.author());
+        self.ensure_sound(&author, origin)?;
         if !beat.reports.iter().all(Report::is_intact) {
             let cause = "a result changed between the thread that counted it and the ledger";
-            let conviction = Conviction::caught(beat.worker.name.clone(), Some(worker), cause);
-            self.rule(Ruling::Convict(conviction.clone()));
-            return Err(Refusal::Faulty(conviction.into()));
+            let doubt = Doubt::caught(author, cause);
+            self.doubt(doubt.clone());
+            return Err(Refusal::Faulty(doubt.into()));
         }
         if let Some(report) = beat.reports.iter().find(|report| !self.tally.layout().is_unit(report.unit)) {
             return Err(Refusal::UnknownUnit(report.unit));
         }
         self.hear(beat, origin, now)?;
-        // A worker that joins after the end must not reopen a run whose count has been printed.
-        if (origin == Origin::Local || self.outcome.is_none()) && beat.worker.kernel != KernelName::Portable {
-            self.rule(Ruling::VectorKernel);
-        }
         for &report in &beat.reports {
             self.accept(report, &beat.worker, origin, now);
         }
-        let orders = self.ensure_sound(&beat.worker, origin).map(|()| Orders {
+        let orders = self.ensure_sound(&author, origin).map(|()| Orders {
             cancel: self.renew(beat, now),
             leases: self.lease_more(beat, now),
             done: false,
@@ -112,14 +105,12 @@ impl Scheduler {
     }
 
     /// Takes in what results do not show, such as a worker's failed check.
-    pub fn rule(&mut self, ruling: Ruling) {
-        match self.tally.rule(&ruling) {
-            Effect::Repeat => return,
-            Effect::Added => self.dismiss_the_faulty(),
-            Effect::Rejudged => self.review_all(),
+    pub fn doubt(&mut self, doubt: Doubt) {
+        if self.tally.add_doubt(&doubt) {
+            self.entries.push(Entry::Doubt(doubt));
+            self.rejudge();
+            self.conclude();
         }
-        self.entries.push(Entry::Ruling(ruling));
-        self.conclude();
     }
 
     /// Brings an answer up to date before it is sent. A later heartbeat may have opened a finished run again, and a
@@ -199,12 +190,10 @@ impl Scheduler {
         mem::take(&mut self.notices)
     }
 
-    fn ensure_sound(&self, worker: &Identity, origin: Origin) -> Result<(), Refusal> {
-        match self.tally.bar(Some(worker.id), &worker.name) {
-            // `count` has no other machine, and its user has chosen this one.
-            Some(conviction) if origin == Origin::Local && conviction.fault == Fault::Distrusted => Ok(()),
-            Some(conviction) => Err(Refusal::Faulty(conviction.clone().into())),
-            None => Ok(()),
+    fn ensure_sound(&self, worker: &Author, origin: Origin) -> Result<(), Refusal> {
+        match self.tally.doubt_on(worker) {
+            Some(doubt) if origin == Origin::Remote && doubt.bars_work() => Err(Refusal::Faulty(doubt.clone().into())),
+            _ => Ok(()),
         }
     }
 
@@ -212,7 +201,7 @@ impl Scheduler {
     fn hear(&mut self, beat: &Beat, origin: Origin, now: Instant) -> Result<(), Refusal> {
         let time_constant = averaging_time(&self.tally);
         let live = self.roster.admit(&beat.worker, origin, now).ok_or(Refusal::Crowded)?;
-        (live.last_beat, live.heard) = (now, now);
+        (live.last_beat, live.heard, live.is_hungry) = (now, now, beat.appetite == Appetite::Hungry);
         if !beat.reports.is_empty() || live.units.is_empty() {
             live.delivered = now;
         }
@@ -234,25 +223,22 @@ impl Scheduler {
     fn accept(&mut self, report: Report, worker: &Identity, origin: Origin, now: Instant) {
         let unit = report.unit;
         let attempt = self.leasing().next_attempt(unit, worker.id, origin);
-        let record =
-            Record { report, worker: worker.id, name: worker.name.clone(), version: worker.build.clone(), attempt };
+        let record = Record { report, author: worker.author(), version: worker.build.clone(), attempt };
         let was_settled = matches!(self.tally.verdict(unit), Verdict::Settled(_));
         // The result may move the unit to another queue.
         self.backlog.withdraw(unit, queue_of(&self.tally, unit));
-        let effect = self.tally.apply(&record);
+        let is_new = self.tally.add_result(&record);
         let live = self.roster.get_mut(worker.id);
         live.units.remove(&unit);
         self.gauges.thread_time += live.timesheet.finish(unit, now);
         self.hand_backs.forget(unit);
         self.release(unit, worker.id);
-        if effect == Effect::Repeat {
+        if !is_new {
             return;
         }
         self.entries.push(Entry::Result(record));
-        if effect == Effect::Rejudged {
-            self.review_all();
-        }
-        if self.tally.disputed().contains(&unit) {
+        self.rejudge();
+        if self.tally.sums().disputed.contains(&unit) {
             self.notices.push(Notice::Disputed(self.tally.dispute(unit)));
             if was_settled {
                 self.gauges.map.reset();
@@ -358,30 +344,21 @@ impl Scheduler {
         }
     }
 
-    /// Logs the new convictions, and takes their workers' units away.
-    fn dismiss_the_faulty(&mut self) {
-        let cases = self.tally.cases();
-        let new = &cases[mem::replace(&mut self.enforced_cases, cases.len())..];
-        if new.is_empty() {
-            return;
-        }
-        self.notices
-            .extend(new.iter().filter(|case| !case.is_pardoned).map(|case| Notice::Faulty(case.conviction.clone())));
-        let is_barred = |live: &&LiveWorker| !live.is_faulty && self.ensure_sound(&live.identity, live.origin).is_err();
-        for worker in self.roster.iter().filter(is_barred).map(|live| live.identity.id).collect::<Vec<_>>() {
-            self.roster.get_mut(worker).is_faulty = true;
-            self.dismiss(worker, Presence::Left);
+    fn rejudge(&mut self) {
+        if self.tally.judge() {
+            self.review_all();
         }
     }
 
     /// At the start, and when the tally has judged every unit anew.
     fn review_all(&mut self) {
-        self.dismiss_the_faulty();
-        for notice in Notice::of_kernels(&self.tally) {
-            if !self.announced_of_kernels.contains(&notice) {
-                self.announced_of_kernels.push(notice.clone());
-                self.notices.push(notice);
-            }
+        self.entries.extend(self.tally.record_findings().into_iter().map(Entry::Doubt));
+        let new = self.tally.doubts().filter(|doubt| self.announced.insert(doubt.subject.clone()));
+        self.notices.extend(new.cloned().map(Notice::Doubted));
+        let is_barred = |live: &&LiveWorker| self.ensure_sound(&live.author, live.origin).is_err();
+        for worker in self.roster.iter().filter(is_barred).map(|live| live.identity.id).collect::<Vec<_>>() {
+            // It has not left for good: a buggy kernel may yet explain its mistake.
+            self.dismiss(worker, Presence::Silent);
         }
         for unit in self.backlog.withdraw_all() {
             self.review(unit);
@@ -418,7 +395,7 @@ impl Scheduler {
 fn queue_of(tally: &Tally, unit: UnitId) -> Queue {
     let mut sources = tally.sources(unit);
     match (sources.next(), sources.next()) {
-        (Some((worker, kernel)), None) => Queue::Unconfirmed(worker, kernel),
+        (Some((worker, kernel)), None) => Queue::Unconfirmed(worker.id, kernel),
         _ => Queue::Mixed,
     }
 }

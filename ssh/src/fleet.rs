@@ -1,6 +1,6 @@
 //! Starts and withdraws hosts, so that those at work are those that are listed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::future::pending;
 use std::net::Ipv4Addr;
@@ -10,14 +10,13 @@ use anyhow::{Context, ensure};
 use nqueens_common::WorkerName;
 use nqueens_coordinator::{GrpcServer, Listener, Series};
 use nqueens_proto::Token;
-use nqueens_tally::Ruling;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use crate::binary::Binary;
 use crate::host::{Host, HostKey};
-use crate::keeper::{keep_at_work, rule};
+use crate::keeper::keep_at_work;
 use crate::list::SshArgs;
 use crate::login::{Login, Server};
 use crate::roster::{Members, Roster};
@@ -30,8 +29,6 @@ pub struct Fleet {
     edits: mpsc::Receiver<Members>,
     /// It includes those that have been given up, which only a change to their own line brings back.
     listed: HashMap<HostKey, (Host, Arc<Binary>)>,
-    /// Every host that has been listed at the start, or started since.
-    names: BTreeSet<WorkerName>,
     /// Each ends when its host is given up, or is withdrawn and has finished.
     keepers: JoinSet<HostKey>,
     /// For each keeper, whether its host is withdrawn.
@@ -49,7 +46,6 @@ impl Fleet {
         let (sender, edits) = mpsc::channel(1);
         tokio::spawn(roster.follow(sender));
         Ok(Self {
-            names: waiting.iter().map(|(host, _)| host.name.clone()).collect(),
             waiting,
             edits,
             listed: HashMap::new(),
@@ -61,9 +57,9 @@ impl Fleet {
         })
     }
 
-    /// The names of all hosts so far.
+    /// The names that the hosts' workers will have, until they are started.
     pub fn names(&self) -> Vec<WorkerName> {
-        self.names.iter().cloned().collect()
+        self.waiting.iter().map(|(host, _)| host.options.name.as_ref().unwrap_or(&host.name).clone()).collect()
     }
 
     /// Starts the hosts, unless they are at work already. Where the run `needs_hosts`, it fails when none is left.
@@ -130,14 +126,9 @@ impl Fleet {
         };
         let (withdrawal, is_withdrawn) = watch::channel(false);
         self.withdrawals.insert(key.clone(), withdrawal);
-        // A board begins with the hosts that are known by then, so only a new one has to be announced.
-        let is_new = self.names.insert(host.name.clone());
         let login = Login { host, binary, server, is_withdrawn };
         let (turnstile, series) = (Arc::clone(&self.turnstile), series.clone());
         self.keepers.spawn(async move {
-            if is_new {
-                rule(&series, Ruling::Host(login.host.name.clone())).await;
-            }
             let name = &login.host.name;
             match keep_at_work(&login, &turnstile, &series).await {
                 Some(cause) => warn!("going on without {name}: {cause}"),

@@ -36,6 +36,9 @@ impl Host {
             Some(word) if word.starts_with('-') => words.join(" ").parse()?,
             Some(_) => return Err(format!("{text:?} is not one host, with options such as `--threads 8` after it")),
         };
+        if hosts.len() > 1 {
+            options = options.for_several()?;
+        }
         // As in MPI, `max_slots` counts only where there is no `slots`.
         if let Some(word) = slots.iter().find(|word| word.starts_with("slots")).or(slots.first()) {
             let count = threads(slot_count(word).unwrap_or_default()).map_err(|cause| format!("{word:?}: {cause}"))?;
@@ -98,9 +101,21 @@ pub struct HostOptions {
     pub nice: Option<u8>,
     #[arg(long, value_name = "FILE")]
     pub binary: Option<PathBuf>,
+    #[arg(long, value_parser = new_name)]
+    pub name: Option<WorkerName>,
+}
+
+/// It goes into a shell command on the host.
+fn new_name(text: &str) -> Result<WorkerName, &'static str> {
+    text.parse().ok().filter(|_| is_plain_word(text)).ok_or("a name has up to 128 letters, digits and ._-+@")
 }
 
 impl HostOptions {
+    /// Refuses those that only a single host can have.
+    pub fn for_several(self) -> Result<Self, String> {
+        Some(self).filter(|options| options.name.is_none()).ok_or("--name belongs after a single host".to_owned())
+    }
+
     /// These, and `defaults` for the rest.
     pub fn or(self, defaults: &Self) -> Self {
         Self {
@@ -109,6 +124,7 @@ impl HostOptions {
             kernel: self.kernel.or(defaults.kernel),
             nice: self.nice.or(defaults.nice),
             binary: self.binary.or_else(|| defaults.binary.clone()),
+            name: self.name,
         }
     }
 
@@ -117,7 +133,8 @@ impl HostOptions {
         let threads = self.threads.map(|threads| format!(" --threads {threads}"));
         let memory = self.memory.map(|bytes| format!(" --memory {bytes}"));
         let kernel = self.kernel.map(|kernel| format!(" --kernel {kernel}"));
-        [threads, memory, kernel].into_iter().flatten().collect()
+        let name = self.name.as_ref().map(|name| format!(" --name {name}"));
+        [threads, memory, kernel, name].into_iter().flatten().collect()
     }
 }
 
@@ -128,7 +145,7 @@ impl FromStr for HostOptions {
         Self::try_parse_from(text.split_whitespace()).map_err(|error| {
             let error = error.to_string();
             let complaint = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
-            format!("{complaint}; a host takes --threads, --memory, --kernel, --nice and --binary")
+            format!("{complaint}; a host takes --threads, --memory, --kernel, --nice, --binary and --name")
         })
     }
 }
@@ -156,7 +173,21 @@ mod tests {
     #[test]
     fn no_name_can_pass_for_an_option_or_a_command() {
         let hostile = ["-oProxyCommand=id", "me@-p1", "-l@lab1", "a;id", "$(id)", "`id`@a", "a'b", "a|b", "a\\b", "%h"];
-        let mistyped = ["", "@a", "a@", "a:", "a:0", "a:ssh", "8", "8/a", "lab[1-4", "[lab]", "a b", "a --name b"];
+        let mistyped = [
+            "",
+            "@a",
+            "a@",
+            "a:",
+            "a:0",
+            "a:ssh",
+            "8",
+            "8/a",
+            "lab[1-4",
+            "[lab]",
+            "a b",
+            "a --name $b",
+            "a[1-2] --name b",
+        ];
         for text in hostile.into_iter().chain(mistyped) {
             assert!(Host::each_of(text).is_err(), "{text:?}");
         }

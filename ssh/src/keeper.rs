@@ -3,9 +3,8 @@
 use std::mem;
 use std::time::Duration;
 
-use nqueens_common::WorkerName;
 use nqueens_coordinator::Series;
-use nqueens_tally::{Conviction, Ruling};
+use nqueens_tally::Doubt;
 use nqueens_worker::pauses;
 use tokio::time::{Instant, sleep};
 use tracing::{debug, warn};
@@ -27,9 +26,6 @@ pub async fn keep_at_work(login: &Login, turnstile: &Turnstile, series: &Series)
     let (mut is_named, mut has_second_try) = (false, false);
     loop {
         let turn = login.unless_withdrawn(turnstile.wait(&login.host)).await?;
-        if let Some(cause) = bar(series, name).await {
-            return Some(cause);
-        }
         let began = Instant::now();
         let ending = match turn {
             Ok(turn) => login.run(turn).await,
@@ -37,12 +33,15 @@ pub async fn keep_at_work(login: &Login, turnstile: &Turnstile, series: &Series)
         };
         let is_stuck = matches!(ending, Ending::Stuck(_));
         match ending {
-            Ending::Faulty(cause) => {
-                rule(series, Ruling::Convict(Conviction::caught(name.clone(), None, &cause))).await;
-                return bar(series, name).await.or(Some(cause));
+            Ending::Crashed(worker, cause) => {
+                // If a board ends before its hub answers, the next board gets the doubt.
+                while series.hub().await.doubt(Doubt::caught(worker.clone(), &cause)).await.is_err() {
+                    sleep(FIRST_PAUSE).await;
+                }
+                return Some(cause);
             }
             _ if *login.is_withdrawn.borrow() => return None,
-            Ending::Unusable(cause) => return bar(series, name).await.or(Some(cause)),
+            Ending::Unusable(cause) => return Some(cause),
             // A host that has worked may be starting up, and not have its home folders yet.
             Ending::Refused(cause) if mem::take(&mut has_second_try) => {
                 warn!("{name} refuses the login ({cause}); trying once more in {SECOND_TRY:?}");
@@ -65,26 +64,5 @@ pub async fn keep_at_work(login: &Login, turnstile: &Turnstile, series: &Series)
         }
         is_named = true;
         login.unless_withdrawn(sleep(if is_stuck { next_pause_when_stuck() } else { next_pause() })).await?;
-    }
-}
-
-/// If a board ends before its hub answers, the next board gets the ruling.
-pub async fn rule(series: &Series, ruling: Ruling) {
-    while series.hub().await.rule(ruling.clone()).await.is_err() {
-        sleep(FIRST_PAUSE).await;
-    }
-}
-
-/// The conviction that keeps a host from working, and how to lift it.
-async fn bar(series: &Series, host: &WorkerName) -> Option<String> {
-    let advice = |conviction: &Conviction| {
-        format!("{}; once it is repaired, give --pardon {}", conviction.cause(), conviction.name)
-    };
-    loop {
-        let host = host.clone();
-        match series.hub().await.inspect(move |tally| tally.bar(None, &host).map(advice)).await {
-            Ok(cause) => return cause,
-            Err(_) => sleep(FIRST_PAUSE).await,
-        }
     }
 }

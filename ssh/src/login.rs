@@ -3,9 +3,10 @@
 use std::future::pending;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use nqueens_common::Author;
 use tokio::io::{self, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::process::{ChildStdin, ChildStdout};
@@ -16,7 +17,7 @@ use tracing::debug;
 use crate::binary::Binary;
 use crate::complaints::Complaints;
 use crate::host::Host;
-use crate::lines::{FINISH, MARK, decode, encode, forward, read_line, say};
+use crate::lines::{FINISH, JOINED, MARK, decode, encode, forward, read_line, say};
 use crate::startup::{SILENCE, Start, advice, start};
 use crate::turnstile::Turn;
 
@@ -55,7 +56,7 @@ pub enum Ending {
     /// Another try would end the same way.
     Unusable(String),
     /// The worker crashed, so its results are in doubt.
-    Faulty(String),
+    Crashed(Author, String),
 }
 
 impl Login {
@@ -74,12 +75,12 @@ impl Login {
         };
         let (mut stdout, mut stderr) = (BufReader::new(stdout), BufReader::new(stderr));
         let (name, mut complaints) = (&self.host.name, Complaints::default());
-        let (child, turn) = (&mut ssh, &turn);
+        let (child, turn, worker) = (&mut ssh, &turn, &OnceLock::new());
         let working = async move {
             let started = self.unless_withdrawn(start(&self.host, &self.binary, turn, &mut stdin, &mut stdout)).await;
             let Some(Start::Ready) = started else { return started.unwrap_or(Start::Cut) };
             tokio::select! {
-                relayed = self.relay(stdin, stdout) => match relayed {
+                relayed = self.relay(stdin, stdout, worker) => match relayed {
                     Err(error) if error.kind() == ErrorKind::TimedOut => return Start::Stuck("starting the worker"),
                     relayed => debug!("{name}: the relay has ended: {relayed:?}"),
                 },
@@ -99,6 +100,12 @@ impl Login {
         };
         let _ =
             timeout(LAST_WORDS, async { tokio::join!(complaints.listen(name, turn, &mut stderr), ssh.wait()) }).await;
+        if let Some(cause) = complaints.fault() {
+            return match worker.get() {
+                Some(worker) => Ending::Crashed(worker.clone(), cause),
+                None => Ending::Unusable(cause),
+            };
+        }
         explain(start, ssh.try_wait().ok().flatten().and_then(|status| status.code()), &complaints, turn)
     }
 
@@ -113,9 +120,14 @@ impl Login {
     }
 
     /// Times out if the worker does not begin to speak.
-    async fn relay(&self, mut stdin: ChildStdin, mut stdout: BufReader<ChildStdout>) -> io::Result<()> {
+    async fn relay(
+        &self,
+        mut stdin: ChildStdin,
+        mut stdout: BufReader<ChildStdout>,
+        worker: &OnceLock<Author>,
+    ) -> io::Result<()> {
         stdin.write_all(format!("{}\n", self.server.token).as_bytes()).await?;
-        let Some(greeting) = timeout(SILENCE, self.receive(&mut stdout)).await? else {
+        let Some(greeting) = timeout(SILENCE, self.receive(&mut stdout, worker)).await? else {
             return Ok(());
         };
         let mut server = TcpStream::connect(self.server.address).await?;
@@ -123,7 +135,7 @@ impl Login {
         server.write_all(&greeting).await?;
         let (mut responses, mut requests) = server.split();
         let receiving = async {
-            while let Some(data) = self.receive(&mut stdout).await {
+            while let Some(data) = self.receive(&mut stdout, worker).await {
                 requests.write_all(&data).await?;
             }
             Ok(())
@@ -142,10 +154,14 @@ impl Login {
         }
     }
 
-    /// The worker's next bytes, or `None` at its end.
-    async fn receive(&self, stdout: &mut BufReader<ChildStdout>) -> Option<Vec<u8>> {
+    /// The worker's next bytes, or `None` at its end. On the way, it notes who the `worker` is.
+    async fn receive(&self, stdout: &mut BufReader<ChildStdout>, worker: &OnceLock<Author>) -> Option<Vec<u8>> {
         loop {
             let line = read_line(stdout).await.filter(|line| line.strip_prefix(MARK) != Some("ended"))?;
+            let joined = line.strip_prefix(MARK).and_then(|message| message.strip_prefix(JOINED));
+            if let Some(author) = joined.and_then(|json| serde_json::from_str(json).ok()) {
+                worker.get_or_init(|| author);
+            }
             match decode(&line) {
                 Some(data) => return Some(data),
                 None if line.is_empty() => {}
@@ -157,9 +173,6 @@ impl Login {
 
 /// `status` is that of `ssh`. It also records in `turn` whether the jump host let the login through.
 fn explain(start: Start, status: Option<i32>, complaints: &Complaints, turn: &Turn) -> Ending {
-    if let Some(fault) = complaints.fault() {
-        return Ending::Faulty(fault);
-    }
     if let Some(failure) = &complaints.failure {
         return Ending::Unusable(failure.clone());
     }

@@ -94,7 +94,7 @@ fn script(Host { name, options, .. }: &Host, Binary { bytes, hash }: &Binary) ->
     let build = if names_its_sources && options.binary.is_none() { BUILD } else { "" };
     // Git may have checked it out with Windows line endings.
     let (script, size, nice) = (SCRIPT.replace('\r', ""), bytes.len(), options.nice.unwrap_or(0));
-    let worker = format!("ssh-worker --quiet --log-format json --name '{name}'{}", options.of_worker());
+    let worker = format!("ssh-worker --quiet --log-format json --login '{name}'{}", options.of_worker());
     format!("{script}start {PROGRAM_VERSION} {hash:016x} {size} '{build}' {nice} {worker}\n")
 }
 

@@ -1,82 +1,114 @@
-//! When results that agree are worth more than one.
-//!
-//! A buggy kernel repeats its mistake on every machine, and a faulty machine may repeat its own on every kernel. So a
-//! result adds to a count's support only if it comes from another kernel and from another worker.
+//! What the results of one unit show: which count is confirmed, and whether the unit is settled.
 
-use nqueens_common::{Count, KernelName};
+use nqueens_common::{Count, KernelName, WorkerId};
 
-use crate::results::PackedResult;
-
-/// The support that confirms a count, and the least that wins a dispute.
-pub(crate) const CONFIRMED: usize = 2;
 /// Once this many workers get the same count on one kernel, or one worker has tried it this often, another result
 /// from that kernel would show nothing new.
 const ENOUGH_ON_ONE_KERNEL: usize = 3;
 
-/// Which kernels a run has.
+/// What is known of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It has no result.
+    Uncounted,
+    /// Its results agree, but all are in doubt.
+    Doubted,
+    /// It has a count, which `--verify` wants confirmed.
+    Unverified(Count),
+    /// Its results disagree.
+    Disputed,
+    /// It needs no more work.
+    Settled(Count),
+}
+
+impl Verdict {
+    /// The unit's count, if there is no reason to doubt it.
+    pub fn count(self) -> Option<Count> {
+        match self {
+            Self::Unverified(count) | Self::Settled(count) => Some(count),
+            Self::Uncounted | Self::Doubted | Self::Disputed => None,
+        }
+    }
+}
+
+/// A result, as it is weighed against the others of its unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vote {
+    pub(crate) count: Count,
+    pub(crate) kernel: KernelName,
+    pub(crate) worker: WorkerId,
+    pub(crate) attempt: u8,
+    pub(crate) is_doubted: bool,
+}
+
+/// The votes of one unit. There are few, so comparing every pair is quicker than a set.
+pub(crate) trait Votes: Iterator<Item = Vote> + Clone {}
+
+impl<T: Iterator<Item = Vote> + Clone> Votes for T {}
+
+/// Which kernels a run has results of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kernels {
-    /// No worker has shown another, so a second worker is the best check that there is.
+    /// A second worker is then the best check that there is. A faulty machine could repeat its mistake on the same
+    /// kernel, so doubted results confirm nothing.
     OnlyPortable,
-    /// Some worker has a vector kernel, and so the portable one too.
     Several,
 }
 
 impl Kernels {
-    /// How many independent results there are among `results`.
-    pub(crate) fn support(self, results: impl Iterator<Item = PackedResult> + Clone) -> usize {
-        // `count` has no other worker, so each of its attempts stands in for one.
-        let workers = distinct(results.clone().map(|result| (result.worker, result.attempt)));
-        match self {
-            Self::OnlyPortable => workers,
-            Self::Several => workers.min(distinct(results.map(|result| result.kernel))),
+    /// The confirmed count, unless there is none or several.
+    pub(crate) fn confirmed(self, votes: impl Votes) -> Option<Count> {
+        agreed(self.confirmed_votes(votes))
+    }
+
+    fn confirmed_votes(self, votes: impl Votes) -> impl Votes {
+        let are_independent = move |one: &Vote, other: &Vote| {
+            // `count` has no other worker, so each of its attempts stands in for one.
+            let are_two_workers = (one.worker, one.attempt) != (other.worker, other.attempt);
+            one.kernel != other.kernel
+                || (self == Self::OnlyPortable && are_two_workers && !one.is_doubted && !other.is_doubted)
+        };
+        votes
+            .clone()
+            .filter(move |vote| votes.clone().any(|other| other.count == vote.count && are_independent(vote, &other)))
+    }
+
+    pub(crate) fn judge(self, votes: impl Votes, is_sampled: bool) -> Verdict {
+        if let Some(count) = self.confirmed(votes.clone()) {
+            return Verdict::Settled(count);
+        }
+        match agreed(votes.clone().filter(|vote| !vote.is_doubted)) {
+            Some(count) if !is_sampled => Verdict::Settled(count),
+            Some(count) if self.confirmed_votes(votes.clone()).next().is_none() => Verdict::Unverified(count),
+            _ if votes.clone().next().is_none() => Verdict::Uncounted,
+            _ if agreed(votes).is_some() => Verdict::Doubted,
+            _ => Verdict::Disputed,
         }
     }
 
-    /// The count that is confirmed and has more support than any other, if there is one.
-    pub(crate) fn winner(self, results: impl Iterator<Item = PackedResult> + Clone) -> Option<Count> {
-        let support = |count| self.support(results.clone().filter(move |result| result.count() == count));
-        let mut counts = results.clone().map(|result| result.count());
-        let best = counts.clone().max_by_key(|&count| support(count))?;
-        (support(best) >= CONFIRMED && counts.all(|count| count == best || support(count) < support(best)))
-            .then_some(best)
+    /// Whether `next`, whatever its count, could bring the unit nearer to being settled.
+    pub(crate) fn needs(self, votes: impl Votes, is_sampled: bool, next: Vote) -> bool {
+        let on_its_kernel = votes.clone().filter(move |vote| vote.kernel == next.kernel);
+        let own = on_its_kernel.clone().filter(|vote| vote.worker == next.worker);
+        if own.clone().any(|vote| vote.attempt == next.attempt) || own.count() >= ENOUGH_ON_ONE_KERNEL {
+            return false;
+        }
+        match self.judge(votes.clone(), is_sampled) {
+            Verdict::Uncounted => true,
+            Verdict::Doubted => !next.is_doubted || on_its_kernel.count() == 0,
+            Verdict::Unverified(count) => self.confirmed(votes.chain([Vote { count, ..next }])).is_some(),
+            // A kernel that has been used may still show that the fault was one machine's.
+            Verdict::Disputed => !on_its_kernel.clone().any(|vote| {
+                let others = on_its_kernel.clone().filter(|other| other.count == vote.count && other.attempt == 0);
+                others.filter(|other| other.is_doubted == next.is_doubted).count() >= ENOUGH_ON_ONE_KERNEL
+            }),
+            Verdict::Settled(_) => false,
+        }
     }
 }
 
-/// Whether `kernel` has been asked so often that `worker` need not try it.
-pub(crate) fn is_exhausted(
-    kernel: KernelName,
-    worker: u32,
-    results: impl Iterator<Item = PackedResult> + Clone,
-) -> bool {
-    let results = results.filter(move |result| result.kernel == kernel);
-    let workers_with =
-        |count| distinct(results.clone().filter(move |result| result.count() == count).map(|result| result.worker));
-    results.clone().filter(|result| result.worker == worker).count() >= ENOUGH_ON_ONE_KERNEL
-        || results.clone().any(|result| workers_with(result.count()) >= ENOUGH_ON_ONE_KERNEL)
-}
-
-/// Whether several workers made the mistake of `wrong` on its kernel, and none got anything else there.
-pub(crate) fn shows_a_buggy_kernel(wrong: &PackedResult, results: &[PackedResult]) -> bool {
-    is_all_its_kernel_gave(wrong, results)
-        && results.iter().any(|result| result.kernel == wrong.kernel && result.worker != wrong.worker)
-}
-
-/// Whether the worker of `wrong` got the `agreed` count on another kernel, and this kernel gave only the wrong one.
-pub(crate) fn points_to_its_kernel(wrong: &PackedResult, agreed: Count, results: &[PackedResult]) -> bool {
-    is_all_its_kernel_gave(wrong, results)
-        && results.iter().any(|result| result.worker == wrong.worker && result.count() == agreed)
-}
-
-fn is_all_its_kernel_gave(wrong: &PackedResult, results: &[PackedResult]) -> bool {
-    results.iter().all(|result| result.kernel != wrong.kernel || result.count() == wrong.count())
-}
-
-/// A unit has only a few results, so comparing every pair is quicker than a set.
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T> + Clone) -> usize {
-    items
-        .clone()
-        .enumerate()
-        .filter(|(index, item)| !items.clone().take(*index).any(|earlier| earlier == *item))
-        .count()
+/// The count that all of `votes` have, if there are any.
+pub(crate) fn agreed(mut votes: impl Votes) -> Option<Count> {
+    let count = votes.next()?.count;
+    votes.all(|vote| vote.count == count).then_some(count)
 }

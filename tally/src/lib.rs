@@ -5,25 +5,21 @@
 mod agreement;
 mod blame;
 mod checks;
-mod docket;
-mod findings;
-#[cfg(test)]
-mod fixtures;
+mod doubt;
 mod notice;
 mod record;
 mod results;
-mod ruling;
 mod statistics;
 pub mod status;
+mod sums;
 mod tally;
-mod verdicts;
+mod workers;
 
-pub use blame::TalliedWorker;
+pub use agreement::Verdict;
 pub use checks::{Check, CheckError, Mark, Outcome, confirmed_share, unit_count};
-pub use docket::Case;
-pub use findings::{Findings, LostKernels};
+pub use doubt::{Doubt, Fault, Subject};
 pub use notice::Notice;
-pub use record::{Effect, Entry, Record, split_version};
-pub use ruling::{Conviction, Fault, Ruling};
+pub use record::{Entry, Record, split_version};
+pub use sums::Sums;
 pub use tally::Tally;
-pub use verdicts::{Sums, Verdict};
+pub use workers::TalliedWorker;

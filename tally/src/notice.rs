@@ -4,10 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use nqueens_common::status::Dispute;
-use nqueens_common::{Identity, KernelName, UnitId, WorkerName};
+use nqueens_common::{Identity, UnitId, WorkerName};
 
-use crate::ruling::Conviction;
-use crate::tally::Tally;
+use crate::doubt::Doubt;
 
 /// An event for the log.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,27 +23,15 @@ pub enum Notice {
     HandedBack(UnitId, Duration),
     /// The results of a unit disagree.
     Disputed(Dispute),
-    /// A worker or a machine has been convicted.
-    Faulty(Conviction),
+    /// A worker, a machine or a kernel is doubted.
+    Doubted(Doubt),
     /// A worker sends heartbeats, but no results.
     Stalled(WorkerName),
     /// A verified run has ended without any kernel but the portable one.
     OneKernel,
-    /// A kernel gave the same wrong count of this unit on several workers.
-    BuggyKernel(KernelName, UnitId),
-    /// A worker got this unit wrong on this kernel, and right on another.
-    VoidKernel(WorkerName, KernelName, UnitId),
 }
 
 impl Notice {
-    /// What the disputes of `tally` have shown of kernels.
-    pub fn of_kernels(tally: &Tally) -> impl Iterator<Item = Self> {
-        let void = tally.workers().iter().filter(|worker| worker.conviction.is_none()).filter_map(|worker| {
-            tally.unexplained_loss(worker).map(|(kernel, unit)| Self::VoidKernel(worker.name.clone(), kernel, unit))
-        });
-        tally.buggy_kernels().iter().map(|(&kernel, &unit)| Self::BuggyKernel(kernel, unit)).chain(void)
-    }
-
     /// Whether something has gone wrong.
     pub fn is_warning(&self) -> bool {
         !matches!(self, Self::Joined(_) | Self::Left(_))
@@ -62,16 +49,6 @@ impl fmt::Display for Notice {
             Self::Stalled(name) => write!(
                 f,
                 "worker {name} holds units but has long sent no result; other workers will count them at the end"
-            ),
-            Self::BuggyKernel(kernel, unit) => write!(
-                f,
-                "the {kernel} kernel has a bug: it gave the same wrong count of unit {unit} on several workers; \
-                 all its results will be confirmed on another kernel"
-            ),
-            Self::VoidKernel(worker, kernel, unit) => write!(
-                f,
-                "worker {worker} counted unit {unit} wrong on the {kernel} kernel, and right on another, so that \
-                 kernel or its machine is at fault; its results on {kernel} are void, and its others will be confirmed"
             ),
             Self::OneKernel => write!(
                 f,
@@ -92,11 +69,7 @@ impl fmt::Display for Notice {
                 write!(f, "unit {} is in dispute, and will be counted again", dispute.unit)?;
                 dispute.claims.iter().try_for_each(|claim| write!(f, "; {} counted {}", claim.worker, claim.count))
             }
-            Self::Faulty(conviction) => write!(
-                f,
-                "{conviction}; it gets no more work, and its {}results are void, so their units are counted again",
-                if conviction.voids_confirmed_results() { "" } else { "unconfirmed " }
-            ),
+            Self::Doubted(doubt) => write!(f, "{doubt}; its results count only once they are confirmed"),
         }
     }
 }

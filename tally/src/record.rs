@@ -1,16 +1,16 @@
 //! What a ledger stores and a tally takes in.
 
-use nqueens_common::{Report, WorkerId, WorkerName};
+use nqueens_common::{Author, Report};
 
-use crate::ruling::Ruling;
+use crate::doubt::Doubt;
 
-/// One addition to a ledger. Their order matters: a conviction voids only the results before it.
+/// One addition to a ledger.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entry {
     /// A unit has been counted.
     Result(Record),
-    /// Something else has become known.
-    Ruling(Ruling),
+    /// Some results count only once they are confirmed.
+    Doubt(Doubt),
 }
 
 impl Entry {
@@ -18,7 +18,7 @@ impl Entry {
     pub fn record(&self) -> Option<&Record> {
         match self {
             Self::Result(record) => Some(record),
-            Self::Ruling(_) => None,
+            Self::Doubt(_) => None,
         }
     }
 }
@@ -29,26 +29,13 @@ impl From<Record> for Entry {
     }
 }
 
-/// What an entry did to a tally.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// Nothing: it was there already.
-    Repeat,
-    /// It affects no unit but its own.
-    Added,
-    /// Any unit may be open again: it voided results, or it is the first sign of a vector kernel.
-    Rejudged,
-}
-
 /// One worker's result for one unit. Results are only ever added.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// The result.
     pub report: Report,
     /// Who counted it.
-    pub worker: WorkerId,
-    /// That worker's name.
-    pub name: WorkerName,
+    pub author: Author,
     /// The version of its program.
     pub version: String,
     /// For `count`, which has no other worker to check it: how often it had counted the unit before. Otherwise 0.

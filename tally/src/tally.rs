@@ -1,127 +1,247 @@
-//! Joins the verdicts, the blame and the statistics: a decided dispute lays blame, and blame changes verdicts.
+//! A run's results and doubts, and the verdicts that follow from those two sets and `--verify`.
 //!
-//! A tally follows from its results, its rulings and its `--verify` alone. A ledger stores all three, so a live run, a
-//! resumed one, a merge and an export all judge alike.
+//! No verdict depends on the order in which they came, so a live run, a resumed one, a merge and an export judge alike.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use nqueens_common::status::{self, Claim, Dispute};
-use nqueens_common::{Count, KernelName, Layout, UnitId, WorkerId, WorkerName};
+use nqueens_common::{Author, Count, KernelName, Layout, Sample, UnitId, WorkerId};
 
-use crate::agreement::Kernels;
-use crate::blame::{Blame, TalliedWorker};
+use crate::agreement::{Kernels, Verdict, Vote, Votes, agreed};
+use crate::blame::Blame;
 use crate::checks::{Check, CheckError, Outcome};
-use crate::docket::Case;
-use crate::record::{Effect, Record};
-use crate::results::PackedResult;
-use crate::ruling::{Conviction, Fault, Ruling};
+use crate::doubt::{Doubt, Fault, Subject};
+use crate::record::Record;
+use crate::results::{PackedResult, Results};
 use crate::statistics::Statistics;
-use crate::verdicts::{Sums, Verdict, Verdicts};
+use crate::sums::Sums;
+use crate::workers::{TalliedWorker, Workers};
 
-/// All the results of a run, judged.
+/// All the results of a run, judged. After adding results or doubts, call [`Tally::judge`].
 #[derive(Debug)]
 pub struct Tally {
-    pub(crate) verdicts: Verdicts,
-    pub(crate) blame: Blame,
+    layout: Layout,
+    sample: Sample,
+    verify_percent: f64,
+    results: Results,
+    doubts: BTreeSet<Doubt>,
+    workers: Workers,
+    kernels: Kernels,
+    blame: Blame,
+    sums: Sums,
+    /// Whether something has come in that may affect other units than its own, and `blame` and `sums` lag behind.
+    is_stale: bool,
     pub(crate) statistics: Statistics,
 }
+
+/// A wrong count, as a doubt on its worker or its kernel, and the kernel that gave it.
+type Mistake = (Doubt, KernelName);
 
 impl Tally {
     /// About how much memory a run needs for each result, that of its scheduler included.
     pub const BYTES_PER_RESULT: u64 = 50;
 
-    /// A tally with no results, in which `verify_percent` of the units need a second one.
+    /// A tally with no results, in which `verify_percent` of the units need confirming.
     pub fn new(layout: Layout, verify_percent: f64) -> Self {
-        let verdicts = Verdicts::new(layout, verify_percent);
-        Self { verdicts, blame: Blame::default(), statistics: Statistics::default() }
+        Self {
+            sample: Sample { seed: layout.plan().run_id().0 },
+            layout,
+            verify_percent,
+            results: Results::default(),
+            doubts: BTreeSet::new(),
+            workers: Workers::default(),
+            kernels: Kernels::OnlyPortable,
+            blame: Blame::default(),
+            sums: Sums::default(),
+            is_stale: false,
+            statistics: Statistics::default(),
+        }
     }
 
-    /// Takes in a result, and decides its unit's dispute if it can. A copy of an earlier result is not added.
-    pub fn apply(&mut self, record: &Record) -> Effect {
-        let (effect, unit) = (self.admit(record), record.report.unit);
-        if effect == Effect::Repeat || !self.disputed().contains(&unit) || !self.decide(unit) {
-            return effect;
+    /// Takes in a result, and says whether it is new.
+    pub fn add_result(&mut self, record: &Record) -> bool {
+        let (report, unit, index) = (record.report, record.report.unit, self.workers.enrol(record));
+        let result = PackedResult::new(report.count, index, record.attempt, report.kernel);
+        if self.results.of(unit).iter().any(|earlier| earlier.is_copy_of(&result)) {
+            return false;
         }
-        // With the losers' results void, other disputes may have a winner.
-        self.decide_disputes();
-        Effect::Rejudged
-    }
-
-    /// Takes in a result, but decides no dispute. It is for results that come in no meaningful order, as in a merge.
-    pub fn admit(&mut self, record: &Record) -> Effect {
-        let report = record.report;
-        let is_news = report.kernel != KernelName::Portable && self.rule(&Ruling::VectorKernel) == Effect::Rejudged;
-        let (result, is_recount) = (self.blame.enrol(record), self.has_result(report.unit));
-        if !self.verdicts.add(report.unit, result, &self.blame) {
-            return Effect::Repeat;
+        if report.kernel != KernelName::Portable && self.kernels == Kernels::OnlyPortable {
+            (self.kernels, self.is_stale) = (Kernels::Several, true);
         }
-        self.statistics.add(report.kernel, report.cpu);
-        let worker = &mut self.blame.workers[result.worker as usize];
+        let (is_recount, worker) = (self.has_result(unit), &mut self.workers.all[index as usize]);
+        self.is_stale |= worker.results == 0 && self.blame.on(&worker.author).is_some();
         worker.own_kernel = worker.own_kernel.or((!is_recount).then_some(report.kernel));
         worker.results += 1;
         worker.cpu = worker.cpu.saturating_add(report.cpu);
-        if is_news { Effect::Rejudged } else { Effect::Added }
+        self.statistics.add(report.kernel, report.cpu);
+
+        let before = self.mistakes(unit, self.results.of(unit));
+        self.sum_up(-1, unit);
+        self.results.add(unit, result);
+        self.sum_up(1, unit);
+        self.is_stale = self.is_stale || self.may_shift_blame(unit, &before);
+        true
     }
 
-    /// Takes in a ruling. A repeat need not be stored.
-    pub fn rule(&mut self, ruling: &Ruling) -> Effect {
-        if *ruling == Ruling::VectorKernel && self.has_one_kernel() {
-            self.verdicts.kernels = Kernels::Several;
-            self.verdicts.judge_all(&self.blame);
-            return Effect::Rejudged;
-        }
-        let effect = self.blame.rule(ruling);
-        if effect == Effect::Rejudged {
-            self.decide_disputes();
-        }
-        effect
+    /// Takes in a doubt, and says whether it is new.
+    pub fn add_doubt(&mut self, doubt: &Doubt) -> bool {
+        let is_new = self.doubts.insert(doubt.clone());
+        self.is_stale |= is_new;
+        is_new
     }
 
-    /// Convicts a worker that has results. [`crate::Findings::uphold`] has to follow, to judge its units anew.
-    pub fn convict_worker(&mut self, worker: WorkerId, fault: Fault) {
-        self.blame.convict_worker(worker, fault);
-    }
-
-    /// Changes the share of the units that need a second result.
+    /// Changes the share of the units that need confirming.
     pub fn require_verification(&mut self, percent: f64) {
-        if percent != self.verify_percent() {
-            self.verdicts.verify_percent = percent;
-            self.verdicts.judge_all(&self.blame);
+        self.is_stale |= percent != self.verify_percent;
+        self.verify_percent = percent;
+    }
+
+    /// Brings the verdicts up to date. Says whether any unit may have changed, besides those with new results.
+    pub fn judge(&mut self) -> bool {
+        if !std::mem::take(&mut self.is_stale) {
+            return false;
+        }
+        let stated: Vec<_> = self.doubts.iter().filter(|doubt| !self.has_evidence_of(doubt)).cloned().collect();
+        self.lay_blame(stated.iter().cloned());
+        self.workers.all.iter_mut().for_each(|worker| worker.is_accused = worker.is_doubted);
+
+        let mut mistakes = BTreeMap::new();
+        for (Doubt { subject, fault, .. }, kernel) in
+            self.results.iter().flat_map(|(unit, results)| self.mistakes(unit, results))
+        {
+            mistakes.entry((subject, kernel)).or_insert(fault);
+        }
+        let is_buggy = |kernel| {
+            self.blame.kernels.contains_key(&kernel) || mistakes.contains_key(&(Subject::Kernel(kernel), kernel))
+        };
+        let shown = mistakes
+            .iter()
+            .filter(|((subject, kernel), _)| matches!(subject, Subject::Kernel(_)) || !is_buggy(*kernel));
+        let shown: Vec<_> = shown.map(|((subject, _), fault)| Doubt::new(subject.clone(), fault.clone())).collect();
+        self.lay_blame(stated.into_iter().chain(shown));
+
+        let mut sums = Sums::default();
+        for (unit, results) in self.counted() {
+            sums.add(1, unit, self.verdict_on(unit, results), self.kernels.confirmed(self.votes(results)).is_some());
+        }
+        self.sums = sums;
+        true
+    }
+
+    /// Adds the doubts that so far only results show, and returns them. Once stored, they outlast damage to those.
+    pub fn record_findings(&mut self) -> Vec<Doubt> {
+        let is_recorded =
+            |doubt: &Doubt| self.doubts.iter().any(|known| known.subject == doubt.subject && known.bars_work());
+        let findings = self.blame.listed().filter(|doubt| self.has_evidence_of(doubt) && !is_recorded(doubt));
+        let findings: Vec<_> = findings.cloned().collect();
+        self.doubts.extend(findings.iter().cloned());
+        findings
+    }
+
+    fn lay_blame(&mut self, doubts: impl Iterator<Item = Doubt>) {
+        self.blame = Blame::lay(doubts, self.workers.all.iter().map(|worker| &worker.author));
+        for worker in &mut self.workers.all {
+            worker.is_doubted = self.blame.on(&worker.author).is_some();
         }
     }
 
-    /// Decides every dispute that has a winner, and judges all units anew.
-    pub(crate) fn decide_disputes(&mut self) {
-        while self.disputed().clone().into_iter().any(|unit| self.decide(unit)) {}
-        self.verdicts.judge_all(&self.blame);
-    }
-
-    /// If a count of `unit` has won, voids the results of those who gave another. Says whether there were any.
-    fn decide(&mut self, unit: UnitId) -> bool {
-        let Some(agreed) = self.verdicts.kernels.winner(self.standing(unit)) else { return false };
-        let losers: Vec<_> = self.standing(unit).filter(|result| result.count() != agreed).collect();
-        for loser in &losers {
-            self.blame.outvote(loser, unit, agreed, self.verdicts.results.of(unit));
+    /// The wrong counts among the `results` of `unit`: those that differ from its one confirmed count.
+    fn mistakes(&self, unit: UnitId, results: &[PackedResult]) -> BTreeSet<Mistake> {
+        let mut mistakes = BTreeSet::new();
+        // What is confirmed here must not depend on the doubts that follow from it.
+        let vote = |result| Vote { is_doubted: self.worker_of(result).is_accused, ..self.vote(result) };
+        let Some(agreed) = self.kernels.confirmed(results.iter().map(vote)) else { return mistakes };
+        for wrong in results.iter().filter(|result| result.count() != agreed) {
+            let fault = Fault::Outvoted { unit, claimed: wrong.count(), agreed };
+            let worker = Subject::Worker(self.worker_of(wrong).author.clone());
+            let kernel = self.recurs(wrong, results).then_some(Subject::Kernel(wrong.kernel));
+            mistakes.extend(kernel.into_iter().chain([worker]).map(|it| (Doubt::new(it, fault.clone()), wrong.kernel)));
         }
-        !losers.is_empty()
+        mistakes
     }
 
-    fn standing(&self, unit: UnitId) -> impl Iterator<Item = PackedResult> + Clone {
-        self.verdicts.standing(self.verdicts.results.of(unit), &self.blame)
+    /// Whether the kernel of `result` gave the same count on another machine.
+    fn recurs(&self, result: &PackedResult, results: &[PackedResult]) -> bool {
+        let machine = |result| self.worker_of(result).author.machine();
+        let mut alike = results.iter().filter(|other| (other.kernel, other.count()) == (result.kernel, result.count()));
+        alike.any(|other| machine(other) != machine(result))
+    }
+
+    /// Whether `doubt` is for a wrong count whose results are here. They then decide, as they may show a buggy kernel.
+    fn has_evidence_of(&self, doubt: &Doubt) -> bool {
+        let (&Fault::Outvoted { unit, claimed, agreed }, None) = (&doubt.fault, doubt.board) else { return false };
+        let results = self.results.of(unit);
+        let with = |count| results.iter().filter(move |result| result.count() == count);
+        with(agreed).count() >= 2
+            && with(claimed).any(|wrong| match &doubt.subject {
+                Subject::Worker(author) => self.worker_of(wrong).author == *author,
+                Subject::Kernel(kernel) => wrong.kernel == *kernel && self.recurs(wrong, results),
+                Subject::Machine(_) => false,
+            })
+    }
+
+    /// Whether the last result of `unit`, which had these mistakes `before`, may change who is doubted.
+    fn may_shift_blame(&self, unit: UnitId, before: &BTreeSet<Mistake>) -> bool {
+        let results = self.results.of(unit);
+        if agreed(self.votes(results)).is_some() {
+            return false;
+        }
+        let is_known = |(doubt, kernel): &Mistake| match &doubt.subject {
+            _ if self.blame.kernels.contains_key(kernel) => true,
+            Subject::Worker(author) => self
+                .blame
+                .workers
+                .get(&author.id)
+                .is_some_and(|known| known.bars_work() && known.subject == doubt.subject),
+            _ => false,
+        };
+        let is_of_unit = |doubt: &Doubt| matches!(doubt.fault, Fault::Outvoted { unit: other, .. } if other == unit);
+        let after = self.mistakes(unit, results);
+        !before.is_subset(&after) || !after.iter().all(is_known) || self.doubts.iter().any(is_of_unit)
+    }
+
+    /// Another shard's unit is only kept for a merge, and is in no sum.
+    fn sum_up(&mut self, sign: i64, unit: UnitId) {
+        if !self.is_stale && self.layout.positions().contains(&unit.0) {
+            self.sums.add(sign, unit, self.verdict(unit), self.is_confirmed(unit));
+        }
+    }
+
+    fn worker_of(&self, result: &PackedResult) -> &TalliedWorker {
+        &self.workers.all[result.worker as usize]
+    }
+
+    fn vote(&self, result: &PackedResult) -> Vote {
+        let (worker, kernel) = (self.worker_of(result), result.kernel);
+        let is_doubted = worker.is_doubted || self.is_buggy(kernel);
+        Vote { count: result.count(), kernel, worker: worker.author.id, attempt: result.attempt, is_doubted }
+    }
+
+    fn votes(&self, results: &[PackedResult]) -> impl Votes {
+        results.iter().map(|result| self.vote(result))
+    }
+
+    fn counted(&self) -> impl Iterator<Item = (UnitId, &[PackedResult])> {
+        let positions = self.layout.positions();
+        self.results.iter().filter(move |(unit, _)| positions.contains(&unit.0))
+    }
+
+    fn verdict_on(&self, unit: UnitId, results: &[PackedResult]) -> Verdict {
+        self.kernels.judge(self.votes(results), self.is_sampled(unit))
     }
 
     /// What is known of `unit`.
     pub fn verdict(&self, unit: UnitId) -> Verdict {
-        self.verdicts.judge(unit, self.verdicts.results.of(unit), &self.blame)
+        self.verdict_on(unit, self.results.of(unit))
     }
 
     /// The verdict on each unit of the plan that has a result, in order.
     pub fn verdicts(&self) -> impl Iterator<Item = (UnitId, Verdict)> {
-        self.verdicts.counted().map(|(unit, results)| (unit, self.verdicts.judge(unit, results, &self.blame)))
+        self.counted().map(|(unit, results)| (unit, self.verdict_on(unit, results)))
     }
 
-    /// Each unit whose results agree on a count, in order.
+    /// Each unit that has a [count](Verdict::count), in order.
     pub fn counts(&self) -> impl Iterator<Item = (UnitId, Count)> {
         self.verdicts().filter_map(|(unit, verdict)| Some((unit, verdict.count()?)))
     }
@@ -129,7 +249,7 @@ impl Tally {
     /// The sum of the units, if every one of them is settled: results and empty blocks then tile the plan exactly.
     pub fn total(&self) -> Option<Count> {
         let settled = |unit| match self.verdict(unit) {
-            Verdict::Settled(count) => Some(count),
+            Verdict::Settled(count) if !self.is_stale => Some(count),
             _ => None,
         };
         self.layout().units().map(settled).sum()
@@ -137,8 +257,8 @@ impl Tally {
 
     /// How the run has ended, if it has: with a total that has passed its checks, or with one that cannot be right.
     pub fn outcome(&self) -> Option<Result<Outcome, CheckError>> {
-        let (count, Sums { settled: units, verified: confirmed, .. }) = (self.total()?, self.sums());
-        if !self.verdicts.results.are_intact() {
+        let (count, units, confirmed) = (self.total()?, self.sums.settled, self.sums.verified);
+        if !self.results.are_intact() {
             return Some(Err(CheckError::changed_in_memory(count)));
         }
         let checks = Check::of_total(self.layout().plan(), units, Some(count));
@@ -147,81 +267,59 @@ impl Tally {
     }
 
     /// Whether a result of `unit` from this `attempt` of `worker` on `kernel` could bring it nearer to being settled.
-    pub fn needs(&self, unit: UnitId, worker: WorkerId, attempt: u8, kernel: KernelName) -> bool {
-        let index = self.blame.index_of(worker).unwrap_or(u32::MAX);
-        !self.worker(worker).is_some_and(|worker| worker.is_void(kernel))
-            && self.verdicts.needs(unit, index, attempt, kernel, &self.blame)
+    pub fn needs(&self, unit: UnitId, worker: &Author, attempt: u8, kernel: KernelName) -> bool {
+        let is_doubted = self.doubt_on(worker).is_some() || self.is_buggy(kernel);
+        let next = Vote { count: 0, kernel, worker: worker.id, attempt, is_doubted };
+        self.kernels.needs(self.votes(self.results.of(unit)), self.is_sampled(unit), next)
     }
 
-    /// The kernel that another count of `unit` should avoid, so that a bug in that kernel cannot confirm itself.
-    ///
-    /// It is that of a result that stands, or else of a void one. In a dispute, a vector kernel is the suspect.
-    pub fn suspect_kernel(&self, unit: UnitId) -> Option<KernelName> {
-        let standing = self.standing(unit).min_by_key(|result| result.kernel == KernelName::Portable);
-        standing.map(|result| result.kernel).or_else(|| self.kernels_of(unit).last())
-    }
-
-    /// The kernel of each result of `unit`, void ones included, unless their machine is known to be the cause.
-    pub fn kernels_of(&self, unit: UnitId) -> impl Iterator<Item = KernelName> {
-        let may_be_the_kernel = |result: &&PackedResult| {
-            let conviction = self.blame.author(result).conviction.as_ref();
-            conviction.is_none_or(|conviction| matches!(conviction.fault, Fault::Outvoted { .. }))
-        };
-        self.verdicts.results.of(unit).iter().filter(may_be_the_kernel).map(|result| result.kernel)
-    }
-
-    /// Whether `unit` has any result, even a void one.
+    /// Whether `unit` has any result.
     pub fn has_result(&self, unit: UnitId) -> bool {
-        !self.verdicts.results.of(unit).is_empty()
+        !self.results.of(unit).is_empty()
     }
 
-    /// Whether `unit` has results that stand and are independent of each other. They need not agree.
-    pub fn has_independent_results(&self, unit: UnitId) -> bool {
-        self.verdicts.are_independent(self.standing(unit))
+    /// Whether `unit` has one confirmed count.
+    pub fn is_confirmed(&self, unit: UnitId) -> bool {
+        self.kernels.confirmed(self.votes(self.results.of(unit))).is_some()
     }
 
-    /// The worker and the kernel of each result of `unit` that stands.
-    pub fn sources(&self, unit: UnitId) -> impl Iterator<Item = (WorkerId, KernelName)> {
-        self.standing(unit).map(|result| (self.blame.author(&result).id, result.kernel))
+    /// The worker and the kernel of each result of `unit`.
+    pub fn sources(&self, unit: UnitId) -> impl Iterator<Item = (&Author, KernelName)> {
+        self.results.of(unit).iter().map(|result| (&self.worker_of(result).author, result.kernel))
     }
 
-    /// The results of `unit` that stand, as a status lists them.
+    /// The results of `unit`, as a status lists them.
     pub fn dispute(&self, unit: UnitId) -> Dispute {
-        let claim = |result: PackedResult| Claim {
-            worker: self.blame.author(&result).name.to_string(),
-            count: result.count().to_string(),
+        let claim = |result| Claim {
+            worker: self.worker_of(result).author.name.to_string(),
+            count: PackedResult::count(result).to_string(),
         };
-        Dispute { unit: unit.0, claims: self.standing(unit).map(claim).collect() }
+        Dispute { unit: unit.0, claims: self.results.of(unit).iter().map(claim).collect() }
     }
 
     /// The units that it judges.
     pub fn layout(&self) -> &Layout {
-        &self.verdicts.layout
+        &self.layout
     }
 
     /// The share of the units that have to be confirmed.
     pub fn verify_percent(&self) -> f64 {
-        self.verdicts.verify_percent
+        self.verify_percent
     }
 
     /// Whether `--verify` wants `unit` confirmed.
     pub fn is_sampled(&self, unit: UnitId) -> bool {
-        self.verdicts.is_sampled(unit)
+        self.sample.includes(unit, self.verify_percent)
     }
 
     /// Whether no kernel but the portable one has been seen, so that it has had to confirm itself.
     pub fn has_one_kernel(&self) -> bool {
-        self.verdicts.kernels == Kernels::OnlyPortable
-    }
-
-    /// The units in dispute.
-    pub fn disputed(&self) -> &BTreeSet<UnitId> {
-        &self.verdicts.disputed
+        self.kernels == Kernels::OnlyPortable
     }
 
     /// The running sums.
-    pub fn sums(&self) -> Sums {
-        self.verdicts.sums
+    pub fn sums(&self) -> &Sums {
+        &self.sums
     }
 
     /// How many results it has.
@@ -253,113 +351,53 @@ impl Tally {
 
     /// What is known of a worker, if it has a result.
     pub fn worker(&self, worker: WorkerId) -> Option<&TalliedWorker> {
-        self.blame.worker(worker)
+        self.workers.get(worker)
     }
 
     /// The workers with stored results, in the order of their first.
     pub fn workers(&self) -> &[TalliedWorker] {
-        &self.blame.workers
+        &self.workers.all
     }
 
-    /// Each kernel that gave the same wrong count on several workers, with the first such unit.
-    pub fn buggy_kernels(&self) -> &BTreeMap<KernelName, UnitId> {
-        &self.blame.buggy_kernels
+    /// Whether `kernel` is doubted.
+    pub fn is_buggy(&self, kernel: KernelName) -> bool {
+        self.blame.kernels.contains_key(&kernel)
     }
 
-    /// A dispute that `worker` lost on a kernel that is not known to be buggy. Its machine may be at fault.
-    pub fn unexplained_loss(&self, worker: &TalliedWorker) -> Option<(KernelName, UnitId)> {
-        self.blame.unexplained_loss(worker)
+    /// The doubt on a worker or its machine. It need not have a result.
+    pub fn doubt_on(&self, worker: &Author) -> Option<&Doubt> {
+        self.blame.on(worker)
     }
 
-    /// Every conviction, oldest first.
-    pub fn cases(&self) -> &[Case] {
-        &self.blame.docket.cases
+    /// The doubts that apply, one for each kernel, worker and machine.
+    pub fn doubts(&self) -> impl Iterator<Item = &Doubt> {
+        self.blame.listed()
     }
 
-    /// Every conviction, as a status lists it.
+    /// Those on workers and machines, as a status lists them.
     pub fn convictions(&self) -> Vec<status::Conviction> {
-        self.blame.convictions()
-    }
-
-    /// The conviction that keeps a worker from working. One that is yet to be started has only a name.
-    pub fn bar(&self, worker: Option<WorkerId>, name: &WorkerName) -> Option<&Conviction> {
-        self.blame.bar(worker, name)
-    }
-
-    /// Whether any worker, host or conviction of this run is on `machine`.
-    pub fn knows(&self, machine: &WorkerName) -> bool {
-        let docket = &self.blame.docket;
-        docket.names(machine) || self.workers().iter().any(|worker| docket.is_on(&worker.name, machine))
+        let results_of = |is_covered: &dyn Fn(&Author) -> bool| {
+            self.workers().iter().filter(|worker| is_covered(&worker.author)).map(|worker| worker.results).sum()
+        };
+        let describe = |doubt: &Doubt| {
+            let (worker_id, results) = match &doubt.subject {
+                _ if !doubt.bars_work() => {
+                    (None, results_of(&|it| self.doubt_on(it).is_some_and(|it| !it.bars_work())))
+                }
+                Subject::Worker(author) => (Some(author.id.to_string()), results_of(&|it| it.id == author.id)),
+                Subject::Machine(name) => (None, results_of(&|it| it.is_called(name.as_str()))),
+                Subject::Kernel(_) => return None,
+            };
+            let fault = match doubt.fault {
+                Fault::Outvoted { .. } => status::Fault::Outvoted,
+                Fault::Caught(_) | Fault::Salvaged => status::Fault::Caught,
+                Fault::Distrusted => status::Fault::Distrusted,
+            };
+            Some(status::Conviction { name: doubt.name(), worker_id, fault, cause: doubt.cause(), results })
+        };
+        self.doubts().filter_map(describe).collect()
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use KernelName::{Avx2, Portable};
-
-    use super::*;
-    use crate::fixtures::{distrust, name, record, shard};
-
-    #[test]
-    fn a_caught_worker_keeps_its_confirmed_results_and_a_distrusted_one_keeps_none() {
-        let (layout, units) = shard();
-        let mut tally = Tally::new(layout, 100.0);
-        tally.apply(&record(1, units[0], 5, Avx2));
-        tally.apply(&record(1, units[1], 5, Avx2));
-        tally.apply(&Record { name: name("other"), ..record(2, units[1], 5, Portable) });
-        let verdicts = |tally: &Tally| [tally.verdict(units[0]), tally.verdict(units[1])];
-
-        let caught = Ruling::Convict(Conviction::caught(name("lab-1"), Some(WorkerId(1)), "a check failed"));
-        assert_eq!([tally.rule(&caught), tally.rule(&caught)], [Effect::Rejudged, Effect::Repeat]);
-        assert_eq!(verdicts(&tally), [Verdict::Uncounted, Verdict::Settled(5)]);
-        assert_eq!(tally.suspect_kernel(units[0]), None, "the recount may take the fast kernel");
-        tally.rule(&distrust());
-        assert_eq!(verdicts(&tally), [Verdict::Uncounted, Verdict::Unverified(5)]);
-    }
-
-    #[test]
-    fn the_logins_to_a_host_share_a_conviction_and_other_workers_of_one_name_do_not() {
-        for is_host in [false, true] {
-            let (layout, units) = shard();
-            let mut tally = Tally::new(layout, 0.0);
-            tally.apply(&Record { name: name("lab-2"), ..record(1, units[0], 5, Avx2) });
-            tally.apply(&record(2, units[1], 9, Avx2));
-            tally.apply(&record(3, units[1], 1, Avx2));
-            tally.apply(&record(4, units[1], 1, Portable));
-            if is_host {
-                tally.rule(&Ruling::Host(name("LAB-2")));
-            }
-            assert!(tally.workers()[1].conviction.is_some());
-            assert_eq!(tally.verdict(units[0]) == Verdict::Uncounted, is_host);
-            assert_eq!(tally.bar(None, &name("lab-2")).is_some(), is_host);
-        }
-    }
-
-    #[test]
-    fn a_pardon_lets_a_machine_work_and_restores_no_result() {
-        let (layout, units) = shard();
-        let mut tally = Tally::new(layout, 0.0);
-        tally.apply(&record(1, units[0], 5, Avx2));
-        tally.rule(&distrust());
-        assert!(tally.bar(Some(WorkerId(2)), &name("lab-2")).is_some());
-
-        tally.rule(&Ruling::Pardon(name("lab")));
-        assert_eq!(tally.bar(Some(WorkerId(2)), &name("lab-2")), None);
-        assert_eq!(tally.verdict(units[0]), Verdict::Uncounted);
-        tally.apply(&record(2, units[0], 6, Avx2));
-        assert_eq!(tally.verdict(units[0]), Verdict::Settled(6));
-
-        tally.rule(&distrust());
-        assert_eq!(tally.verdict(units[0]), Verdict::Uncounted);
-    }
-
-    #[test]
-    fn a_count_that_changes_in_memory_gives_no_total() {
-        let (layout, units) = shard();
-        let mut tally = Tally::new(layout, 0.0);
-        units.iter().for_each(|&unit| _ = tally.apply(&record(1, unit, 16, Avx2)));
-        assert!(tally.outcome().unwrap().is_ok());
-        tally.verdicts.results.flip_a_bit();
-        assert!(tally.outcome().unwrap().unwrap_err().to_string().contains("changed in this machine's memory"));
-    }
-}
+mod tests;

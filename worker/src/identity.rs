@@ -1,6 +1,5 @@
 //! Who this worker is.
 
-use std::io;
 use std::num::NonZeroU16;
 
 use nqueens_common::{Identity, WorkerId, WorkerName};
@@ -15,19 +14,18 @@ pub fn recount_kernel(usual: Kernel) -> Kernel {
     Kernel::available().find(|&kernel| kernel != usual).unwrap_or(usual)
 }
 
-/// A new identity. Without a name, it is called after its host and process.
-pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -> io::Result<Identity> {
-    let name = name.unwrap_or_else(|| {
-        let host = gethostname::gethostname();
-        let host: String = host.to_string_lossy().chars().filter(char::is_ascii_graphic).take(100).collect();
-        format!("{host}-{}", std::process::id()).parse().expect("the name is short and printable")
-    });
-    // From the system, because containers and cloned machines share clocks, process ids and host names.
-    let id = WorkerId(getrandom::u64().map_err(io::Error::other)?);
+/// An identity that is yet to get its id. Without a name, it is called after its host and process.
+pub fn identify(name: Option<WorkerName>, kernel: Kernel, threads: NonZeroU16) -> Identity {
+    let host = gethostname::gethostname();
+    let host: String = host.to_string_lossy().chars().filter(char::is_ascii_graphic).take(100).collect();
+    let machine = host.parse().ok().filter(|_| name.is_none());
+    let name = name
+        .unwrap_or_else(|| format!("{host}-{}", std::process::id()).parse().expect("the name is short and printable"));
     let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing())).ok();
     let cpu = system
         .and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()))
         .filter(|model| !model.is_empty());
     let other_kernels = Kernel::available().filter(|&other| other != kernel).map(Kernel::name).collect();
-    Ok(Identity { id, name, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads })
+    let id = WorkerId::UNISSUED;
+    Identity { id, name, machine, build: BUILD.to_owned(), cpu, kernel: kernel.name(), other_kernels, threads }
 }

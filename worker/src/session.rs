@@ -198,7 +198,7 @@ mod tests {
         let lease = |unit| Lease { unit, task: (), kernel: kernel.name() };
         let leases = Layout::new(plan.clone()).units().take(16).map(lease).collect();
         let mut link = RunningDry { leases, idle_beats: Vec::new() };
-        let (budget, worker) = (Budget { kernel, threads, thread_memory: 0 }, identify(None, kernel, threads).unwrap());
+        let (budget, worker) = (Budget { kernel, threads, thread_memory: 0 }, identify(None, kernel, threads));
         let (_sender, appetite) = watch::channel(Appetite::Hungry);
 
         let end = work(&mut link, &plan, budget, &worker, appetite).await;

@@ -53,11 +53,13 @@ pub fn load() {
 }
 
 async fn mock(mut client: Client, acknowledged: Rc<Cell<usize>>) {
-    let worker = identify(None, Kernel::PORTABLE, 4.try_into().unwrap()).unwrap();
+    let mut worker = identify(None, Kernel::PORTABLE, 4.try_into().unwrap());
     let mut beats = interval_at(Instant::now() + PAUSE.mul_f64(fastrand::f64()), PAUSE);
     beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
     beats.tick().await;
-    let run = client.join(&worker).await.unwrap().plan.run_id();
+    let welcome = client.join(&worker).await.unwrap();
+    let run = welcome.plan.run_id();
+    worker.id = welcome.worker;
     let mut beat = Beat { worker, reports: Vec::new(), held: Vec::new(), appetite: Appetite::Hungry };
     loop {
         let orders = client.beat(run, &beat).await.unwrap();

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use nqueens_common::{BoardSize, KernelName, Layout, Method, PROGRAM_VERSION, Plan, Report, WorkerId};
+use nqueens_common::{Author, BoardSize, KernelName, Layout, Method, PROGRAM_VERSION, Plan, Report, WorkerId};
 use nqueens_ledger::Ledger;
 use nqueens_tally::Record;
 
@@ -21,8 +21,11 @@ pub fn made_up_results() -> impl Iterator<Item = Record> {
         let (worker, cpu) = (fastrand::u64(..10_000), Duration::from_micros(fastrand::u64(..60_000_000)));
         Record {
             report: Report::new(unit, fastrand::u128(..1 << 50), KernelName::Avx2, cpu),
-            worker: WorkerId(worker.wrapping_mul(0x9e37_79b9_7f4a_7c15)),
-            name: format!("node{worker:05}-12345").parse().unwrap(),
+            author: Author {
+                id: WorkerId(worker.wrapping_mul(0x9e37_79b9_7f4a_7c15)),
+                name: format!("node{worker:05}-12345").parse().unwrap(),
+                machine: format!("node{worker:05}").parse().ok(),
+            },
             version: PROGRAM_VERSION.to_owned(),
             attempt: 0,
         }

@@ -26,7 +26,7 @@ use crate::options::values::duration;
 use crate::output::progress;
 use crate::run::Run;
 use crate::servers::{ServerArgs, Servers};
-use crate::trust::{Machines, Trust};
+use crate::trust::Trust;
 use crate::{bookkeeping, local};
 
 /// With a shorter lease, workers would spend all their time on heartbeats.
@@ -70,7 +70,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
     let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt).await?;
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
     let has_own_workers = args.threads.is_some() || !fleet.names().is_empty();
-    let mut trust = Run::trust(&runs, Machines::Others(fleet.names())).await?;
+    let mut trust = Run::trust(&runs, fleet.names()).await?;
     let servers = interrupt.unless_stopped(Servers::bind(&args.servers, has_own_workers)).await??;
     let mut runs = runs.into_iter();
     let mut run = runs.next().expect("there is always a board");
@@ -91,7 +91,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
                 return pending().await;
             }
             tokio::select! {
-                failed = count_here(&hub, args.threads) => failed,
+                failed = count_here(&hub, &args) => failed,
                 failed = fleet.work(&series, needs_hosts) => failed,
             }
         };
@@ -102,7 +102,6 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         };
         if ended.is_ok() && !is_last {
             series.finish(&hub);
-            trust.set_hosts(fleet.names());
             trust.carry_over(&hub).await?;
         }
         close(&run, &hub, ended).await?;
@@ -126,10 +125,11 @@ async fn open(run: &mut Run<'_>, args: &Args, trust: &Trust) -> anyhow::Result<H
 }
 
 /// Ends only if this machine's own threads fail.
-async fn count_here(hub: &Hub, threads: Option<NonZeroU16>) -> anyhow::Result<Infallible> {
-    if threads.is_some() {
+async fn count_here(hub: &Hub, args: &Args) -> anyhow::Result<Infallible> {
+    if args.threads.is_some() {
         let (_never_changed, appetite) = watch::channel(Appetite::Hungry);
-        let counted = local::count(hub, Origin::Remote, Resources::new(Kernel::best(), threads, None), appetite).await;
+        let resources = Resources::new(Kernel::best(), args.threads, None);
+        let counted = local::count(hub, Origin::Remote, args.run.name.clone(), resources, appetite).await;
         counted.context("this machine cannot count; without --threads, the same command resumes the run")?;
     }
     pending().await

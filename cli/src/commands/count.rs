@@ -10,7 +10,6 @@ use crate::options::plan::PlanArgs;
 use crate::options::run::RunArgs;
 use crate::output::progress;
 use crate::run::Run;
-use crate::trust::Machines;
 use crate::{bookkeeping, local};
 
 /// Up to this N, a count takes seconds, and its user wants only the number.
@@ -39,7 +38,7 @@ pub struct Args {
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt).await?;
     let resources = args.compute.resources()?;
-    let mut trust = Run::trust(&runs, Machines::This).await?;
+    let mut trust = Run::trust(&runs, Vec::new()).await?;
     for mut run in runs {
         let is_small = run.plan.size().get() <= LARGEST_SMALL_BOARD;
         run.answer.is_terse = is_small && args.run.verify.is_none() && args.run.state.is_none();
@@ -48,7 +47,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
         let hub = run.start(Policy::default(), &trust).await?;
 
         let worked = tokio::select! {
-            worked = local::count(&hub, Origin::Local, resources, interrupt.appetite()) => worked,
+            worked = local::count(&hub, Origin::Local, args.run.name.clone(), resources, interrupt.appetite()) => worked,
             never = progress::show(&hub) => match never {},
         };
         let carried = trust.carry_over(&hub).await;

@@ -9,8 +9,8 @@ use std::time::Duration;
 use anyhow::Context;
 use nqueens_common::WorkerName;
 use nqueens_ssh::Binary;
-use nqueens_ssh::lines::{FINISH, MARK, decode, forward, read_line};
-use nqueens_worker::{BUILD, CallError, Client, Dialler, Route};
+use nqueens_ssh::lines::{FINISH, JOINED, MARK, decode, forward, read_line, say};
+use nqueens_worker::{BUILD, CallError, Client, Dialler, Remote, Route, identify};
 use tokio::io::{self, AsyncWriteExt, BufReader};
 
 use crate::commands::worker::follow;
@@ -23,6 +23,9 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// The host, as the user has typed it
+    #[arg(long)]
+    login: Option<WorkerName>,
     #[arg(long)]
     name: Option<WorkerName>,
     /// Only print the hash of this file, and this program's version
@@ -53,11 +56,20 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
         }
         io::Result::Ok(())
     };
+    let working = async {
+        let resources = args.compute.resources()?;
+        let mut identity = identify(args.name.clone(), resources.kernel, resources.threads);
+        identity.name = args.name.or(args.login).unwrap_or(identity.name);
+        let remote = interrupt.unless_stopped(Remote::join(dialler, &mut identity)).await??;
+        // So that the coordinator knows whom to doubt after a crash. If this fails, the connection is gone.
+        let _ = say(&mut io::stdout(), &format!("{JOINED}{}", serde_json::to_string(&identity.author())?)).await;
+        follow(remote, identity, resources, None, interrupt).await
+    };
     let worked = tokio::select! {
         biased;
         _ = receiving => Ok(()),
         _ = forward(&mut requests, &mut stdout) => Ok(()),
-        worked = follow(dialler, args.name, args.compute.resources()?, None, interrupt) => worked,
+        worked = working => worked,
     };
     // An error makes the coordinator give this host up, which a lost connection must not.
     match worked.as_ref().err().and_then(anyhow::Error::downcast_ref) {

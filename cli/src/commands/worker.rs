@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use nqueens_common::WorkerName;
+use nqueens_common::{Identity, WorkerName};
 use nqueens_worker::{Dialler, End, Remote, Resources, Route, Target, identify, work};
 use tracing::info;
 
@@ -30,7 +30,7 @@ pub struct Args {
     /// The coordinator: host, host:port, a URL, or @FILE to read it from a file at each connection
     #[arg(value_name = "ADDR", value_parser = OsStringValueParser::new().try_map(|text| Target::parse(&text)))]
     target: Target,
-    /// What logs and ledgers call this worker [default: its host and process id]
+    /// What logs and ledgers call this worker and its machine [default: its host and process id; its host]
     #[arg(long, env = "NQUEENS_NAME")]
     name: Option<WorkerName>,
     /// Exit with status 1 when the coordinator has been unreachable for this long [default: 15m, or none with --stay]
@@ -52,20 +52,20 @@ pub async fn run(args: Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let credentials = interrupt.unless_stopped(args.access.credentials(&args.target)).await??;
     let patience = args.patience.unwrap_or(if args.stay { Duration::MAX } else { PATIENCE });
     let dialler = Dialler { route: Route::Network(args.target, credentials), patience, stays: args.stay };
-    follow(dialler, args.name, args.compute.resources()?, args.time_limit, interrupt).await
+    let resources = args.compute.resources()?;
+    let mut identity = identify(args.name, resources.kernel, resources.threads);
+    let remote = interrupt.unless_stopped(Remote::join(dialler, &mut identity)).await??;
+    follow(remote, identity, resources, args.time_limit, interrupt).await
 }
 
 /// Counts board after board, for as long as there is one to wait for.
 pub async fn follow(
-    dialler: Dialler,
-    name: Option<WorkerName>,
+    mut remote: Remote,
+    mut identity: Identity,
     resources: Resources,
     time_limit: Option<Duration>,
     interrupt: &Interrupt,
 ) -> anyhow::Result<()> {
-    let stays = dialler.stays;
-    let mut identity = identify(name, resources.kernel, resources.threads)?;
-    let mut remote = interrupt.unless_stopped(Remote::join(dialler, &identity)).await??;
     loop {
         let plan = remote.plan().clone();
         let budget = resources.fit(&plan, 0)?;
@@ -80,7 +80,7 @@ pub async fn follow(
             let next = "the run goes on, and the coordinator gives this worker's unfinished units to others";
             return Err(anyhow!(interrupt.stopped().await).context(next));
         }
-        if stays && !remote.has_next_board() {
+        if remote.stays() && !remote.has_next_board() {
             info!("every unit is counted; waiting for the next coordinator");
         }
         match interrupt.unless_stopped(remote.next_board(&identity)).await?? {

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use nqueens_common::WorkerName;
+
 use super::values::{duration, percent};
 use crate::output::answer::AnswerFormat;
 use crate::trust::TrustArgs;
@@ -16,12 +18,15 @@ pub struct RunArgs {
     /// Keep no ledger: an interrupted run starts again
     #[arg(long, env = "NQUEENS_NO_STATE")]
     pub no_state: bool,
-    /// Count this share of the units twice, on another worker and kernel [default: as the ledger has it, else 0]
+    /// Count this share of the units twice, on another kernel and if possible another machine [default: as the ledger has it, else 0]
     #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]
     pub verify: Option<f64>,
     /// Stop after this long with exit status 75; the same command resumes
     #[arg(long, env = "NQUEENS_TIME_LIMIT", value_name = "T", value_parser = duration)]
     pub time_limit: Option<Duration>,
+    /// What the ledger calls this machine, if it counts [default: its host name]
+    #[arg(long, env = "NQUEENS_NAME")]
+    pub name: Option<WorkerName>,
     #[command(flatten)]
     pub trust: TrustArgs,
     #[command(flatten)]

@@ -278,6 +278,7 @@ mod tests {
         let worker = |index: usize| Worker {
             id: index.to_string(),
             name: format!("node-{index:05}-{}", "宽".repeat(30)),
+            machine: "node".to_owned(),
             kernel: "portable".to_owned(),
             threads: Some(64),
             state: if index == 7777 { WorkerState::Faulty } else { WorkerState::Working },

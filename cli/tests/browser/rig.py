@@ -1,5 +1,6 @@
 """A real coordinator, mock workers that speak its gRPC, and a browser."""
 
+import json
 import os
 import re
 import shutil
@@ -54,6 +55,15 @@ class Coordinator(Program):
         super().__init__(test, "coordinator", *arguments.split(), *options, **variables)
         self.url = self.logged(r"dashboard at (\S+)\n")
         self.address = self.logged(r"listening on (\S+);")
+
+
+def true_counts(plan):
+    """The count of each unit, from a run of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        ledger = ["--state", f"{folder}/run.db"]
+        subprocess.check_output([NQUEENS, "count", "--quiet", *plan.split(), *ledger])
+        rows = subprocess.check_output([NQUEENS, "export", "--format", "jsonl", *ledger])
+    return {row["unit"]: int(row["count"]) for row in map(json.loads, rows.splitlines())}
 
 
 def report(unit, count, kernel):

@@ -4,7 +4,7 @@ import signal
 import unittest
 from urllib.parse import urlsplit
 
-from rig import Coordinator, Fleet, Program, chromium, emulate, eventually
+from rig import Coordinator, Fleet, Program, chromium, emulate, eventually, true_counts
 
 
 class Dashboard(unittest.TestCase):
@@ -34,20 +34,22 @@ class Dashboard(unittest.TestCase):
         return self.browser.find_element("css selector", selector)
 
     def test_it_follows_a_run_and_keeps_the_count(self):
-        # One worker cannot verify itself, so the run waits for the second.
         coordinator = Coordinator(self, "14 --verify 100")
         self.browser.get(coordinator.url)
         self.wait_for("#waiting", "Waiting for a worker")
         self.assertEqual(self.texts("#board, #headline, #link"), ["N = 14", "Live", "0.0%"])
         self.assertEqual(self.texts("#map .w"), self.texts("#map i"))
 
-        Program(self, "worker", coordinator.address, "--name", "<script>", "--threads", "1")
+        # A mock has only one kernel, so it cannot verify itself, and the run waits for a second worker.
+        fleet, counts, units = Fleet(self, coordinator), true_counts("14"), []
+        while units := fleet.beat("<script>", [(unit, counts[unit]) for unit in units]):
+            pass
         self.wait_for("#waiting", "a second worker")
         self.assertEqual(self.texts("#workers td")[:2], ["<script>", "idle"])
         self.wait_for("#reading", "units a second")
         self.assertEqual(len(self.texts("#chart polyline")), 1)
 
-        Program(self, "worker", coordinator.address, "--threads", "1")
+        Program(self, "worker", coordinator.address, "--insecure", "--threads", "1")
         self.wait_for("#time-left-note", "the coordinator is gone")
         self.assertEqual(self.texts("#link, #gone, #headline"), ["Finished", "365596"])
         self.assertEqual(self.texts("#map .d"), self.texts("#map i"))

@@ -1,6 +1,6 @@
 //! Workers that fail their own checks, and machines that their owner distrusts.
 
-use nqueens_common::{Appetite, Report};
+use nqueens_common::{Appetite, Report, WorkerId};
 use serde_json::Value;
 
 use super::mock::{Mock, report, true_count};
@@ -48,7 +48,7 @@ fn the_results_of_a_worker_that_resigns_are_counted_again_after_a_kill_too() {
 fn a_result_that_changes_on_its_way_convicts_its_worker_and_is_not_stored() {
     let (folder, coordinator) = coordinate(&format!("{PLAN} --state run.db"));
     for bit in [3, 120] {
-        let mut flaky = Mock::join(&coordinator, "flaky");
+        let mut flaky = Mock::join(&coordinator, &format!("flaky{bit}"));
         let lease = flaky.take_leases().remove(0);
         let sound = report(lease.unit, true_count(&lease));
         let flipped = Report { count: sound.count ^ 1 << bit, ..sound };
@@ -74,7 +74,7 @@ fn a_conviction_holds_for_the_later_boards_of_a_series() {
 }
 
 #[test]
-fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pardoned() {
+fn distrust_has_a_finished_count_redone_once_and_the_machine_comes_back_only_under_a_new_name() {
     let (folder, coordinator) = coordinate(&format!("{SLICE} --state run.db"));
     let truth = folder.run(&format!("count {SLICE} --no-state")).count();
     spoil_some(&mut Mock::join(&coordinator, "lab1-100"));
@@ -83,8 +83,8 @@ fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pa
 
     let before = folder.snapshot();
     let count = |flags: &str| folder.count(&format!("{SLICE} {flags}"));
-    count("--distrust lab").assert_refused(2, "no host or worker called lab;");
-    count("--distrust lab1 --pardon LAB1").assert_refused(2, "contradict");
+    count("--distrust lab").assert_refused(2, "no machine or worker called lab;");
+    count("--pardon lab1").assert_refused(2, "join under a new name, with --name");
     assert!(folder.snapshot() == before);
 
     let units = folder.rows();
@@ -93,10 +93,10 @@ fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pa
     coordinator.kill();
     assert!(folder.status("run.db")["count"].is_null());
 
-    let coordinator = folder.coordinator(&format!("{SLICE} --state run.db --pardon lab1"));
-    assert_eq!(coordinator.finish_with_worker("--name lab1-400").count(), truth);
+    let coordinator = folder.coordinator(&format!("{SLICE} --state run.db --distrust LAB1"));
+    assert_eq!(coordinator.finish_with_worker("--name lab1b").count(), truth);
     let [case] = &convictions(&folder, "run.db")[..] else { panic!("there is not one conviction") };
-    assert!(case["fault"] == "distrusted" && case["results"] == units && case["pardoned"] == true, "{case}");
+    assert!(case["fault"] == "distrusted" && case["results"] == units, "{case}");
     assert_eq!((count("").count(), folder.rows()), (truth, 2 * units));
 }
 
@@ -104,18 +104,49 @@ fn distrust_has_a_finished_count_redone_once_and_bars_the_machine_until_it_is_pa
 fn count_can_distrust_its_own_machine_and_the_same_command_then_resumes() {
     let folder = Folder::with_run(PLAN);
     let status = folder.status("run.db");
-    let (machine, _pid) = status["workers"][0]["name"].as_str().unwrap().rsplit_once('-').unwrap();
     let units = folder.rows();
-    for _ in 0..2 {
-        let redone = folder.count(&format!("{PLAN} --distrust {machine}"));
-        assert_eq!((redone.logged("this machine is distrusted").count(), folder.rows()), (TOTAL, 2 * units));
+    for name in ["name", "machine", "name"].map(|key| status["workers"][0][key].as_str().unwrap()) {
+        let redone = folder.count(&format!("{PLAN} --distrust {name}"));
+        assert_eq!((redone.logged("this machine is doubted").count(), folder.rows()), (TOTAL, 2 * units));
     }
     assert_eq!(folder.run("merge --state merged.db run.db").count(), TOTAL);
-    assert_eq!(convictions(&folder, "merged.db")[0]["later_results"], units);
+    assert_eq!(folder.status("merged.db")["verified_units"], units);
+}
 
-    // With other machines to count on, those go too.
-    let _coordinator = folder.coordinator(&format!("{PLAN} --state run.db --distrust {machine}"));
-    assert_eq!(folder.status("run.db")["units"]["done"], 0);
+#[test]
+fn two_faulty_workers_bar_their_machine_until_it_has_a_new_name() {
+    let (folder, coordinator) = coordinate(&format!("{SLICE} --state run.db"));
+    let truth = folder.run(&format!("count {SLICE} --no-state")).count();
+    let join = |name| {
+        let mut mock = Mock::join(&coordinator, name);
+        mock.identity.machine = gethostname::gethostname().to_str().unwrap().parse().ok();
+        mock
+    };
+    spoil_some(&mut join("unnoticed"));
+    ["first", "second"].into_iter().for_each(|name| join(name).resign("a check failed"));
+    coordinator.worker("").finish().assert_failed(1, "two of its workers are faulty; once it is repaired");
+    assert_eq!(coordinator.finish_with_worker("--name repaired").count(), truth);
+    folder.count(&format!("{SLICE} --verify 100 --name repaired")).logged_times(0, "this machine is doubted").success();
+}
+
+#[test]
+fn the_coordinator_tells_clones_apart_and_takes_no_heartbeat_without_an_id() {
+    let (_folder, coordinator) = coordinate(&format!("{PLAN} --no-state"));
+    let [mut one, other] = [(); 2].map(|()| Mock::join(&coordinator, "clone"));
+    assert_ne!(one.identity.id, other.identity.id);
+    one.identity.id = WorkerId::UNISSUED;
+    assert!(one.count_some().unwrap_err().to_string().contains("join first"));
+}
+
+#[test]
+fn a_wrong_count_in_one_board_holds_against_its_worker_in_the_next() {
+    let (_folder, coordinator) = coordinate("9-10 --verify 100");
+    let mut liar = Mock::join(&coordinator, "liar");
+    liar.drain(|lease| true_count(lease) + 8);
+    ["second", "third"].into_iter().for_each(|name| Mock::join(&coordinator, name).drain(true_count));
+    coordinator.logged_after("counting `10 ");
+    liar.run = Mock::join(&coordinator, "probe").run;
+    assert!(liar.count_some().unwrap_err().to_string().contains("at N = 9, it counted"));
 }
 
 #[test]
@@ -129,8 +160,8 @@ fn distrust_reaches_every_ledger_of_a_series_before_the_first_is_counted_again()
 }
 
 #[test]
-fn a_ledger_that_has_lost_a_ruling_gives_no_count() {
-    for sql in ["UPDATE rulings SET after_row = 0 WHERE id = 1", "DELETE FROM rulings WHERE id = 1"] {
+fn a_ledger_that_has_lost_a_doubt_gives_no_count() {
+    for sql in ["UPDATE doubts SET doubt = replace(doubt, 'first', 'third')", "DELETE FROM doubts WHERE rowid = 2"] {
         let (folder, coordinator) = coordinate(&format!("{SLICE} --state run.db"));
         for name in ["first", "second"] {
             let mut flaky = Mock::join(&coordinator, name);
@@ -139,8 +170,8 @@ fn a_ledger_that_has_lost_a_ruling_gives_no_count() {
         }
         coordinator.kill();
         edit(&folder, "run.db", sql);
-        for command in [&format!("count {SLICE}"), "status", "export"] {
-            folder.run(&format!("{command} --state run.db")).assert_failed(1, "ruling 1 is missing, or fails");
+        for command in [&format!("count {SLICE}"), "status", "export", "audit", "report --out report"] {
+            folder.run(&format!("{command} --state run.db")).assert_failed(1, "a doubt is missing, or fails");
         }
     }
 }

@@ -145,7 +145,7 @@ fn no_count_is_printed_from_a_ledger_that_has_lost_rows_in_its_middle() {
 #[test]
 fn a_failed_write_ends_the_run_and_with_space_it_resumes() {
     let folder = Folder::new();
-    let limited = folder.shell(&format!(r#"ulimit -f 56; exec "$0" count {PLAN} --state run.db --threads 1"#));
+    let limited = folder.shell(&format!(r#"ulimit -f 72; exec "$0" count {PLAN} --state run.db --threads 1"#));
     limited.finish().assert_failed(1, "cannot be read or written");
     assert_eq!(folder.count(PLAN).logged("resuming").count(), TOTAL);
 }
@@ -201,7 +201,7 @@ fn an_intact_row_of_an_unknown_kernel_asks_for_a_later_release() {
     let run = Reader::open(&folder.path("run.db")).unwrap().layout().plan().run_id();
     // Its numbers are all 0: the unit, the count, the time, the worker and the attempt.
     let checksum = xxh3_64_with_seed(&[&[0; 41][..], b"w\0sve\09.0.0\0"].concat(), run.0).cast_signed();
-    let row = "INSERT INTO results VALUES (NULL, 0, '0', 'w', 0, 0, 'sve', '9.0.0', 0, ?)";
+    let row = "INSERT INTO results VALUES (NULL, 0, '0', 'w', 0, 0, 'sve', '9.0.0', 0, ?, NULL)";
     folder.sqlite("run.db").execute(row, [checksum]).unwrap();
     let cause = "does not know, \"sve\"; use a later release";
     folder.count(PLAN).assert_refused(1, cause);

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use nqueens_common::status::Status;
-use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Layout, Lease, Report, RunId, UnitId};
+use nqueens_common::{Appetite, Beat, Count, Identity, KernelName, Layout, Lease, Report, RunId, UnitId, Welcome};
 use nqueens_solver::{Counter, Kernel};
 use nqueens_worker::{CallError, Client, Credentials, identify};
 use tokio::runtime::{Builder, Runtime};
@@ -42,12 +42,13 @@ pub fn report(unit: UnitId, count: Count) -> Report {
 
 impl Mock {
     pub fn join(coordinator: &Process, name: &str) -> Self {
-        let mut identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap()).unwrap();
+        let mut identity = identify(name.parse().ok(), Kernel::PORTABLE, 1.try_into().unwrap());
         identity.other_kernels.clear();
         let (runtime, target) = (runtime(), coordinator.address().parse().unwrap());
         let credentials = Credentials { accepts_open_run: true, ..credentials() };
         let mut client = runtime.block_on(Client::connect(&target, &credentials, Duration::from_secs(120))).unwrap();
-        let plan = runtime.block_on(client.join(&identity)).unwrap().plan;
+        let Welcome { worker, plan, .. } = runtime.block_on(client.join(&identity)).unwrap();
+        identity.id = worker;
         Self { identity, run: plan.run_id(), held: Vec::new(), layout: Layout::new(plan), client, runtime }
     }
 

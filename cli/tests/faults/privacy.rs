@@ -12,8 +12,8 @@ use nqueens_proto::v1::StatusRequest;
 use nqueens_proto::v1::coordinator_client::CoordinatorClient;
 use nqueens_proto::{Purpose, Token};
 
+use super::ENDLESS;
 use super::mock::runtime;
-use super::{PLAN, TOTAL};
 use crate::support::{Folder, Process};
 
 const TOKEN: &str = "correct-horse-battery-staple";
@@ -52,8 +52,7 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
     let (owner, stranger) = (Folder::new(), Folder::new());
     let early = by(&owner, "worker @address --threads 1");
     early.logged_after("cannot reach");
-    // One worker cannot verify itself, so the run waits for a second.
-    let arguments = &format!("coordinator {PLAN} --verify 100 --listen :0 --address-file address");
+    let arguments = &format!("coordinator {ENDLESS} --listen :0 --address-file address");
     let coordinator = by(&owner, arguments);
     let address = &coordinator.address();
     let token = owner.path(".config/nqueens/token");
@@ -66,9 +65,8 @@ fn by_default_only_the_owner_joins_even_with_a_worker_that_came_first() {
         by(&stranger, "coordinator 8 --no-state --listen :0").address();
     }
     by(&owner, &format!("status {address}")).finish().success();
-    by(&stranger, &format!("worker {address} --token-file {}", token.display())).finish().success();
-    assert_eq!(coordinator.finish().count(), TOTAL);
-    early.finish().success();
+    by(&stranger, &format!("worker {address} --token-file {}", token.display())).logged_after("counts N = 19");
+    early.logged_after("counts N = 19");
 
     fs::set_permissions(&token, fs::Permissions::from_mode(0o644)).unwrap();
     by(&owner, "coordinator 8 --listen :0").finish().assert_refused(2, "other users can read");

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use nqueens_common::{Appetite, KernelName, Report, UnitId};
+use nqueens_common::{Appetite, KernelName, Report};
 
-use super::mock::{Mock, report, true_count};
+use super::mock::{Mock, true_count};
 use super::{PLAN, TOTAL};
 use crate::ledgers::{HUGE, exported_sum};
 use crate::support::{Folder, coordinate};
@@ -19,17 +19,15 @@ fn a_worker_that_adds_8_is_named_and_its_results_are_redone() {
     assert!(folder.status("run.db")["count"].is_null());
     folder.run("merge --state merged.db run.db").assert_failed(1, "--verify 100");
 
-    let second = coordinator.worker("--threads 1");
+    Mock::join(&coordinator, "second").drain(true_count);
     coordinator.logged_after("is in dispute");
-    let status = liar.wait_until("every second opinion", |status| status.units.unverified == 0);
-    assert!(status.waiting_for.unwrap().contains("third worker"));
+    assert!(liar.status().waiting_for.unwrap().contains("third worker"));
     assert_eq!(coordinator.stdout(), "");
 
     let third = coordinator.worker("--threads 1");
     coordinator.logged_after("worker liar is faulty");
     assert!(liar.beat(Vec::new(), Appetite::Hungry).unwrap_err().to_string().contains("faulty"));
     assert_eq!(coordinator.finish().count(), TOTAL);
-    second.finish().success();
     third.finish().success();
     assert_eq!(folder.count(PLAN).count(), TOTAL);
 }
@@ -55,9 +53,6 @@ fn a_buggy_kernel_on_many_workers_does_not_outvote_a_sound_one() {
             let error = if lease.kernel == KernelName::Avx2 { 8 } else { 0 };
             Report::new(lease.unit, true_count(lease) + error, lease.kernel, Duration::ZERO)
         });
-        // Only a result on another kernel clears its machine, and the last worker is asked for none.
-        let sound = Report::new(UnitId(0), 11_251_592, KernelName::Avx512, Duration::ZERO);
-        mock.beat(vec![sound], Appetite::Finishing).unwrap();
         assert_eq!(mock.status().count, None);
     }
     coordinator.kill();
@@ -89,22 +84,10 @@ fn a_ledger_keeps_its_verify_and_every_command_goes_by_it() {
 }
 
 #[test]
-fn a_vector_kernel_that_sends_no_result_tightens_the_rule_for_readers_too() {
+fn a_lone_worker_confirms_itself_and_the_run_ends() {
     let (folder, coordinator) = coordinate(&format!("{PLAN} --verify 100 --state run.db"));
-    let mut idle = Mock::join(&coordinator, "idle");
-    idle.identity.kernel = KernelName::Avx2;
-    idle.beat(Vec::new(), Appetite::Leaving).unwrap();
-    let mut reports = Vec::new();
-    Mock::join(&coordinator, "first").drain_with(|lease| {
-        reports.push(report(lease.unit, true_count(lease)));
-        reports[reports.len() - 1]
-    });
-    Mock::join(&coordinator, "second").beat(reports, Appetite::Leaving).unwrap();
-
-    assert_eq!(idle.status().count, None);
-    assert!(folder.status("run.db")["count"].is_null());
-    folder.run("merge --state merged.db run.db").assert_failed(1, "--verify 100");
-    assert!(folder.status("merged.db")["count"].is_null());
+    assert_eq!(coordinator.finish_with_worker("").count(), TOTAL);
+    assert_eq!(folder.status("run.db")["verified_units"], folder.rows() / 2);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::{Deref, Range};
 use std::thread::sleep;
 use std::time::Duration;
 
-use nqueens_common::{BoardSize, Count, KernelName, Layout, Plan, PlanOptions, Report, UnitId, WorkerId};
+use nqueens_common::{Author, BoardSize, Count, KernelName, Layout, Plan, PlanOptions, Report, UnitId, WorkerId};
 use nqueens_ledger::{Ledger, Reader};
 use nqueens_tally::Record;
 
@@ -14,7 +14,7 @@ use crate::support::{Finished, Folder, eventually};
 pub const HUGE: Count = 28_898_919_943_828_158_328;
 /// Stores results once more, without their dates, as release 0.1.0 would.
 pub const COPY_ROWS: &str = "INSERT INTO results \
-    SELECT NULL, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum FROM results";
+    SELECT NULL, unit, count, worker, worker_id, attempt, kernel, version, cpu_micros, checksum, machine FROM results";
 
 pub type Counts = Vec<(UnitId, Count)>;
 
@@ -90,8 +90,11 @@ pub fn by(name: &str, counts: &[(UnitId, Count)]) -> Vec<Record> {
 pub fn on(kernel: KernelName, name: &str, counts: &[(UnitId, Count)]) -> Vec<Record> {
     let record = |&(unit, count)| Record {
         report: Report::new(unit, count, kernel, Duration::from_millis(1500)),
-        worker: WorkerId(name.bytes().fold(0, |id: u64, byte| id.wrapping_mul(257).wrapping_add(byte.into()))),
-        name: name.parse().unwrap(),
+        author: Author {
+            id: WorkerId(name.bytes().fold(0, |id: u64, byte| id.wrapping_mul(257).wrapping_add(byte.into()))),
+            name: name.parse().unwrap(),
+            machine: None,
+        },
         version: "0.1.0".to_owned(),
         attempt: 0,
     };

@@ -7,11 +7,11 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nqueens_common::{Appetite, Identity, Orders, RunId, Welcome};
+use nqueens_common::{Appetite, Identity, Orders, RunId, Welcome, WorkerId};
 use nqueens_proto::v1::coordinator_server::{Coordinator, CoordinatorServer};
 use nqueens_proto::{Purpose, Token, v1};
 use nqueens_scheduler::{Origin, Refusal};
-use nqueens_tally::{Conviction, Ruling};
+use nqueens_tally::Doubt;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::ServerConfig;
@@ -24,7 +24,7 @@ use tracing::debug;
 
 use self::gate::Gate;
 use self::probation::OnProbation;
-use crate::hub::HubError;
+use crate::hub::{HubError, issue_id};
 use crate::listener::{FIRST_REQUEST, Listener};
 use crate::series::Series;
 use crate::tls;
@@ -110,9 +110,10 @@ struct Service(Series);
 impl Coordinator for Service {
     async fn join(&self, request: Request<v1::JoinRequest>) -> Result<Response<v1::JoinResponse>, Status> {
         let (worker, board) = (Identity::try_from(request.into_inner())?, self.0.current().await);
-        self.0.callers().hear(worker.id, Appetite::Hungry);
+        let worker = if worker.id == WorkerId::UNISSUED { issue_id()? } else { worker.id };
+        self.0.callers().hear(worker, Appetite::Hungry);
         let (plan, heartbeat) = (board.hub.plan.clone(), board.hub.heartbeat);
-        Ok(Response::new(Welcome { plan, heartbeat, boards_left: board.boards_left }.into()))
+        Ok(Response::new(Welcome { worker, plan, heartbeat, boards_left: board.boards_left }.into()))
     }
 
     async fn beat(&self, request: Request<v1::BeatRequest>) -> Result<Response<v1::BeatResponse>, Status> {
@@ -129,8 +130,7 @@ impl Coordinator for Service {
 
     async fn resign(&self, request: Request<v1::ResignRequest>) -> Result<Response<v1::ResignResponse>, Status> {
         let (worker, cause) = request.into_inner().check()?;
-        let conviction = Conviction::caught(worker.name, Some(worker.id), &cause);
-        self.0.hub().await.rule(Ruling::Convict(conviction)).await?;
+        self.0.hub().await.doubt(Doubt::caught(worker.author(), &cause)).await?;
         self.0.callers().hear(worker.id, Appetite::Leaving);
         Ok(Response::new(v1::ResignResponse {}))
     }

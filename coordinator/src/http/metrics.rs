@@ -37,7 +37,7 @@ pub(super) fn encode(status: &Status) -> String {
         ("projected_solutions_error", "Half the width of its range", status.projection.map(|it| it.error)),
         ("units_planned", "All the units of the run", Some(units.total as f64)),
         ("units_done", "Units that are counted, and in no doubt", Some(units.done as f64)),
-        ("units_verified", "Units with two independent results", Some(status.verified_units as f64)),
+        ("units_verified", "Units whose count is confirmed", Some(status.verified_units as f64)),
         ("units_leased", "Units in a worker's hands", Some(units.leased as f64)),
         ("units_unverified", "Units that wait for a second result", Some(units.unverified as f64)),
         ("units_disputed", "Units whose results disagree", Some(units.disputed as f64)),

@@ -160,7 +160,7 @@ pub(super) fn read_ledger(path: &Path, mut found: impl FnMut(Kind, String)) -> R
     if let rows @ 1.. = reader.damaged_rows {
         found(Kind::DamagedRows, format!("damaged rows, which fail their checksums: {rows}"));
     }
-    for &unit in tally.disputed() {
+    for &unit in &tally.sums().disputed {
         found(Kind::WrongResult, Notice::Disputed(tally.dispute(unit)).to_string());
     }
     Ok(Run::new(tally))

@@ -95,7 +95,9 @@ impl Recount<'_> {
 
     fn kernel_for(&self, unit: UnitId) -> KernelName {
         let [usual, other] = self.kernels;
-        if self.audit.tally().and_then(|tally| tally.suspect_kernel(unit)) == Some(usual) { other } else { usual }
+        // Of several, a vector kernel is the one to avoid.
+        let used = self.audit.tally().and_then(|tally| tally.sources(unit).map(|(_, kernel)| kernel).min());
+        if used == Some(usual) { other } else { usual }
     }
 
     /// Compares the result of a lease with the stored one, and returns the audit's new findings.

@@ -25,7 +25,7 @@ impl Run {
     /// All who are known to have counted `unit`.
     pub(super) fn workers(&self, unit: UnitId) -> Vec<WorkerId> {
         let further = self.further_workers.range((unit, WorkerId(0))..=(unit, WorkerId(u64::MAX)));
-        let all = self.tally.sources(unit).map(|(worker, _)| worker).chain(further.map(|&(_, worker)| worker));
+        let all = self.tally.sources(unit).map(|(worker, _)| worker.id).chain(further.map(|&(_, worker)| worker));
         all.filter(|&worker| worker != UNKNOWN_WORKER).collect()
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use nqueens_common::{Count, KernelName, Layout, Report, RunId, UnitId, WorkerId};
+use nqueens_common::{Author, Count, KernelName, Layout, Report, RunId, UnitId, WorkerId};
 use nqueens_tally::{Record, Tally};
 
 use super::findings::{Findings, Kind, NAMED};
@@ -172,9 +172,11 @@ impl<'a> UnitsFile<'a> {
         // Only the forecast of a recount's cost depends on it.
         let cpu = seconds.replace(',', ".").parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let (kernel, cpu) = (kernel.unwrap_or(KernelName::Avx2), cpu.unwrap_or_default().min(Report::MAX_CPU));
-        let (worker, name) = (worker_ids(worker).next().unwrap_or(UNKNOWN_WORKER), "table".parse()?);
+        let id = worker_ids(worker).next().unwrap_or(UNKNOWN_WORKER);
+        let author = Author { id, name: "table".parse()?, machine: None };
         let report = Report::new(unit, count, kernel, cpu);
-        self.run.tally.admit(&Record { report, worker, name, version: String::new(), attempt: 0 });
+        self.run.tally.add_result(&Record { report, author, version: String::new(), attempt: 0 });
+        self.run.tally.judge();
         self.run.further_workers.extend(worker_ids(confirmations).chain(worker_ids(others)).map(|id| (unit, id)));
         Ok(())
     }

@@ -20,8 +20,8 @@ impl<'a> Evidence<'a> {
     pub(super) fn of(record: &'a Record) -> Self {
         Self {
             count: record.report.count.to_string(),
-            worker: record.name.as_str(),
-            worker_id: format!("0x{}", record.worker),
+            worker: record.author.name.as_str(),
+            worker_id: format!("0x{}", record.author.id),
             kernel: record.report.kernel.as_str(),
             version: format!("nqueens {}", split_version(&record.version).0),
             cpu_seconds: record.report.cpu.as_secs_f64(),

@@ -25,7 +25,7 @@ pub(crate) const COLUMNS: [&str; 14] = [
     "checksum",
 ];
 
-/// `results` are the unit's, oldest first. The oldest that stands fills the columns from `count` to `cpu_seconds`.
+/// `results` are the unit's, oldest first. The oldest that counts fills the columns from `count` to `cpu_seconds`.
 pub(super) fn cells<'a>(
     plan: &str,
     run: RunId,
@@ -34,12 +34,13 @@ pub(super) fn cells<'a>(
 ) -> [Cell<'a>; COLUMNS.len()] {
     let unit = results[0].report.unit;
     let verdict = tally.verdict(unit);
+    let is_confirmed = tally.is_confirmed(unit);
     let stands = |record: &&Record| {
-        verdict.count() == Some(record.report.count)
-            && tally.sources(unit).any(|source| source == (record.worker, record.report.kernel))
+        let is_doubted = tally.doubt_on(&record.author).is_some() || tally.is_buggy(record.report.kernel);
+        verdict.count() == Some(record.report.count) && (is_confirmed || !is_doubted)
     };
     let standing = results.iter().position(stands).map(|index| Evidence::of(results.remove(index)));
-    let confirms = |record: &&Record| stands(record) && tally.has_independent_results(unit);
+    let confirms = |record: &&Record| stands(record) && is_confirmed;
     let (confirmations, others): (Vec<_>, Vec<_>) = results.into_iter().partition(confirms);
     let status = match (&standing, verdict) {
         (Some(_), _) if confirmations.is_empty() => "counted",
@@ -75,7 +76,7 @@ pub(crate) fn checksum(run: RunId, unit: UnitId, count: Count) -> String {
 
 /// A copy of a row confirms nothing.
 pub(super) fn without_copies(records: &[Record]) -> Vec<&Record> {
-    let key = |record: &Record| (record.worker, record.attempt, record.report.kernel, record.report.count);
+    let key = |record: &Record| (record.author.id, record.attempt, record.report.kernel, record.report.count);
     let mut originals: Vec<&Record> = Vec::new();
     for record in records {
         if originals.iter().all(|original| key(original) != key(record)) {

@@ -7,7 +7,7 @@ use nqueens_tally::Record;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::error::Problem;
-use super::rows::{self, BATCH, COLUMNS};
+use super::rows::{self, BATCH};
 use super::view::View;
 
 /// Shows `visit` the intact results of each unit, oldest first, among the rows up to `last_row`. It keeps 16 bytes for
@@ -16,7 +16,7 @@ pub(super) fn each(
     view: &mut View,
     run: RunId,
     last_row: i64,
-    mut visit: impl FnMut(&[Record]) -> anyhow::Result<()>,
+    mut visit: impl FnMut(&mut [Record]) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut places = view.read(|connection| places(connection, last_row))?;
     places.sort_unstable();
@@ -24,8 +24,8 @@ pub(super) fn each(
     while let Some(&(last_unit, _)) = rest.get(usize::from(BATCH)).or(rest.last()) {
         let batch;
         (batch, rest) = rest.split_at(rest.partition_point(|&(unit, _)| unit <= last_unit));
-        let records = view.read(|connection| fetch(connection, run, batch))?;
-        records.chunk_by(|one, next| one.report.unit == next.report.unit).try_for_each(&mut visit)?;
+        let mut records = view.read(|connection| fetch(connection, run, batch))?;
+        records.chunk_by_mut(|one, next| one.report.unit == next.report.unit).try_for_each(&mut visit)?;
     }
     Ok(())
 }
@@ -51,7 +51,7 @@ fn places(connection: &Connection, last_row: i64) -> Result<Vec<(i64, i64)>, Pro
 fn fetch(connection: &Connection, run: RunId, places: &[(i64, i64)]) -> Result<Vec<Record>, Problem> {
     // One lock for the batch, not one for each row.
     let transaction = connection.unchecked_transaction()?;
-    let mut statement = transaction.prepare_cached(&format!("SELECT {COLUMNS} FROM results WHERE id = ?"))?;
+    let mut statement = transaction.prepare_cached("SELECT * FROM results WHERE id = ?")?;
     let mut records = Vec::new();
     for (_, id) in places {
         let row = statement.query_one([id], |row| Ok(rows::decode(run, row))).optional()?;

@@ -6,12 +6,13 @@ use std::path::{self, Path};
 use std::time::Duration;
 
 use nqueens_common::{Layout, Plan, UnitsVersion};
+use nqueens_tally::Record;
 use rusqlite::{Connection, OpenFlags};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::{MAX_PATH_BYTES, Problem};
-use super::format::{APPLICATION_ID, FIRST_FORMAT, FORMAT_VERSION};
-use super::{provenance, rulings};
+use super::format::{APPLICATION_ID, Cells, FIRST_FORMAT, FORMAT_VERSION};
+use super::{doubts, old_formats, provenance, rows};
 
 /// Counts are text, because SQLite turns integers above 2^63 into floats. Never sum them in SQL.
 const TABLES: &str = "
@@ -39,6 +40,13 @@ const TABLES: &str = "
         note TEXT NOT NULL,
         checksum INTEGER NOT NULL
     );";
+
+/// What the third format has added. `spare` is on another page than `run`, so that no one page has the only plan.
+const ADDITIONS: &str = "
+    ALTER TABLE results ADD COLUMN machine TEXT;
+    ALTER TABLE run ADD COLUMN seal INTEGER;
+    CREATE TABLE spare AS SELECT * FROM run;
+    CREATE TRIGGER keep_spare AFTER UPDATE ON run BEGIN DELETE FROM spare; INSERT INTO spare SELECT * FROM run; END;";
 
 /// Opens an existing file.
 pub(super) fn connect(path: &Path, flags: OpenFlags, patience: Duration) -> Result<Connection, Problem> {
@@ -82,39 +90,64 @@ pub(super) fn write(connection: &Connection, layout: &Layout) -> Result<(), Prob
 }
 
 /// Brings a ledger to the current format. Call it in a transaction, so that a kill leaves one format or the other.
-pub(super) fn migrate(connection: &Connection) -> Result<(), Problem> {
-    connection.execute_batch(provenance::TABLES)?;
-    if !has_rulings(connection)? {
-        connection.execute_batch(rulings::TABLE)?;
+pub(super) fn migrate(connection: &Connection, plan: &Plan) -> Result<(), Problem> {
+    if is_current(connection)? {
+        return Ok(());
+    }
+    let run = plan.run_id();
+    let old = old_formats::translate(connection, run, plan.size().get())?;
+    for tables in [provenance::TABLES, doubts::TABLE, ADDITIONS, "DROP TABLE IF EXISTS rulings"] {
+        connection.execute_batch(tables)?;
+    }
+    connection.execute("UPDATE run SET seal = ?", [doubts::seal(run, [].into_iter())])?;
+    old.doubts.iter().try_for_each(|doubt| doubts::insert(connection, run, doubt))?;
+    if !old.renamed.is_empty() {
+        rows::each(connection, run, |row, record| match old.renamed.get(&record.author.id) {
+            Some(author) => rows::store(connection, run, Some(row), &Record { author: author.clone(), ..record }),
+            None => Ok(()),
+        })?;
     }
     Ok(connection.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
-/// A ledger that has the table is read with it, even if a flipped bit has lowered its format.
-pub(super) fn has_rulings(connection: &Connection) -> Result<bool, Problem> {
-    let format: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    Ok(format != FIRST_FORMAT || connection.table_exists(None, "rulings")?)
+pub(super) fn format(connection: &Connection) -> Result<i64, Problem> {
+    Ok(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)
+}
+
+/// A ledger that has doubts is read with them, even if a flipped bit has lowered its format.
+pub(super) fn is_current(connection: &Connection) -> Result<bool, Problem> {
+    Ok(format(connection)? == FORMAT_VERSION || connection.table_exists(None, "doubts")?)
+}
+
+/// Has SQLite check the structure of a table, or with `1` for its name, of the whole file.
+pub(super) fn check_pages(connection: &Connection, table: &str) -> Result<(), Problem> {
+    let health: String = connection.query_row(&format!("PRAGMA quick_check({table})"), (), |row| row.get(0))?;
+    if health == "ok" { Ok(()) } else { Err(Problem::damaged(health.lines().last().unwrap_or_default())) }
 }
 
 /// The units of the ledger at `path`.
 pub(super) fn read(connection: &Connection, path: &Path) -> Result<Layout, Problem> {
-    let pragma = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
-    if pragma("application_id")? != APPLICATION_ID {
+    if connection.pragma_query_value(None, "application_id", |row| row.get::<_, i64>(0))? != APPLICATION_ID {
         return Err(if fs::metadata(path)?.len() == 0 { Problem::Empty } else { Problem::NotALedger });
     }
-    let format = pragma("user_version")?;
+    let format = format(connection)?;
     if !(FIRST_FORMAT..=FORMAT_VERSION).contains(&format) {
         return Err(Problem::Format(format));
     }
-    let (plan, units_version, block_bits, stored_checksum): (String, i64, i64, i64) =
-        connection.query_one("SELECT plan, units_version, block_bits, checksum FROM run", (), |row| row.try_into())?;
-    if stored_checksum != checksum(&plan, units_version, block_bits) {
-        return Err(Problem::damaged("its plan fails its checksum"));
-    }
+    connection.query_one("SELECT plan, units_version, block_bits, checksum FROM run", (), |row| Ok(decode(row)))?
+}
+
+/// The units that a row of the table `run` stands for.
+pub(super) fn decode(row: &impl Cells) -> Result<Layout, Problem> {
+    let intact = || {
+        let (plan, units_version, block_bits) = (row.text(0)?, row.number(1)?, row.number(2)?);
+        (row.number(3)? == checksum(plan, units_version, block_bits)).then_some((plan, units_version, block_bits))
+    };
+    let (plan, units_version, block_bits) = intact().ok_or_else(|| Problem::damaged("its plan fails its checksum"))?;
     if !UnitsVersion::ALL.iter().any(|known| units_version == i64::from(known.number())) {
         return Err(Problem::Units(units_version));
     }
-    let layout = Layout::new(serde_json::from_str::<Plan>(&plan).map_err(Problem::damaged)?);
+    let layout = Layout::new(serde_json::from_str::<Plan>(plan).map_err(Problem::damaged)?);
     if block_bits != i64::from(layout.block_bits()) {
         return Err(Problem::damaged(format_args!("its units span 2^{block_bits}, not 2^{}", layout.block_bits())));
     }

@@ -4,16 +4,17 @@
 
 mod access;
 mod by_unit;
+mod doubts;
 pub(crate) mod error;
 mod format;
 mod header;
 mod journal;
 mod lock;
 pub(crate) mod merge_note;
+mod old_formats;
 pub(crate) mod owner;
 pub(crate) mod provenance;
 pub(crate) mod reader;
 mod rows;
-mod rulings;
 pub(crate) mod sync;
 mod view;

@@ -7,19 +7,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nqueens_common::{Layout, RunId};
-use nqueens_tally::{Entry, Record};
+use nqueens_tally::Entry;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use same_file::Handle;
 use tracing::warn;
 
 use super::error::{LedgerError, Problem};
-use super::header;
 use super::lock::Lock;
-use super::merge_note::MergeNote;
+use super::merge_note::{self, MergeNote};
 use super::provenance::{self, CpuModels, Dates, Provenance};
 use super::rows::{self, last_row};
-use super::rulings;
 use super::view::View;
+use super::{doubts, header};
 
 /// How long the owner waits for a reader before it says so, and waits again.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -34,10 +33,10 @@ pub struct Ledger {
     owner: i64,
     /// The file that was opened. It is an error if `path` no longer names it.
     file: Handle,
-    /// The size of the file and the ids of its last result and ruling, after our last commit. None may decrease.
+    /// The size of the file and the ids of its last result and doubt, after our last commit. None may decrease.
     bytes: u64,
     last_row: i64,
-    last_ruling: i64,
+    last_doubt: i64,
     /// How many ids up to `last_row` had no row when we took over.
     missing_rows: i64,
     lock: Lock,
@@ -57,37 +56,31 @@ impl Ledger {
         }
     }
 
-    /// Returns once the entries or [`Record`]s are on the disk. After an error, do not acknowledge them.
+    /// Returns once the entries or results are on the disk. After an error, do not acknowledge them.
     pub fn append(&mut self, entries: &[impl Clone + Into<Entry>]) -> Result<(), LedgerError> {
         let (run, cpus) = (self.run, mem::take(&mut self.cpus));
         let entries: Vec<Entry> = entries.iter().cloned().map(Into::into).collect();
         self.change(|connection| {
             let dates = Dates::up_to_now(connection, run)?;
-            for entry in &entries {
-                match entry {
-                    Entry::Result(record) => rows::insert(connection, run, record)?,
-                    Entry::Ruling(ruling) => rulings::insert(connection, run, ruling)?,
-                }
-            }
+            insert(connection, run, &entries)?;
             provenance::add_cpus(connection, run, &cpus)?;
             if entries.iter().any(|entry| entry.record().is_some()) { dates.write(connection, run) } else { Ok(()) }
         })
     }
 
-    /// As [`Ledger::append`], with the note in the same commit: a merge that is interrupted must not leave a faulty
-    /// worker's results without the note that voids them. The results keep the dates that they came with.
+    /// As [`Ledger::append`], for a merge. The results keep the dates that they came with.
     pub(crate) fn append_merged(
         &mut self,
-        records: &[Record],
-        note: &mut MergeNote,
+        entries: &[Entry],
+        note: &MergeNote,
         from: &Provenance,
     ) -> Result<(), LedgerError> {
         let run = self.run;
         self.change(|connection| {
-            records.iter().try_for_each(|record| rows::insert(connection, run, record))?;
+            insert(connection, run, entries)?;
             provenance::add_cpus(connection, run, &from.cpus)?;
             from.dates.unwrap_or_default().write(connection, run)?;
-            note.write(connection, run)
+            merge_note::write(connection, run, note)
         })
     }
 
@@ -111,7 +104,7 @@ impl Ledger {
 
     /// Commits `change`, unless another process has taken the ledger over or has tampered with it.
     fn change(&mut self, mut change: impl FnMut(&Connection) -> Result<(), Problem>) -> Result<(), LedgerError> {
-        let (owner, stored_up_to, ruled_up_to) = (self.owner, self.last_row, self.last_ruling);
+        let (owner, stored_up_to, doubted_up_to) = (self.owner, self.last_row, self.last_doubt);
         let as_owner = |connection: &Connection| {
             if last_row(connection)? < stored_up_to {
                 return Err(Problem::Overwritten);
@@ -119,7 +112,7 @@ impl Ledger {
             if connection.query_one("SELECT owner FROM run", (), |row| row.get::<_, i64>(0))? != owner {
                 return Err(Problem::Usurped);
             }
-            if rulings::last(connection)? < ruled_up_to {
+            if doubts::last(connection)? < doubted_up_to {
                 return Err(Problem::Overwritten);
             }
             change(connection)
@@ -135,10 +128,7 @@ impl Ledger {
         // The write-ahead log needs shared memory, which network file systems lack.
         connection.execute_batch("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")?;
         // New rows could get lost in a damaged tree.
-        let health: String = connection.query_row("PRAGMA quick_check(1)", (), |row| row.get(0))?;
-        if health != "ok" {
-            return Err(Problem::damaged(health.lines().last().unwrap_or_default()));
-        }
+        header::check_pages(&connection, "1")?;
 
         let mut ledger = Self {
             path: path.to_owned(),
@@ -148,7 +138,7 @@ impl Ledger {
             file,
             bytes: 0,
             last_row: 0,
-            last_ruling: 0,
+            last_doubt: 0,
             missing_rows: 0,
             lock,
             cpus: CpuModels::new(),
@@ -158,7 +148,7 @@ impl Ledger {
                 Err(Problem::Empty) => header::write(connection, layout)?,
                 other => other?,
             }
-            header::migrate(connection)?;
+            header::migrate(connection, layout.plan())?;
             connection.execute("UPDATE run SET owner = ?", [owner])?;
             missing_rows(connection)
         })?;
@@ -171,7 +161,7 @@ impl Ledger {
             self.check_file()?;
             let mut attempt = || {
                 let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
-                let outcome = (change(&transaction)?, last_row(&transaction)?, rulings::last(&transaction)?);
+                let outcome = (change(&transaction)?, last_row(&transaction)?, doubts::last(&transaction)?);
                 transaction.commit()?;
                 Ok::<_, Problem>(outcome)
             };
@@ -179,8 +169,8 @@ impl Ledger {
             // If the file was taken over or replaced meanwhile, that is the error, whether the commit failed or not.
             self.bytes = self.check_file()?;
             match outcome {
-                Ok((value, last_row, last_ruling)) => {
-                    (self.last_row, self.last_ruling) = (last_row, last_ruling);
+                Ok((value, last_row, last_doubt)) => {
+                    (self.last_row, self.last_doubt) = (last_row, last_doubt);
                     return Ok(value);
                 }
                 Err(problem) if problem.is_busy() => {
@@ -203,6 +193,13 @@ impl Ledger {
         let bytes = file.as_file().metadata()?.len();
         if file == self.file && bytes >= self.bytes { Ok(bytes) } else { Err(Problem::Overwritten) }
     }
+}
+
+fn insert(connection: &Connection, run: RunId, entries: &[Entry]) -> Result<(), Problem> {
+    entries.iter().try_for_each(|entry| match entry {
+        Entry::Result(record) => rows::store(connection, run, None, record),
+        Entry::Doubt(doubt) => doubts::insert(connection, run, doubt),
+    })
 }
 
 fn missing_rows(connection: &Connection) -> Result<i64, Problem> {

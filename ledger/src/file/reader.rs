@@ -1,17 +1,18 @@
 //! Reads a ledger, even one in use.
 
+use std::collections::HashMap;
 use std::mem;
 use std::path::Path;
 
-use nqueens_common::{Layout, RunId};
-use nqueens_tally::{Effect, Record, Tally};
+use nqueens_common::{Author, Layout, RunId, WorkerId};
+use nqueens_tally::{Doubt, Entry, Record, Tally};
 use tracing::warn;
 
 use super::error::LedgerError;
-use super::merge_note::MergeNote;
+use super::merge_note::{self, MergeNote};
 use super::provenance::Provenance;
 use super::view::View;
-use super::{by_unit, header, rows, rulings};
+use super::{by_unit, doubts, header, old_formats, rows};
 
 /// How many damaged rows the log names.
 const NAMED: u64 = 20;
@@ -23,13 +24,12 @@ pub struct Reader {
     layout: Layout,
     run: RunId,
     /// The id of the last row read so far, and how many of those rows failed their checksums.
-    pub(crate) last_row: i64,
+    last_row: i64,
     pub(crate) damaged_rows: u64,
     /// How many damaged rows the log has reported.
     logged: u64,
-    /// The note and the last ruling that a tally has been given.
-    pub(crate) note: MergeNote,
-    last_ruling: i64,
+    /// The workers of an old format that go by another name now.
+    renamed: HashMap<WorkerId, Author>,
 }
 
 impl Reader {
@@ -37,8 +37,8 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self, LedgerError> {
         let mut view = View::of(path);
         let layout = view.read(|connection| header::read(connection, path))?;
-        let (run, note) = (layout.plan().run_id(), MergeNote::default());
-        Ok(Self { view, layout, run, last_row: 0, damaged_rows: 0, logged: 0, note, last_ruling: 0 })
+        let (run, renamed) = (layout.plan().run_id(), HashMap::new());
+        Ok(Self { view, layout, run, last_row: 0, damaged_rows: 0, logged: 0, renamed })
     }
 
     /// The ledger's plan and units.
@@ -51,38 +51,39 @@ impl Reader {
         self.next_batch_up_to(i64::MAX)
     }
 
-    /// Gives `tally` what has not been read yet, in the order in which its owner saw it, and shows `visit` each result.
-    pub(crate) fn read_into(&mut self, tally: &mut Tally, mut visit: impl FnMut(&Record)) -> Result<(), LedgerError> {
-        let (run, known) = (self.run, self.last_ruling);
-        let (note, rulings, last_row) = self.view.read(|connection| {
-            // One transaction, so that all three are from the same commit.
-            let connection = connection.unchecked_transaction()?;
-            let rulings =
-                if header::has_rulings(&connection)? { rulings::after(&connection, run, known)? } else { Vec::new() };
-            Ok((MergeNote::read(&connection, run)?, rulings, rows::last_row(&connection)?))
+    /// All the ledger's doubts, and the id of the last result that was stored with them.
+    pub(crate) fn doubts(&mut self) -> Result<(Vec<Doubt>, i64), LedgerError> {
+        let (run, n) = (self.run, self.layout.plan().size().get());
+        let (doubts, last_row);
+        (doubts, last_row, self.renamed) = self.view.read(|connection| {
+            let transaction = connection.unchecked_transaction()?;
+            let last_row = rows::last_row(&transaction)?;
+            if header::is_current(&transaction)? {
+                return Ok((doubts::read(&transaction, run)?, last_row, HashMap::new()));
+            }
+            // It may read every result, and must not keep the owner waiting.
+            drop(transaction);
+            let old = old_formats::translate(connection, run, n)?;
+            Ok((Vec::from_iter(old.doubts), last_row, old.renamed))
         })?;
-        let mut read_up_to = |reader: &mut Self, row, tally: &mut Tally, take: fn(&mut Tally, &Record) -> Effect| {
-            while let Some(records) = reader.next_batch_up_to(row)? {
-                for record in &records {
-                    take(tally, record);
-                    visit(record);
-                }
-            }
-            Ok::<_, LedgerError>(())
-        };
-        if note != self.note {
-            read_up_to(self, note.last_row, tally, Tally::admit)?;
-            note.judge(tally);
-            self.note = note;
+        Ok((doubts, last_row))
+    }
+
+    /// Gives `tally` what has not been read yet, and shows `visit` what is new to it. [`Tally::judge`] has to follow.
+    pub(crate) fn read_into(
+        &mut self,
+        tally: &mut Tally,
+        mut visit: impl FnMut(Entry) -> Result<(), LedgerError>,
+    ) -> Result<(), LedgerError> {
+        let (doubts, last_row) = self.doubts()?;
+        doubts.into_iter().filter(|doubt| tally.add_doubt(doubt)).map(Entry::Doubt).try_for_each(&mut visit)?;
+        while let Some(records) = self.next_batch_up_to(last_row)? {
+            records
+                .into_iter()
+                .filter(|record| tally.add_result(record))
+                .map(Entry::Result)
+                .try_for_each(&mut visit)?;
         }
-        for placed in rulings {
-            if placed.id > self.note.last_ruling {
-                read_up_to(self, placed.after_row, tally, Tally::apply)?;
-                tally.rule(&placed.ruling);
-            }
-            self.last_ruling = placed.id;
-        }
-        read_up_to(self, last_row, tally, Tally::apply)?;
         if self.damaged_rows > self.logged {
             warn!("{}: {} rows in all fail their checksums", self.path().display(), self.damaged_rows);
             self.logged = self.damaged_rows;
@@ -102,7 +103,8 @@ impl Reader {
     /// Reads and judges the whole ledger.
     pub fn judge(&mut self) -> Result<Tally, LedgerError> {
         let mut tally = Tally::new(self.layout.clone(), self.verify_percent()?);
-        self.read_into(&mut tally, |_| {})?;
+        self.read_into(&mut tally, |_| Ok(()))?;
+        tally.judge();
         Ok(tally)
     }
 
@@ -112,7 +114,7 @@ impl Reader {
     }
 
     /// The next intact results up to row `end`, or `None` after them. It holds no lock between batches.
-    pub(crate) fn next_batch_up_to(&mut self, end: i64) -> Result<Option<Vec<Record>>, LedgerError> {
+    fn next_batch_up_to(&mut self, end: i64) -> Result<Option<Vec<Record>>, LedgerError> {
         let batch = self.view.read(|connection| rows::read(connection, self.run, self.last_row, end))?;
         for (row, unit) in batch.damaged {
             self.damaged_rows += 1;
@@ -122,15 +124,37 @@ impl Reader {
                 warn!("{path}: row {row} (unit {unit}) fails its checksum and is ignored; a run counts its unit again");
             }
         }
-        Ok((mem::replace(&mut self.last_row, batch.last_row) < batch.last_row).then_some(batch.intact))
+        let mut records: Vec<_> = batch.intact.into_iter().map(|(_, record)| record).collect();
+        rename(&self.renamed, &mut records);
+        Ok((mem::replace(&mut self.last_row, batch.last_row) < batch.last_row).then_some(records))
     }
 
     /// Reads the rows so far again, and shows `visit` the intact results of each unit, in the order of the units.
-    pub(crate) fn each_unit(&mut self, visit: impl FnMut(&[Record]) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        by_unit::each(&mut self.view, self.run, self.last_row, visit)
+    pub(crate) fn each_unit(&mut self, mut visit: impl FnMut(&[Record]) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        by_unit::each(&mut self.view, self.run, self.last_row, |records| {
+            rename(&self.renamed, records);
+            visit(records)
+        })
+    }
+
+    /// Has SQLite check the structure of the whole file, as an owner does.
+    pub(crate) fn check_pages(&mut self) -> Result<(), LedgerError> {
+        self.view.read(|connection| header::check_pages(connection, "1"))
+    }
+
+    pub(crate) fn note(&mut self) -> Result<MergeNote, LedgerError> {
+        self.view.read(|connection| merge_note::read(connection, self.run))
     }
 
     pub(crate) fn provenance(&mut self) -> Result<Provenance, LedgerError> {
         self.view.read(|connection| Provenance::read(connection, self.run))
+    }
+}
+
+fn rename(renamed: &HashMap<WorkerId, Author>, records: &mut [Record]) {
+    for record in records {
+        if let Some(author) = renamed.get(&record.author.id) {
+            record.author = author.clone();
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use nqueens_common::status::{self, Dispute};
 use nqueens_common::{Count, Method, Plan};
 use nqueens_tally::status::LISTED;
-use nqueens_tally::{Check, Conviction, Fault, Mark, Tally, split_version, unit_count};
+use nqueens_tally::{Check, Doubt, Fault, Mark, Subject, Tally, split_version, unit_count};
 use serde::{Deserialize, Serialize};
 
 use super::checker::Checker;
@@ -80,7 +80,7 @@ pub(super) struct Disputes {
     pub(super) losers: Vec<Loser>,
 }
 
-/// A faulty worker, a buggy kernel, or one worker's kernel, with the unit that showed it.
+/// A faulty worker or a buggy kernel, with the unit that showed it.
 #[derive(Debug, Serialize)]
 pub(super) struct Loser {
     pub(super) worker: Option<String>,
@@ -127,7 +127,7 @@ impl Facts {
         let (plan, total) = (tally.layout().plan(), tally.total());
         let units = Units::of(tally, total);
         let mut checks = Check::of_total(plan, units.settled, total);
-        checks.push(match tally.disputed().len() as u64 {
+        checks.push(match tally.sums().disputed.len() as u64 {
             0 => Check::new("agreement", Mark::Passed, "no unit is in dispute"),
             open => Check::new("agreement", Mark::Failed, format!("the results of {} disagree", unit_count(open))),
         });
@@ -238,31 +238,21 @@ impl Units {
 
 impl Disputes {
     fn of(tally: &Tally, contested_units: u64) -> Self {
-        let buggy = tally.buggy_kernels().iter();
-        let mut losers: Vec<_> =
-            buggy.map(|(kernel, unit)| Loser { worker: None, kernel: Some(kernel.as_str()), unit: unit.0 }).collect();
-        for worker in tally.workers() {
-            let lost_kernel = tally.unexplained_loss(worker).map(|(kernel, unit)| (Some(kernel.as_str()), unit));
-            let loss = match &worker.conviction {
-                Some(Conviction { fault: Fault::Outvoted { unit, .. }, worker: Some(id), board: None, .. })
-                    if *id == worker.id =>
-                {
-                    Some((None, *unit))
-                }
-                _ => lost_kernel,
-            };
-            losers.extend(loss.map(|(kernel, unit)| Loser {
-                worker: Some(worker.name.to_string()),
-                kernel,
-                unit: unit.0,
-            }));
-        }
-        let open = tally.disputed();
+        let loser = |doubt: &Doubt| match (&doubt.subject, &doubt.fault, doubt.board) {
+            (Subject::Kernel(kernel), Fault::Outvoted { unit, .. }, _) => {
+                Some(Loser { worker: None, kernel: Some(kernel.as_str()), unit: unit.0 })
+            }
+            (Subject::Worker(_), Fault::Outvoted { unit, .. }, None) => {
+                Some(Loser { worker: Some(doubt.name()), kernel: None, unit: unit.0 })
+            }
+            _ => None,
+        };
+        let open = &tally.sums().disputed;
         Self {
             open: open.len(),
             decided: contested_units.saturating_sub(open.len() as u64),
             open_units: open.iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
-            losers,
+            losers: tally.doubts().filter_map(loser).collect(),
         }
     }
 }

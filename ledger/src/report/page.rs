@@ -119,9 +119,8 @@ fn list(f: &mut Formatter<'_>, items: Vec<String>) -> fmt::Result {
 fn loser(Loser { worker, kernel, unit }: &Loser) -> String {
     let (worker, kernel) = (worker.as_deref().map(code), kernel.unwrap_or_default());
     match worker {
-        None => format!("the {kernel} kernel lost in unit {unit} on several workers: its results need confirming"),
-        Some(worker) if kernel.is_empty() => format!("worker {worker} lost in unit {unit}: its results are void"),
-        Some(worker) => format!("worker {worker} lost in unit {unit} on {kernel}: its results on that kernel are void"),
+        None => format!("the {kernel} kernel lost in unit {unit} on two machines: its results need confirming"),
+        Some(worker) => format!("worker {worker} lost in unit {unit}: its results need confirming"),
     }
 }
 

@@ -37,7 +37,7 @@ impl<'a> Usage<'a> {
         for result in results {
             for share in [
                 self.kernels.entry(result.report.kernel).or_default(),
-                self.cpus.entry(models.get(&result.worker).map(String::as_str)).or_default(),
+                self.cpus.entry(models.get(&result.author.id).map(String::as_str)).or_default(),
                 self.versions.entry(result.version.clone()).or_default(),
             ] {
                 share.results += 1;

@@ -7,7 +7,7 @@ use nqueens_common::{Layout, Plan, UnitId};
 use nqueens_tally::status::{
     CostSample, LEAST_SAMPLE, Rate, WorkMap, averaging_time, forecast_time, recorded_worker, summarise,
 };
-use nqueens_tally::{Findings, Tally, Verdict};
+use nqueens_tally::{Tally, Verdict};
 
 use crate::file::error::LedgerError;
 use crate::file::reader::Reader;
@@ -24,8 +24,6 @@ const LONGEST_GAP: usize = 64;
 #[derive(Debug)]
 pub(super) struct LedgerWatch {
     ledgers: Vec<Reader>,
-    /// Where there are several ledgers, each is first judged alone, as in a merge.
-    own_tallies: Vec<Tally>,
     /// One for all the ledgers, so that a result which several of them have counts once.
     tally: Tally,
     expected_units: u64,
@@ -50,7 +48,7 @@ impl LedgerWatch {
     pub(super) fn new(plan: Plan, ledgers: Vec<Reader>) -> Self {
         let tally = Tally::new(Layout::new(plan), 0.0);
         let expected_units = tally.layout().expected_units();
-        Self { ledgers, own_tallies: Vec::new(), tally, expected_units, best_progress: 0.0, speeds: None }
+        Self { ledgers, tally, expected_units, best_progress: 0.0, speeds: None }
     }
 
     pub(super) fn plan(&self) -> &Plan {
@@ -59,9 +57,8 @@ impl LedgerWatch {
 
     /// Adds a ledger of the same run. Once two have different shards, the watch covers the whole run.
     pub(super) fn include(&mut self, reader: Reader) -> Result<(), LedgerError> {
-        let is_another_shard = self.plan().shard().is_some() && reader.layout().plan() != self.plan();
-        if is_another_shard || self.ledgers.len() == 1 {
-            let plan = if is_another_shard { self.plan().with_shard(None) } else { self.plan().clone() };
+        if self.plan().shard().is_some() && reader.layout().plan() != self.plan() {
+            let plan = self.plan().with_shard(None);
             let reopened = self.ledgers.iter().map(|reader| Reader::open(reader.path()));
             *self = Self::new(plan, reopened.collect::<Result<_, _>>()?);
         }
@@ -79,34 +76,20 @@ impl LedgerWatch {
         self.ledgers.iter().map(Reader::layout)
     }
 
-    fn read_on(&mut self) -> Result<(), LedgerError> {
-        if let [reader] = &mut self.ledgers[..] {
-            return reader.read_into(&mut self.tally, |_| {});
-        }
-        // Sorted, so that the order of claims and convictions does not depend on the order of the arguments.
-        self.ledgers[self.own_tallies.len()..].sort_by(|one, other| one.path().cmp(other.path()));
-        let unread = self.ledgers.iter().skip(self.own_tallies.len());
-        self.own_tallies.extend(unread.map(|reader| Tally::new(reader.layout().clone(), 0.0)));
-        let mut findings = Findings::default();
-        for (reader, own) in self.ledgers.iter_mut().zip(&mut self.own_tallies) {
-            reader.read_into(own, |record| _ = self.tally.admit(record))?;
-            findings.add(own);
-        }
-        findings.uphold(&mut self.tally);
-        Ok(())
-    }
-
     /// Reads the results that are new since the last look.
     pub(super) fn status(&mut self) -> Result<Status, LedgerError> {
         let cpu_before = self.tally.cpu();
         let results_before: Vec<_> = self.tally.workers().iter().map(|tallied| tallied.results).collect();
-        self.read_on()?;
+        // Sorted, so that the order of claims does not depend on the order of the arguments.
+        self.ledgers.sort_by(|one, other| one.path().cmp(other.path()));
         // A run may have been started again with another `--verify`. As in a merge, the strictest holds.
         let mut verify_percent: f64 = 0.0;
         for reader in &mut self.ledgers {
+            reader.read_into(&mut self.tally, |_| Ok(()))?;
             verify_percent = verify_percent.max(reader.verify_percent()?);
         }
         self.tally.require_verification(verify_percent);
+        self.tally.judge();
 
         let tally = &self.tally;
         let cost = tally.mean_cpu().map(|mean| CostSample {
@@ -119,7 +102,7 @@ impl LedgerWatch {
         self.best_progress = self.best_progress.max(status.progress);
         status.progress = self.best_progress;
         status.map = WorkMap::new(tally.layout()).draw(tally, std::iter::empty());
-        status.workers = tally.workers().iter().map(recorded_worker).collect();
+        status.workers = tally.workers().iter().map(|tallied| recorded_worker(tally, tallied)).collect();
         let speeds = Speeds::update(&mut self.speeds, tally, cpu_before, &results_before, Instant::now());
         for (worker, rate) in status.workers.iter_mut().zip(speeds.iter().flat_map(|speeds| &speeds.workers)) {
             worker.units_per_second = Some(rate.per_second());

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use nqueens_common::KernelName::{self, Avx2, Avx512, Portable};
-use nqueens_common::{Appetite, Beat, Count, PlanOptions, Report, UnitId, WorkerId};
+use nqueens_common::{Appetite, Beat, Count, PlanOptions, Report, UnitId};
 use nqueens_scheduler::{Origin, Refusal};
-use nqueens_tally::{Notice, Verdict};
+use nqueens_tally::{Doubt, Fault, Notice, Subject, Verdict};
 
 use crate::run::Run;
 
@@ -39,7 +39,9 @@ impl Run {
             Report::new(lease.unit, count, kernel, Duration::from_millis(10))
         };
         let reports = leases.iter().map(report).collect();
-        let worker = crate::identity(id, "w", kernels, 1);
+        let mut worker = crate::identity(id, "w", kernels, 1);
+        // Workers 1 and 101 share a machine.
+        worker.machine = format!("m{}", id % 100).parse().ok();
         let leases =
             self.beat(Beat { worker, reports, held: Vec::new(), appetite: Appetite::Hungry })?.leases.into_iter();
         Ok(leases.map(|lease| Lease { holder: id, unit: lease.unit, kernel: lease.kernel }).collect())
@@ -61,9 +63,14 @@ impl Run {
     }
 
     fn faulty(&self) -> Vec<u64> {
-        let is_faulty =
-            |&id: &u64| self.scheduler.tally().worker(WorkerId(id)).is_some_and(|it| it.conviction.is_some());
-        (0..20).filter(is_faulty).collect()
+        let tally = self.scheduler.tally();
+        let authors = tally.workers().iter().map(|worker| &worker.author);
+        authors.filter(|author| tally.doubt_on(author).is_some()).map(|author| author.id.0).collect()
+    }
+
+    /// Makes these workers known, as hungry ones that hold nothing.
+    fn gather(&mut self, workers: &[Worker]) {
+        workers.iter().for_each(|&worker| assert!(self.count(worker, &[]).unwrap().is_empty()));
     }
 }
 
@@ -78,40 +85,57 @@ fn a_kernel_has_one_vote_and_a_third_kernel_breaks_the_tie() {
     assert_eq!((run.scheduler.total(), run.faulty()), (None, vec![]));
     assert!(run.scheduler.status().waiting_for.unwrap().contains("portable"));
     run.exhaust((6, PLAIN)).unwrap();
-    assert_eq!(run.scheduler.total(), Some(1));
-    assert!(run.scheduler.take_notices().contains(&Notice::BuggyKernel(Avx2, UnitId(0))));
-    assert_eq!(run.faulty(), [4], "2 and 3 were right on AVX-512, but 4 has a result only on the buggy kernel");
+    assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![]));
+    assert!(run.scheduler.tally().is_buggy(Avx2));
 }
 
 #[test]
 fn a_tie_goes_to_the_kernel_that_neither_side_used() {
     let mut run = Run::with_units(1, 100.0, avx2_is_buggy);
-    run.exhaust((1, WIDE)).unwrap();
+    let first = run.count((1, WIDE), &[]).unwrap();
+    run.gather(&[(2, WIDE), (3, WIDE)]);
+    run.count((1, WIDE), &first).unwrap();
     let recount = run.count((2, WIDE), &[]).unwrap();
-    let tie_break = run.count((2, WIDE), &recount).unwrap();
+    assert!(run.count((2, WIDE), &recount).unwrap().is_empty());
+    let tie_break = run.count((3, WIDE), &[]).unwrap();
     assert_eq!(tie_break[0].kernel, Portable);
-    run.count((2, WIDE), &tie_break).unwrap();
-    assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![]));
-    assert!(run.scheduler.take_notices().contains(&Notice::VoidKernel("w".parse().unwrap(), Avx2, UnitId(0))));
+    run.count((3, WIDE), &tie_break).unwrap();
+    assert_eq!((run.scheduler.total(), run.faulty()), (Some(1), vec![2]));
 }
 
 #[test]
-fn a_worker_that_is_excused_once_is_trusted_no_more_and_is_faulty_the_second_time() {
-    let mut run = Run::with_units(2, 0.0, |worker, _| worker == 2);
-    let leases = run.count((1, WIDE), &[]).unwrap();
-    let (first, second) = leases.split_at(1);
-    run.count((2, PLAIN), second).unwrap();
-    run.count((1, WIDE), first).unwrap();
-    assert_eq!(run.scheduler.total(), Some(10));
+fn a_recount_goes_to_another_machine_or_else_another_worker_or_else_the_same() {
+    for workers in [&[1, 101, 2][..], &[1, 101], &[1]] {
+        let mut run = Run::with_units(1, 100.0, |_, _| false);
+        let workers: Vec<_> = workers.iter().map(|&id| (id, NARROW)).collect();
+        let first = run.count(workers[0], &[]).unwrap();
+        run.gather(&workers[1..]);
+        let mut leases = run.count(workers[0], &first).unwrap();
+        workers[1..].iter().for_each(|&worker| leases.extend(run.count(worker, &[]).unwrap()));
+        let &last = workers.last().unwrap();
+        assert_eq!((leases.len(), leases[0].holder), (1, last.0));
+        run.count(last, &leases).unwrap();
+        assert_eq!(run.scheduler.total(), Some(1));
+    }
+}
 
-    run.count((2, NARROW), first).unwrap();
-    run.is_wrong = |_, _| false;
-    run.count((2, PLAIN), first).unwrap();
-    assert_eq!(run.scheduler.tally().verdict(second[0].unit), Verdict::Unverified(9));
+#[test]
+fn a_lone_worker_confirms_itself_only_once_it_has_nothing_else_to_do() {
+    let mut run = Run::with_units(40, 100.0, |_, _| false);
+    run.exhaust((1, NARROW)).unwrap();
+    assert!(run.ledger.iter().map(|record| record.report.kernel).eq([[Avx2; 40], [Portable; 40]].concat()));
+    assert_eq!(run.scheduler.total(), Some(40));
+}
 
-    run.count((1, WIDE), second).unwrap();
-    run.count((3, NARROW), second).unwrap();
-    assert_eq!(run.faulty(), [2]);
+#[test]
+fn a_doubted_machine_gets_no_work_from_a_coordinator_and_counts_twice_by_itself() {
+    let mut run = Run::with_units(3, 0.0, |_, _| false);
+    run.scheduler.doubt(Doubt::new(Subject::Machine("m1".parse().unwrap()), Fault::Distrusted));
+    assert!(matches!(run.exhaust((1, NARROW)), Err(Refusal::Faulty(_))));
+    run.origin = Origin::Local;
+    assert_eq!(run.exhaust((101, PLAIN)), Err(Refusal::TooFewKernels(UnitId(0))));
+    run.exhaust((1, NARROW)).unwrap();
+    assert_eq!((run.scheduler.total(), run.ledger.len()), (Some(3), 6));
 }
 
 #[test]
@@ -139,6 +163,7 @@ fn two_kernels_are_enough_to_find_a_faulty_machine() {
     for order in [[1, 2, 3], [2, 1, 3], [2, 3, 1]] {
         let mut run = Run::with_units(1, 100.0, |worker, _| worker == 1);
         let first = run.count((order[0], NARROW), &[]).unwrap();
+        run.gather(&[(order[1], NARROW), (order[2], NARROW)]);
         run.count((order[0], NARROW), &first).unwrap();
         run.exhaust_all(&[order[1], order[2], order[0]].map(|id| (id, NARROW)));
         assert_eq!(run.scheduler.total(), Some(1));
@@ -155,6 +180,8 @@ fn once_a_kernel_is_known_to_be_buggy_none_of_its_results_stands_alone() {
     for worker in [(1, NARROW), (2, NARROW), (3, WIDE), (4, PLAIN)] {
         let _ = run.count(worker, &leases[..1]);
     }
+    // Worker 1 is sound, and keeps its leases until others duplicate them.
+    run.now += Duration::from_secs(3);
     run.exhaust_all(&[(3, WIDE), (4, PLAIN), (3, WIDE), (4, PLAIN)]);
     assert_eq!(run.scheduler.total(), Some(8));
 }
@@ -169,9 +196,10 @@ fn the_portable_kernel_confirms_itself_only_where_there_is_no_other() {
     let mut run = Run::with_units(2, 100.0, |_, _| false);
     run.exhaust((1, PLAIN)).unwrap();
     let leases = run.count((3, NARROW), &[]).unwrap();
-    run.count((2, PLAIN), &leases).unwrap();
+    run.count((3, NARROW), &leases[..1]).unwrap();
+    run.count((2, PLAIN), &leases[1..]).unwrap();
     assert_eq!(run.scheduler.total(), None);
-    run.count((3, NARROW), &leases).unwrap();
+    run.count((3, NARROW), &leases[1..]).unwrap();
     assert_eq!(run.scheduler.total(), Some(2));
     assert!(!run.scheduler.take_notices().contains(&Notice::OneKernel));
 }

@@ -258,8 +258,8 @@ fn a_dispute_holds_the_total_back_until_a_third_worker_decides() {
     assert_eq!(run.scheduler.total(), Some(run.units()));
     assert!(run.scheduler.status().progress >= status.progress);
     run.restart();
-    let Err(Refusal::Faulty(conviction)) = run.send(1, &[], &[], Hungry) else { panic!("it may work") };
-    assert_eq!(conviction.fault, Fault::Outvoted { unit: disputed, claimed: 9, agreed: 1 });
+    let Err(Refusal::Faulty(doubt)) = run.send(1, &[], &[], Hungry) else { panic!("it may work") };
+    assert_eq!(doubt.fault, Fault::Outvoted { unit: disputed, claimed: 9, agreed: 1 });
     assert!(run.scheduler.status().workers.iter().any(|w| w.name == "w1" && w.state == WorkerState::Faulty));
 }
 
@@ -284,7 +284,7 @@ fn a_late_result_that_disagrees_takes_the_total_back() {
 }
 
 #[test]
-fn verification_waits_for_another_worker_and_takes_its_share() {
+fn with_one_kernel_verification_waits_for_another_worker_and_takes_its_share() {
     let mut run = Run::new(25.0);
     assert_eq!(run.drain(1).len() as Count, run.units());
     assert!(run.scheduler.status().waiting_for.unwrap().contains("second worker"));
@@ -306,12 +306,13 @@ fn a_local_worker_verifies_itself() {
 }
 
 #[test]
-fn a_local_worker_that_contradicts_itself_is_stopped() {
+fn a_local_worker_that_contradicts_itself_on_its_only_kernel_settles_nothing() {
     let mut run = Run { origin: Origin::Local, ..Run::new(100.0) };
     let unit = run.ask(1, &[])[0];
     run.report(1, unit, 9);
     run.report(1, unit, 1);
-    assert!(matches!(run.send(1, &[(unit, 1)], &[], Hungry), Err(Refusal::Faulty(_))));
+    run.report(1, unit, 1);
+    assert_eq!((run.scheduler.tally().verdict(unit), run.scheduler.status().convictions.len()), (Verdict::Disputed, 1));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use nqueens_common::{Beat, KernelName, Layout, Orders, Plan, PlanOptions};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{Effect, Entry, Record, Tally};
+use nqueens_tally::{Entry, Record, Tally};
 
 pub const LEASE: Duration = Duration::from_secs(30);
 pub const SECOND: Duration = Duration::from_secs(1);
@@ -47,7 +47,7 @@ impl Run {
     /// A new coordinator on the same ledger.
     pub fn restart(&mut self) {
         let mut tally = Tally::new(self.layout().clone(), self.scheduler.tally().verify_percent());
-        assert!(self.ledger.iter().all(|record| tally.apply(record) != Effect::Repeat), "the ledger holds a repeat");
+        assert!(self.ledger.iter().all(|record| tally.add_result(record)), "the ledger holds a repeat");
         self.scheduler = Scheduler::new(tally, Policy { lease: LEASE }, self.now);
     }
 }

@@ -3,10 +3,11 @@
 use nqueens_common::KernelName;
 use nqueens_common::status::{Interval, Projection, Status, Units, Worker, WorkerState};
 
-use crate::blame::TalliedWorker;
 use crate::checks::{CheckError, Outcome, unit_count};
+use crate::doubt::Doubt;
 use crate::statistics::{CostSample, LEAST_SAMPLE};
 use crate::tally::Tally;
+use crate::workers::TalliedWorker;
 
 /// How many disputed or troubled units a status lists.
 pub const LISTED: usize = 100;
@@ -16,13 +17,15 @@ const MAX_PROJECTION_ERROR: f64 = 0.5;
 const CENSUS_ERROR: f64 = 0.02;
 
 /// A worker's status, from its stored results alone.
-pub fn recorded_worker(tallied: &TalliedWorker) -> Worker {
+pub fn recorded_worker(tally: &Tally, tallied: &TalliedWorker) -> Worker {
+    let is_faulty = tally.doubt_on(&tallied.author).is_some_and(Doubt::bars_work);
     Worker {
-        id: tallied.id.to_string(),
-        name: tallied.name.to_string(),
+        id: tallied.author.id.to_string(),
+        name: tallied.author.name.to_string(),
+        machine: tallied.author.machine(),
         kernel: tallied.own_kernel.map_or("unknown", KernelName::as_str).to_owned(),
         threads: None,
-        state: if tallied.conviction.is_some() { WorkerState::Faulty } else { WorkerState::Unknown },
+        state: if is_faulty { WorkerState::Faulty } else { WorkerState::Unknown },
         units: tallied.results,
         cpu_seconds: tallied.cpu.as_secs_f64(),
         units_per_second: None,
@@ -40,7 +43,7 @@ pub fn summarise(
 ) -> Status {
     let plan = tally.layout().plan();
     let sums = tally.sums();
-    let disputed = tally.disputed().len() as u64;
+    let disputed = tally.sums().disputed.len() as u64;
     let touched = sums.settled + sums.unverified + disputed;
     let units = Units {
         // An estimate may fall short, but an unfinished run never looks finished.
@@ -77,7 +80,7 @@ pub fn summarise(
             )),
             _ => None,
         },
-        disputes: tally.disputed().iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
+        disputes: tally.sums().disputed.iter().take(LISTED).map(|&unit| tally.dispute(unit)).collect(),
         cpu_seconds_left_range: forecast.map(|(cpu, factor)| Interval::around(cpu, factor)),
         verified_units: sums.verified,
         convictions: tally.convictions(),
@@ -97,7 +100,7 @@ pub fn forecast_time(status: &mut Status, cores: f64, cores_error: f64) {
 /// Names the kernels that could decide the first dispute at once.
 fn tie_breakers(tally: &Tally) -> String {
     let used: Vec<_> =
-        tally.disputed().iter().take(1).flat_map(|&unit| tally.sources(unit)).map(|(_, kernel)| kernel).collect();
+        tally.sums().disputed.iter().take(1).flat_map(|&unit| tally.sources(unit)).map(|(_, kernel)| kernel).collect();
     let unused: Vec<_> =
         KernelName::ALL.iter().filter(|kernel| !used.contains(kernel)).map(|kernel| kernel.as_str()).collect();
     if unused.is_empty() { String::new() } else { format!(", best with --kernel {}", unused.join(" or ")) }
@@ -107,7 +110,7 @@ fn tie_breakers(tally: &Tally) -> String {
 /// `unfinished` ones are missing from it.
 fn project(tally: &Tally, units: u64, unfinished: u64) -> Option<Projection> {
     let sums = tally.sums();
-    let counted = sums.settled + sums.unverified;
+    let counted = sums.counted;
     if counted < LEAST_SAMPLE {
         return None;
     }

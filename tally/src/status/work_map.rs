@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use nqueens_common::{Layout, UnitId};
 
+use crate::agreement::Verdict;
 use crate::tally::Tally;
-use crate::verdicts::Verdict;
 
 /// Enough to spot a straggler, and few enough to send every second.
 const MAX_SQUARES: u64 = 1024;

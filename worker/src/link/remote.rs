@@ -23,15 +23,21 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// Waits for the coordinator, and learns what it counts.
-    pub async fn join(dialler: Dialler, worker: &Identity) -> anyhow::Result<Self> {
+    /// Waits for the coordinator, and learns what it counts and which id the worker has.
+    pub async fn join(dialler: Dialler, worker: &mut Identity) -> anyhow::Result<Self> {
         let (client, welcome) = dialler.persist(async || dialler.dial(worker).await).await?;
+        worker.id = welcome.worker;
         Ok(Self { dialler, welcome, is_superseded: false, client: Some(client) })
     }
 
     /// What the coordinator counts.
     pub fn plan(&self) -> &Plan {
         &self.welcome.plan
+    }
+
+    /// Whether the worker goes on with whichever coordinator comes next.
+    pub fn stays(&self) -> bool {
+        self.dialler.stays
     }
 
     /// Whether the coordinator has more to count after this board.

@@ -18,7 +18,7 @@ export interface Status {
   projection: { total: number; error: number } | null;
   waiting_for: string | null;
   disputes: { unit: number; claims: { worker: string; count: string }[] }[];
-  convictions: { name: string; cause: string; pardoned: boolean }[];
+  convictions: { name: string; cause: string }[];
   troubled_units: number[];
   workers: Worker[];
   map: string;

@@ -53,7 +53,7 @@ function showHeadline({ n, part, count, progress, units, verified_units: verifie
 function showNotices({ waiting_for: cause, troubled_units: troubled, disputes, units, convictions }) {
   notify("waiting", cause === null ? "" : `Waiting for ${cause}.`);
   notify("troubled", troubled.length === 0 ? "" : `Units that workers keep losing: ${firstFew(troubled)}.`);
-  const faulty = convictions.filter(({ pardoned }) => !pardoned).map(({ name, cause }) => `${name} (${cause})`);
+  const faulty = convictions.map(({ name, cause }) => `${name} (${cause})`);
   notify("faulty", faulty.length === 0 ? "" : `Found faulty: ${firstFew(faulty)}.`);
   find("disputes", HTMLElement).hidden = disputes.length === 0;
   write("disputes-title", `Results disagree in ${plural(units.disputed, "unit")}`);

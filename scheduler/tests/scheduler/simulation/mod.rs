@@ -24,7 +24,7 @@ fn every_schedule_ends_with_the_exact_total() {
         "{schedules} schedules: {crashes} coordinator crashes, {convictions} convictions, {outvoted} for a kernel"
     );
     assert!(
-        crashes > schedules / 2 && convictions.min(outvoted) > schedules / 20,
+        crashes > schedules / 2 && convictions.min(outvoted) > schedules / 40,
         "the schedules have become too gentle"
     );
 }

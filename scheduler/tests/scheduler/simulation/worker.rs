@@ -30,19 +30,21 @@ pub struct Machine {
     pub character: Character,
     kernels: &'static [KernelName],
     usual: KernelName,
+    /// Its name, which its owner changes once it is refused.
+    pub number: u32,
 }
 
 impl Machine {
     /// Some are started with `--kernel`.
     pub fn new(character: Character, kernels: &'static [KernelName], rng: &mut Rng) -> Self {
         let usual = kernels[if rng.u8(..4) == 0 { rng.usize(..kernels.len()) } else { 0 }];
-        Self { character, kernels, usual }
+        Self { character, kernels, usual, number: rng.u32(..) }
     }
 
     /// An honest one that counts on `usual`, which is not AVX-512, and has the portable kernel besides.
-    pub fn with(usual: KernelName) -> Self {
+    pub fn with(usual: KernelName, rng: &mut Rng) -> Self {
         let kernels = *CPUS.iter().find(|kernels| kernels[0] == usual).unwrap();
-        Self { character: Character::Honest, kernels, usual }
+        Self { character: Character::Honest, kernels, usual, number: rng.u32(..) }
     }
 }
 
@@ -51,7 +53,7 @@ pub struct Worker {
     /// It adds 8 to some units, the same ones on every machine.
     buggy_kernel: Option<KernelName>,
     pub has_erred: bool,
-    identity: Identity,
+    pub identity: Identity,
     queue: VecDeque<(UnitId, KernelName)>,
     unacknowledged: Vec<Report>,
     /// Numbers its calls: like a real worker, it hears only the answer to the latest.
@@ -64,7 +66,8 @@ impl Worker {
     pub fn new(machine: Machine, buggy_kernel: Option<KernelName>, rng: &mut Rng) -> Self {
         let others = machine.kernels.iter().copied().filter(|&kernel| kernel != machine.usual);
         let kernels: Vec<_> = std::iter::once(machine.usual).chain(others).collect();
-        let identity = crate::identity(rng.u64(..), "namesake", &kernels, rng.u16(1..4));
+        let mut identity = crate::identity(rng.u64(..), "namesake", &kernels, rng.u16(1..4));
+        identity.machine = machine.number.to_string().parse().ok();
         let call = rng.u64(..u64::MAX / 2);
         Self {
             machine,
@@ -88,9 +91,9 @@ impl Worker {
         let finished =
             if self.machine.character == Character::Hoarder { 0 } else { rng.usize(..=self.queue.len().min(3)) };
         for (unit, kernel) in self.queue.drain(..finished) {
-            // A fault belongs to one process: two that err alike would outvote the truth in any design.
-            let error =
-                if self.machine.character == Character::Liar && rng.bool() { self.identity.id.0 | 8 } else { 0 };
+            // A fault belongs to one process and one kernel: two kernels that err alike confirm each other.
+            let is_lie = self.machine.character == Character::Liar && rng.bool();
+            let error = if is_lie { (self.identity.id.0 ^ (kernel as u64) << 4) | 8 } else { 0 };
             let bug = if self.buggy_kernel == Some(kernel) && unit.0 % 4 == 0 { 8 } else { 0 };
             let (count, cpu) = (true_count(unit) + Count::from(error) + bug, Duration::from_millis(rng.u64(..2000)));
             self.has_erred |= count != true_count(unit);

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Shard};
+use nqueens_common::status::WorkerState;
+use nqueens_common::{Appetite, Beat, Count, KernelName, Layout, Orders, Plan, PlanOptions, Shard, WorkerId};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
-use nqueens_tally::{Conviction, Effect, Entry, Fault, Notice, Record, Ruling, Tally};
+use nqueens_tally::{Doubt, Entry, Fault, Notice, Record, Subject, Tally};
 
 use super::worker::{CPUS, Character, Machine, Worker, true_count};
 
@@ -63,6 +64,8 @@ pub struct World {
     uncommitted: Vec<Answer>,
     ledger: Vec<Entry>,
     workers: Vec<Worker>,
+    /// The workers that have erred or failed a check, each after its machine.
+    culprits: HashSet<(u32, WorkerId)>,
     buggy_kernel: Option<KernelName>,
     has_warned_of_one_kernel: bool,
     history: History,
@@ -82,7 +85,9 @@ impl World {
         let buggy_kernel = rng.choice(KernelName::ALL).filter(|_| rng.bool() && fleet != [CPUS[3]]);
         if buggy_kernel.is_some() || fleet.len() > 1 {
             // Whichever kernel errs, these can outvote it. They also confirm for machines that have only one.
-            cast.extend([KernelName::Avx2, KernelName::Neon, KernelName::Portable].map(Machine::with));
+            cast.extend(
+                [KernelName::Avx2, KernelName::Neon, KernelName::Portable].map(|it| Machine::with(it, &mut rng)),
+            );
         }
         // Only full verification promises to catch a wrong result.
         let may_err = characters.contains(&Character::Liar) || buggy_kernel.is_some();
@@ -103,6 +108,7 @@ impl World {
             uncommitted: Vec::new(),
             ledger: Vec::new(),
             workers: cast.into_iter().map(|machine| Worker::new(machine, buggy_kernel, &mut rng)).collect(),
+            culprits: HashSet::new(),
             buggy_kernel,
             has_warned_of_one_kernel: false,
             history: History::default(),
@@ -158,6 +164,7 @@ impl World {
             }
             Event::Request { slot, call, beat } if !away => {
                 let answer = Answer { slot, call, orders: self.scheduler.beat(&beat, Origin::Remote, now) };
+                self.check_recounts(&beat, &answer);
                 if self.driver == Driver::AnswersBeforeStoring {
                     self.transmit(|| Event::Answer(answer.clone()));
                 }
@@ -178,8 +185,8 @@ impl World {
             5 => {
                 // The worker fails a check and resigns. Its last heartbeats may still be on their way.
                 let worker = &self.workers[slot];
-                let conviction = Conviction::caught("namesake".parse().unwrap(), Some(worker.id()), "a check failed");
-                self.scheduler.rule(Ruling::Convict(conviction));
+                self.scheduler.doubt(Doubt::caught(worker.identity.author(), "a check failed"));
+                self.culprits.insert((worker.machine.number, worker.id()));
                 self.after(200, Event::Commit);
                 self.workers[slot] = Worker::new(self.workers[slot].machine, self.buggy_kernel, &mut self.rng);
             }
@@ -207,12 +214,12 @@ impl World {
         let mut seen = HashSet::new();
         for entry in &self.ledger {
             match entry {
-                Entry::Result(record @ Record { worker, report, .. }) => {
-                    let is_new = seen.insert((*worker, report.unit, report.kernel, report.count));
+                Entry::Result(record @ Record { author, report, .. }) => {
+                    let is_new = seen.insert((author.id, report.unit, report.kernel, report.count));
                     assert!(is_new, "the ledger holds a repeat");
-                    assert_ne!(tally.apply(record), Effect::Repeat, "a stored result is passed over");
+                    assert!(tally.add_result(record), "a stored result is passed over");
                 }
-                Entry::Ruling(ruling) => assert_ne!(tally.rule(ruling), Effect::Repeat),
+                Entry::Doubt(doubt) => assert!(tally.add_doubt(doubt)),
             }
         }
         self.scheduler = Scheduler::new(tally, self.policy, self.start + self.elapsed);
@@ -224,6 +231,7 @@ impl World {
         let worker = &mut self.workers[slot];
         if !worker.exited {
             let (beat, call) = (worker.beat(appetite, &mut self.rng), worker.call);
+            self.culprits.extend(worker.has_erred.then_some((worker.machine.number, worker.id())));
             self.transmit(|| Event::Request { slot, call, beat: beat.clone() });
         }
     }
@@ -233,7 +241,7 @@ impl World {
         let notices = self.scheduler.take_notices();
         self.has_warned_of_one_kernel =
             self.scheduler.total().is_some() && (self.has_warned_of_one_kernel || notices.contains(&Notice::OneKernel));
-        let is_outvoted = |it: &&Notice| matches!(it, Notice::Faulty(Conviction { fault: Fault::Outvoted { .. }, .. }));
+        let is_outvoted = |it: &&Notice| matches!(it, Notice::Doubted(Doubt { fault: Fault::Outvoted { .. }, .. }));
         self.history.convictions += notices.iter().filter(is_outvoted).count() as u64;
         for mut answer in std::mem::take(&mut self.uncommitted) {
             answer.orders = answer.orders.map(|orders| self.scheduler.amend(orders));
@@ -248,7 +256,7 @@ impl World {
             Ok(orders) => {
                 for report in worker.obey(orders) {
                     let is_it = |record: &Record| {
-                        (record.worker, record.report.unit, record.report.count)
+                        (record.author.id, record.report.unit, record.report.count)
                             == (worker.id(), report.unit, report.count)
                     };
                     assert!(
@@ -258,14 +266,32 @@ impl World {
                 }
             }
             Err(refusal) => {
-                assert!(worker.has_erred, "a sound worker was refused: {refusal}");
+                let on_its_machine = self.culprits.iter().filter(|(machine, _)| *machine == worker.machine.number);
+                assert!(worker.has_erred || on_its_machine.count() >= 2, "a sound worker was refused: {refusal}");
                 worker.exited = true;
                 if worker.machine.character == Character::Honest {
+                    self.history.outvoted_kernels += u64::from(worker.has_erred);
+                    if matches!(refusal, Refusal::Faulty(doubt) if matches!(doubt.subject, Subject::Machine(_))) {
+                        worker.machine.number = self.rng.u32(..);
+                    }
                     // It is started again, as a supervisor would. A mended build would be quicker.
                     self.workers[slot] = Worker::new(worker.machine, self.buggy_kernel, &mut self.rng);
-                    self.history.outvoted_kernels += 1;
                 }
             }
+        }
+    }
+
+    /// A faulty machine could repeat its mistake, so no worker may confirm itself while another could.
+    fn check_recounts(&mut self, beat: &Beat, answer: &Answer) {
+        let tally = self.scheduler.tally();
+        let is_own = |unit| tally.sources(unit).map(|(author, _)| author.id).eq([beat.worker.id]);
+        if answer.orders.iter().flat_map(|orders| &orders.leases).any(|lease| is_own(lease.unit)) {
+            let status = self.scheduler.status();
+            let is_working = |worker: &Worker| {
+                status.workers.iter().any(|it| it.id == worker.id().to_string() && it.state == WorkerState::Working)
+            };
+            let mut others = self.workers.iter().filter(|worker| worker.id() != beat.worker.id && is_working(worker));
+            assert!(others.all(|worker| worker.identity.other_kernels.is_empty()), "a worker confirms itself");
         }
     }
 

@@ -1,0 +1,87 @@
+//! A tally is a set: any split, order and repetition of its entries gives the same verdicts.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use nqueens_common::{Author, BoardSize, KernelName, Layout, Method, Plan, Report, WorkerId};
+use nqueens_tally::{Doubt, Entry, Fault, Record, Subject, Tally};
+
+/// So few units, workers and counts that they often meet.
+fn history(layout: &Layout, rng: &mut Rng) -> Vec<Entry> {
+    let (units, kernels) = (layout.units().take(6).collect::<Vec<_>>(), &KernelName::ALL[rng.usize(..4)..]);
+    let entry = |rng: &mut Rng| {
+        let id = rng.u64(1..9);
+        let author = Author {
+            id: WorkerId(id),
+            name: format!("w{id}").parse().unwrap(),
+            machine: format!("m{}", id / 2).parse().ok(),
+        };
+        match rng.u8(..60) {
+            0 => Entry::Doubt(Doubt::caught(author, "a check failed")),
+            1 => Entry::Doubt(Doubt::new(Subject::Machine(author.name), Fault::Distrusted)),
+            2 => Entry::Doubt(Doubt::new(Subject::Worker(author), Fault::Salvaged)),
+            _ => {
+                let (unit, kernel) = (*rng.choice(&units).unwrap(), *rng.choice(kernels).unwrap());
+                let report = Report::new(unit, [1, 1, 1, 1, 9, 9, 17][rng.usize(..7)], kernel, Duration::ZERO);
+                Entry::Result(Record { report, author, version: String::new(), attempt: 0 })
+            }
+        }
+    };
+    (0..rng.usize(..40)).map(|_| entry(rng)).collect()
+}
+
+/// What a ledger holds once it has taken `entries`, and its tally. It judges whenever `is_due`, as an owner does.
+fn ledger(mut tally: Tally, entries: &[Entry], mut is_due: impl FnMut() -> bool) -> (Vec<Entry>, Tally) {
+    let mut stored = Vec::new();
+    for entry in entries {
+        let is_new = match entry {
+            Entry::Result(record) => tally.add_result(record),
+            Entry::Doubt(doubt) => tally.add_doubt(doubt),
+        };
+        stored.extend(is_new.then(|| entry.clone()));
+        if is_due() && tally.judge() {
+            stored.extend(tally.record_findings().into_iter().map(Entry::Doubt));
+        }
+    }
+    tally.judge();
+    (stored, tally)
+}
+
+fn judgement(tally: &Tally) -> impl PartialEq + std::fmt::Debug {
+    let (sums, verdicts) = (tally.sums(), tally.verdicts().collect::<Vec<_>>());
+    let doubted: Vec<_> = tally.doubts().map(|doubt| doubt.subject.clone()).collect();
+    (verdicts, doubted, [sums.settled, sums.verified, sums.unverified], sums.disputed.clone())
+}
+
+#[test]
+fn any_split_order_and_repetition_of_merges_gives_the_same_verdicts() {
+    let layout = Layout::new(Plan::whole(BoardSize::new(16).unwrap(), Method::Colour));
+    let (mut buggy_kernels, mut machines) = (0, 0);
+    for seed in 0..3000 {
+        let mut rng = Rng::with_seed(seed);
+        let (entries, verify_percent) = (history(&layout, &mut rng), [0.0, 50.0, 100.0][rng.usize(..3)]);
+        let empty = || Tally::new(layout.clone(), verify_percent);
+        let (_, expected) = ledger(empty(), &entries, || false);
+
+        let mut ledgers = vec![Vec::new(); rng.usize(1..5)];
+        for entry in entries.iter().cycle().take(entries.len() + rng.usize(..10)) {
+            let index = rng.usize(..ledgers.len());
+            ledgers[index].push(entry.clone());
+        }
+        while let Some(mut merged) = ledgers.pop() {
+            merged.extend(ledgers.pop().unwrap_or_default());
+            rng.shuffle(&mut merged);
+            let (stored, tally) = ledger(empty(), &merged, || seed % 2 == 0 || rng.bool());
+            if ledgers.is_empty() {
+                assert_eq!(judgement(&tally), judgement(&expected), "seed {seed}");
+                break;
+            }
+            // Now and then it goes into two later merges.
+            ledgers.extend((rng.u8(..4) == 0).then(|| stored.clone()));
+            ledgers.insert(0, stored);
+        }
+        buggy_kernels += expected.doubts().filter(|doubt| matches!(doubt.subject, Subject::Kernel(_))).count();
+        machines += expected.doubts().filter(|doubt| doubt.cause().starts_with("two of")).count();
+    }
+    assert!(buggy_kernels.min(machines) > 100, "too gentle: {buggy_kernels} kernels and {machines} machines");
+}
