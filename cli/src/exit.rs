@@ -25,5 +25,10 @@ pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
         return ExitCode::from(*stop as u8);
     }
     log::fatal(&format!("{error:#}"));
-    if error.is::<Usage>() || error.is::<nqueens_ssh::BadList>() { 2 } else { 1 }.into()
+    if error.is::<Usage>() || error.is::<nqueens_ledger::OutputIsInput>() || error.is::<nqueens_ssh::BadList>() {
+        2
+    } else {
+        1
+    }
+    .into()
 }

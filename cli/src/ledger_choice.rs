@@ -2,43 +2,94 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use nqueens_common::Plan;
-use nqueens_ledger::{Ledgers, Reader, Storage};
+use nqueens_ledger::{Backup, Fetched, Reader, Storage};
 
+use crate::exit::usage;
 use crate::options::plan::Choices;
 
-/// For `--state path`.
-pub fn named(Choices { new, other }: Choices, path: &Path, is_series: bool) -> (Plan, Storage) {
-    // An unreadable file is refused later, when the hub opens it and can name the cause.
-    let begun = |path: &Path| {
-        let stored = Reader::open(path).ok()?.layout().plan().clone();
-        (stored == new || Some(&stored) == other.as_ref()).then_some(stored)
-    };
-    let own = if is_series { numbered(path, &new) } else { path.to_owned() };
-    // A board of a series may have been begun by itself.
-    let path = if !has_content(&own) && begun(path).is_some() { path.to_owned() } else { own };
-    (begun(&path).unwrap_or(new), Storage::File(path))
+/// Where the user wants results to be kept.
+pub struct Places {
+    pub state: Option<PathBuf>,
+    pub backup: Option<PathBuf>,
+    pub is_series: bool,
+    /// How to use the default ledger.
+    pub unnamed: fn(PathBuf) -> Storage,
 }
 
-/// Without `--state`: of the default ledgers of both kinds of unit, the one that is further on.
-pub fn unnamed(Choices { new, other }: Choices, storage: fn(PathBuf) -> Storage) -> (Plan, Storage) {
-    let is_begun = |plan: &Plan| has_content(&file_of(plan));
-    let is_ahead = |other: &Plan| is_begun(other) && (!is_begun(&new) || progress(other) > progress(&new));
-    let plan = other.filter(is_ahead).unwrap_or(new);
-    (plan.clone(), storage(file_of(&plan)))
+impl Places {
+    /// The plan and the ledger of a board. That ledger then has all that its backup has.
+    pub fn choose(&self, mut choices: Choices) -> anyhow::Result<(Plan, Storage, Option<Backup>)> {
+        let Some(backup) = &self.backup else {
+            let (plan, path) = self.ledger(choices)?;
+            return Ok((plan, if self.state.is_some() { Storage::File(path) } else { (self.unnamed)(path) }, None));
+        };
+        let [backup, sibling] = self.names(backup, &choices.new);
+        let fetch = |path| Fetched::read(path, self.state.as_ref().unwrap_or(&file_of(&choices.new)));
+        let fetched = fetch(&backup).or_else(|| fetch(&sibling).filter(|fetched| choices.allows(fetched.plan())));
+        // If the ledger is lost, the run goes on in the units of its backup.
+        if let Some(other) =
+            choices.other.as_mut().filter(|other| fetched.as_ref().is_some_and(|it| it.plan() == *other))
+        {
+            std::mem::swap(other, &mut choices.new);
+        }
+        let (plan, path) = self.ledger(choices)?;
+        let backup = Backup::restore(&backup, fetched, &path, &plan)?;
+        Ok((plan, Storage::File(path), Some(backup)))
+    }
+
+    fn ledger(&self, choices: Choices) -> anyhow::Result<(Plan, PathBuf)> {
+        let Some(state) = &self.state else { return default_ledger(choices) };
+        let begun = |path: &Path| {
+            let stored = has_content(path).then(|| Reader::open(path)).transpose()?;
+            anyhow::Ok(stored.map(|reader| reader.layout().plan().clone()).filter(|plan| choices.allows(plan)))
+        };
+        let [own, sibling] = self.names(state, &choices.new);
+        let unknown = || format!("cannot tell whether {} has begun N = {}", sibling.display(), choices.new.size());
+        // If its own file cannot be read, the hub refuses it.
+        match (begun(&own).unwrap_or(None), begun(&sibling).with_context(unknown)?) {
+            (Some(_), Some(_)) => Err(both_begun(
+                &own,
+                &sibling,
+                "give the numbered one as --state of that board alone, or move one away",
+            )),
+            (None, Some(plan)) if !has_content(&own) => Ok((plan, sibling)),
+            (plan, _) => Ok((plan.unwrap_or(choices.new), own)),
+        }
+    }
+
+    /// The file that `path` stands for, and the one that the board would have if it were, or were not, in a series.
+    fn names(&self, path: &Path, plan: &Plan) -> [PathBuf; 2] {
+        if self.is_series { [numbered(path, plan), path.to_owned()] } else { [path.to_owned(), numbered(path, plan)] }
+    }
+}
+
+fn default_ledger(Choices { new, other }: Choices) -> anyhow::Result<(Plan, PathBuf)> {
+    let plan = match other.filter(|other| has_content(&file_of(other))) {
+        Some(other) if has_content(&file_of(&new)) => {
+            return Err(both_begun(&file_of(&new), &file_of(&other), "give --rings or --no-rings"));
+        }
+        other => other.unwrap_or(new),
+    };
+    Ok((plan.clone(), file_of(&plan)))
+}
+
+fn both_begun(one: &Path, other: &Path, advice: &str) -> anyhow::Error {
+    usage(format_args!(
+        "{} and {} both hold a begun run; to say which to resume, {advice}",
+        one.display(),
+        other.display()
+    ))
 }
 
 /// An empty file is no begun run: a kill leaves one if it comes before the first commit.
 pub fn has_content(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.len() > 0)
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
 }
 
 fn file_of(plan: &Plan) -> PathBuf {
     format!("nqueens-{}.db", plan.name()).into()
-}
-
-fn progress(plan: &Plan) -> Option<f64> {
-    Some(Ledgers::open(vec![file_of(plan)]).ok()?.look().ok()?.first()?.progress)
 }
 
 /// `run.db` becomes `run-18.db`. A folder stays as it is, to be refused as for one board.

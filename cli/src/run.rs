@@ -7,23 +7,26 @@ use anyhow::anyhow;
 use nqueens_common::status::Status;
 use nqueens_common::{Plan, WorkerName};
 use nqueens_coordinator::{Hub, HubError};
-use nqueens_ledger::Storage;
+use nqueens_ledger::{Backup, Storage};
 use nqueens_scheduler::Policy;
 use nqueens_tally::Outcome;
+use tokio::task::spawn_blocking;
 
+use crate::advice;
 use crate::interrupt::{Interrupt, Stop};
+use crate::ledger_choice::Places;
 use crate::options::environment::Environment;
 use crate::options::plan::{Choices, PlanArgs};
 use crate::options::run::RunArgs;
 use crate::output::answer::Answer;
 use crate::output::progress;
 use crate::trust::Trust;
-use crate::{advice, ledger_choice};
 
 pub struct Run<'a> {
     pub plan: Plan,
     pub storage: Storage,
     pub answer: Answer,
+    backup: Option<Backup>,
     args: &'a RunArgs,
     interrupt: &'a Interrupt,
 }
@@ -37,20 +40,32 @@ impl<'a> Run<'a> {
         environment: &Environment,
         interrupt: &'a Interrupt,
     ) -> anyhow::Result<Vec<Self>> {
-        let (boards, is_series, state) = (plans.plans(environment)?, plans.boards.is_series, args.state.clone());
-        let wants_state = environment.either(("state", state.is_some()), ("no_state", args.no_state))?;
-        let choose = move |choices: Choices| match &state {
-            _ if wants_state == Some(false) => (choices.new, Storage::None),
-            Some(path) => ledger_choice::named(choices, path, is_series),
-            None => ledger_choice::unnamed(choices, unnamed),
+        let (boards, is_series) = (plans.plans(environment)?, plans.boards.is_series);
+        let unless_no_state =
+            |option, path: &Option<PathBuf>| environment.either((option, path.is_some()), ("no_state", args.no_state));
+        let wishes = [unless_no_state("state", &args.state)?, unless_no_state("backup", &args.backup)?];
+        let places = Places { state: args.state.clone(), backup: args.backup.clone(), is_series, unnamed };
+        let has_no_state = args.no_state && !wishes.contains(&Some(true));
+        let choose = move |choices: Choices| {
+            if has_no_state { Ok((choices.new, Storage::None, None)) } else { places.choose(choices) }
         };
-        let chosen: Vec<_> = interrupt.blocking(|| Ok(boards.into_iter().map(choose).collect())).await?;
-        let run = |(plan, storage)| {
+        let chosen: Vec<_> = interrupt.blocking(|| boards.into_iter().map(choose).collect()).await?;
+        let run = |(plan, storage, backup)| {
             let mut answer = Answer::new(args.format);
             (answer.is_unique, answer.is_of_series) = (plans.unique, is_series);
-            Self { plan, storage, answer, args, interrupt }
+            Self { plan, storage, answer, backup, args, interrupt }
         };
         Ok(chosen.into_iter().map(run).collect())
+    }
+
+    /// Has `count` go through `runs`. However that ends, it then waits for their backups, so that none delays a count.
+    pub async fn all(runs: Vec<Self>, count: impl AsyncFnOnce(Vec<Self>) -> anyhow::Result<()>) -> anyhow::Result<()> {
+        let backups: Vec<_> = runs.iter().filter_map(|run| run.backup.clone()).collect();
+        let ended = count(runs).await;
+        if !backups.is_empty() {
+            spawn_blocking(move || backups.iter().for_each(Backup::wait)).await?;
+        }
+        ended
     }
 
     /// The doubts that all of `runs` begin with. `hosts` are those of `--ssh`.
@@ -65,7 +80,7 @@ impl<'a> Run<'a> {
     pub async fn start(&mut self, policy: Policy, trust: &Trust) -> anyhow::Result<Hub> {
         self.answer.started = Instant::now();
         let (plan, storage) = (self.plan.clone(), self.storage.clone());
-        let starting = Hub::start(plan, policy, self.args.verify, storage, trust.doubts.clone());
+        let starting = Hub::start(plan, policy, self.args.verify, storage, self.backup.clone(), trust.doubts.clone());
         let hub = self.interrupt.unless_stopped(starting).await?.map_err(|error| self.explain(error))?;
         advice::warn_of_long_units(&hub.plan, self.args.time_limit);
         Ok(hub)

@@ -47,14 +47,43 @@ fn a_begun_run_is_resumed_whichever_units_it_has() {
 }
 
 #[test]
-fn of_two_begun_runs_the_one_that_is_ahead_is_resumed() {
-    for (behind, ahead) in [("--rings", "--no-rings"), ("--no-rings", "--rings")] {
-        let (folder, coordinator) = coordinate(&format!("14 {behind}"));
-        coordinator.kill();
-        folder.coordinator(&format!("14 {ahead} --threads 1")).await_printed("365596\n");
-        let resumed = folder.run("count 14 --json").logged("resuming from").json();
-        assert_eq!(resumed["plan"].as_str().unwrap().ends_with("--rings"), ahead == "--rings");
+fn of_two_begun_runs_the_user_has_to_pick_one() {
+    let folder = Folder::with_run("12");
+    folder.count("12-12").logged("resuming from").success();
+    std::fs::copy(folder.path("run.db"), folder.path("run-12.db")).unwrap();
+    for units in ["--rings", "--no-rings"] {
+        folder.coordinator(&format!("14 {units}")).kill();
     }
+    let cases = [
+        ("14", 2, "both hold a begun run; to say which to resume, give --rings or --no-rings"),
+        ("12 --state run.db", 2, "run.db and run-12.db both hold a begun run"),
+        ("11-12 --state run.db", 2, "run-12.db and run.db both hold a begun run"),
+    ];
+    folder.assert_refuses("count", &cases);
+    assert_eq!(
+        [folder.run("count 14 --rings").count(), folder.run("count 12 --state run-12.db").count()],
+        [365_596, 14_200]
+    );
+}
+
+#[test]
+fn no_run_begins_beside_a_ledger_that_cannot_be_read() {
+    let folder = Folder::with_file("run.db", "What was a ledger has lost its first page. ".repeat(100));
+    for name in ["other-12.db", "nqueens-12-rings.db"] {
+        std::fs::copy(folder.path("run.db"), folder.path(name)).unwrap();
+    }
+    let cases = [
+        ("11-12 --state run.db", 1, "cannot tell whether run.db has begun N = 11"),
+        ("12 --state other.db", 1, "cannot tell whether other-12.db has begun N = 12"),
+        ("12", 1, "nqueens-12-rings.db is not an nqueens ledger"),
+    ];
+    folder.assert_refuses("count", &cases);
+}
+
+#[test]
+fn a_board_by_itself_resumes_what_a_series_has_begun() {
+    let folder = Folder::with_run("11-12");
+    assert_eq!(folder.count("12").logged("results in run-12.db").count(), 14_200);
 }
 
 #[test]

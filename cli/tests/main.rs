@@ -1,6 +1,7 @@
 //! The tests of the real binary. They are one program, so that they link once and their waits overlap.
 
 mod audit;
+mod backup;
 #[cfg(unix)]
 mod checker;
 mod compatibility;
@@ -18,6 +19,7 @@ mod referee;
 mod report;
 mod rings;
 mod row_sets;
+mod salvage;
 mod series;
 mod ssh;
 mod status;

@@ -177,9 +177,6 @@ fn a_refused_merge_makes_and_changes_no_file() {
     shards(&folder, "12", &["0/2"]);
     folder.run("count 11 --state other.db").success();
     folder.write("text.db", "This is no ledger, though it is long enough to be taken for one. ".repeat(10));
-    let mut bytes = fs::read(folder.path("0of2.db")).unwrap();
-    bytes[2 * 4096..3 * 4096].fill(0);
-    folder.write("zeroed.db", bytes);
     fs::hard_link(folder.path("0of2.db"), folder.path("link.db")).unwrap();
 
     let cases = [
@@ -187,7 +184,6 @@ fn a_refused_merge_makes_and_changes_no_file() {
         ("other.db 0of2.db", 1, "`11 --method colour`, not `12 --method colour`"),
         ("new.db 0of2.db absent.db", 1, "absent.db does not exist"),
         ("new.db 0of2.db text.db", 1, "text.db is not an nqueens ledger"),
-        ("new.db 0of2.db zeroed.db", 1, "zeroed.db is damaged"),
         ("new.db 0of2.db .", 1, "is a folder"),
         ("text.db 0of2.db", 1, "text.db is not an nqueens ledger"),
         ("other.db ./other.db", 2, "both --state and an input"),

@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use nqueens_common::status::Status;
 use nqueens_common::{Beat, Layout, Orders, Plan, WorkerId};
-use nqueens_ledger::{CpuModels, LedgerError, Storage, Store};
+use nqueens_ledger::{Backup, CpuModels, LedgerError, Storage, Store};
 use nqueens_scheduler::{Origin, Policy, Refusal, Scheduler};
 use nqueens_tally::{CheckError, Doubt, Entry, Outcome, Tally};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -87,6 +87,7 @@ impl Hub {
         policy: Policy,
         verify_percent: Option<f64>,
         storage: Storage,
+        backup: Option<Backup>,
         doubts: BTreeSet<Doubt>,
     ) -> Result<Self, HubError> {
         let (requests, mut inbox) = mpsc::channel(QUEUE);
@@ -94,7 +95,8 @@ impl Hub {
         let (opened, opening) = oneshot::channel();
         let layout = Layout::new(plan.clone());
         let run = move || match Store::open(storage, layout, verify_percent, &doubts) {
-            Ok((store, tally)) => {
+            Ok((mut store, tally)) => {
+                backup.into_iter().for_each(|backup| store.back_up_to(backup));
                 let at_start = tally.result_count() * Tally::BYTES_PER_RESULT;
                 let scheduler = Scheduler::new(tally, policy, Instant::now());
                 let at_end = at_start.max(scheduler.expected_results() * Tally::BYTES_PER_RESULT);

@@ -60,7 +60,7 @@ mod tests {
     #[tokio::test]
     async fn a_crowd_shares_its_statuses_and_a_later_caller_gets_a_new_one() {
         let plan = Plan::whole(BoardSize::new(12).unwrap(), Method::Colour);
-        let hub = Hub::start(plan, Policy::default(), None, Storage::None, [].into()).await.unwrap();
+        let hub = Hub::start(plan, Policy::default(), None, Storage::None, None, [].into()).await.unwrap();
         let board = Arc::new((StatusCache::default(), hub));
         let ask = |board: Arc<(StatusCache, Hub)>| async move { board.0.get(&board.1, 0).await.unwrap() };
         let crowd: JoinSet<_> = (0..1000).map(|_| ask(Arc::clone(&board))).collect();

@@ -3,6 +3,7 @@
 //! An internal part of the `nqueens` command. To count from a program of your own, use `nqueens-solver`.
 
 pub mod audit;
+mod backup;
 mod chunks;
 mod export;
 mod file;
@@ -12,6 +13,7 @@ mod shards;
 mod status;
 mod store;
 
+pub use backup::{Backup, Fetched};
 pub use export::{ExportFormat, export_chunks, export_units};
 pub use file::error::LedgerError;
 pub use file::owner::Ledger;

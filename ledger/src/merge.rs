@@ -15,15 +15,19 @@ use crate::file::merge_note::MergeNote;
 use crate::file::owner::Ledger;
 use crate::file::provenance::Provenance;
 use crate::file::reader::Reader;
+use crate::file::salvage::salvage;
 use crate::shards;
 
-/// Rows in one synced commit: a few megabytes, beside which the sync costs little.
-const COMMIT: usize = 1 << 16;
-
-/// A mistake in the arguments of a merge, which would change an input.
+/// A mistake in the arguments, which would have a file be written that is only to be read.
 #[derive(Debug, thiserror::Error)]
-#[error("{} is both --state and an input; leave it out of the inputs, as it keeps what it has", .0.display())]
-pub struct OutputIsInput(PathBuf);
+pub enum OutputIsInput {
+    /// Of a merge.
+    #[error("{} is both --state and an input; leave it out of the inputs, as it keeps what it has", .0.display())]
+    Merge(PathBuf),
+    /// Of a run.
+    #[error("{} is both the ledger and its --backup", .0.display())]
+    Backup(PathBuf),
+}
 
 /// What a ledger holds besides its results. Thousands of inputs cannot all stay open, so those are read later.
 pub(crate) struct Input {
@@ -51,13 +55,17 @@ impl Input {
 }
 
 /// Adds the ledgers at `paths` to the ledger at `output`, or makes it. An input that is refused leaves it untouched.
+/// A damaged one gives its intact rows.
 ///
-/// Returns the plan of the inputs, without their shards, and its count. Fails if there is no count yet.
+/// Returns the plan of `output` and its count. Fails if there is no count yet.
 pub fn merge(output: &Path, paths: &[PathBuf]) -> Result<(Plan, Outcome)> {
-    ensure!(!paths.iter().any(|input| is_same_file(input, output)), OutputIsInput(output.to_owned()));
-    let inputs = paths.iter().map(|path| Input::read(path)).collect::<Result<Vec<_>, _>>()?;
+    ensure!(!paths.iter().any(|input| is_same_file(input, output)), OutputIsInput::Merge(output.to_owned()));
+    let mut salvaged = Vec::new();
+    let mut read =
+        |path| Input::read(path).or_else(|damage| Input::read(salvaged.push_mut(salvage(path, damage, output)?)));
+    let inputs = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
     let Some(first) = inputs.first() else { bail!("a merge needs at least one input") };
-    let plan = first.plan.with_shard(None);
+    let mut plan = first.plan.with_shard(None);
     for (path, input) in paths.iter().zip(&inputs) {
         let (other, first, path) = (input.plan.with_shard(None), paths[0].display(), path.display());
         let advice = match plan.with_units_version(other.units_version()) {
@@ -68,6 +76,11 @@ pub fn merge(output: &Path, paths: &[PathBuf]) -> Result<(Plan, Outcome)> {
             other == plan,
             "cannot merge different plans: {first} holds `{plan}`, but {path} holds `{other}`{advice}"
         );
+    }
+    // A damaged shard by itself stays a shard, so that it can be resumed as one.
+    if inputs.len() == 1 && !salvaged.is_empty() && !Reader::open(output).is_ok_and(|out| *out.layout().plan() == plan)
+    {
+        plan = first.plan.clone();
     }
     let (tally, note, new) = unite(output, &plan, inputs)?;
     let path = output.display();
@@ -97,7 +110,9 @@ pub(crate) fn unite(output: &Path, plan: &Plan, inputs: Vec<Input>) -> Result<(T
         // No ledger loses its --verify by being merged, so the strictest holds for them all.
         tally.require_verification(tally.verify_percent().max(input.verify_percent));
         note.shard_counts.extend(input.note.shard_counts);
-        note.shard_counts.extend(input.plan.shard().and_then(|shard| NonZeroU32::new(shard.count())));
+        note.shard_counts.extend(
+            input.plan.shard().filter(|_| input.plan != *plan).and_then(|shard| NonZeroU32::new(shard.count())),
+        );
         provenance.absorb(input.provenance);
         paths.push(input.path);
     }
@@ -106,7 +121,11 @@ pub(crate) fn unite(output: &Path, plan: &Plan, inputs: Vec<Input>) -> Result<(T
         let mut reader = Reader::open(&path)?;
         reader.read_into(&mut tally, |entry| {
             fresh.push(entry);
-            if fresh.len() < COMMIT { Ok(()) } else { ledger.append_merged(&mem::take(&mut fresh), &note, &provenance) }
+            if fresh.len() < Ledger::MERGED_AT_ONCE {
+                Ok(())
+            } else {
+                ledger.append_merged(&mem::take(&mut fresh), &note, &provenance)
+            }
         })?;
     }
     tally.judge();

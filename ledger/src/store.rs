@@ -8,6 +8,7 @@ use nqueens_common::Layout;
 use nqueens_tally::{Doubt, Entry, Tally};
 use tracing::info;
 
+use crate::backup::Backup;
 use crate::file::error::LedgerError;
 use crate::file::owner::Ledger;
 use crate::file::provenance::CpuModels;
@@ -36,6 +37,8 @@ pub struct Store {
     ledger: Option<(Ledger, Instant)>,
     /// Until the ledger is made.
     deferred: Option<Deferred>,
+    /// With the time at which its next copy is due.
+    backup: Option<(Backup, Instant)>,
 }
 
 /// Results that wait in memory until their ledger is due.
@@ -84,6 +87,11 @@ impl Store {
         Ok((store, tally))
     }
 
+    /// Has the ledger copied to `backup`: at the next tick, every few minutes, and when the store is dropped.
+    pub fn back_up_to(&mut self, backup: Backup) {
+        self.backup = Some((backup, Instant::now()));
+    }
+
     /// Returns once the entries are as safe as this store makes them. `cpus` are those of the results' workers.
     pub fn append(&mut self, mut entries: Vec<Entry>, cpus: CpuModels) -> Result<(), LedgerError> {
         if let Some(deferred) = &mut self.deferred {
@@ -97,11 +105,17 @@ impl Store {
         Ok(())
     }
 
-    /// Makes a deferred ledger or checks an idle one, if its time has come.
+    /// Makes a deferred ledger, checks an idle one or backs it up, if its time has come.
     pub fn tick(&mut self, layout: &Layout, now: Instant) -> Result<(), LedgerError> {
         if let Some((ledger, checked)) = self.ledger.as_mut().filter(|(_, checked)| now - *checked >= CHECK_PAUSE) {
             *checked = now;
             ledger.check()?;
+        }
+        if let (Some((ledger, _)), Some((backup, due))) = (&mut self.ledger, &mut self.backup)
+            && now >= *due
+        {
+            *due = now + Backup::PERIOD;
+            backup.refresh(ledger);
         }
         self.make_ledger_if(layout, |deferred| now >= deferred.due)
     }
@@ -131,6 +145,14 @@ impl Store {
         verify_percent.map_or(Ok(()), |percent| ledger.require_verification(percent))?;
         self.ledger = Some((ledger, Instant::now()));
         Ok(())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        if let (Some((ledger, _)), Some((backup, _))) = (&mut self.ledger, &self.backup) {
+            backup.write(ledger);
+        }
     }
 }
 

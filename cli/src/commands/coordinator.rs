@@ -68,13 +68,17 @@ fn lease(text: &str) -> Result<Duration, String> {
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::File, environment, interrupt).await?;
+    Run::all(runs, async |runs| coordinate(runs, &args, interrupt).await).await
+}
+
+async fn coordinate(runs: Vec<Run<'_>>, args: &Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let mut fleet = interrupt.unless_stopped(Fleet::new(&args.ssh)).await??;
     let has_own_workers = args.threads.is_some() || !fleet.names().is_empty();
     let mut trust = Run::trust(&runs, fleet.names()).await?;
     let servers = interrupt.unless_stopped(Servers::bind(&args.servers, has_own_workers)).await??;
     let mut runs = runs.into_iter();
     let mut run = runs.next().expect("there is always a board");
-    let mut hub = open(&mut run, &args, &trust).await?;
+    let mut hub = open(&mut run, args, &trust).await?;
     let series = Series::default();
     let mut serving = pin!(servers.serve(run.plan.clone(), series.clone()));
     let needs_hosts = args.threads.is_none() && args.servers.listen.ip().is_loopback();
@@ -91,7 +95,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
                 return pending().await;
             }
             tokio::select! {
-                failed = count_here(&hub, &args) => failed,
+                failed = count_here(&hub, args) => failed,
                 failed = fleet.work(&series, needs_hosts) => failed,
             }
         };
@@ -108,7 +112,7 @@ pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -
 
         let Some(next) = runs.next() else { return Ok(()) };
         run = next;
-        hub = open(&mut run, &args, &trust).await?;
+        hub = open(&mut run, args, &trust).await?;
         info!("counting `{}`", run.plan);
     }
 }

@@ -37,6 +37,10 @@ pub struct Args {
 
 pub async fn run(args: Args, environment: &Environment, interrupt: &Interrupt) -> anyhow::Result<()> {
     let runs = Run::each(&args.plan, &args.run, Storage::FileIfSlow, environment, interrupt).await?;
+    Run::all(runs, async |runs| count(runs, &args, interrupt).await).await
+}
+
+async fn count(runs: Vec<Run<'_>>, args: &Args, interrupt: &Interrupt) -> anyhow::Result<()> {
     let resources = args.compute.resources()?;
     let mut trust = Run::trust(&runs, Vec::new()).await?;
     for mut run in runs {

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use nqueens_ledger::{OutputIsInput, merge};
+use nqueens_ledger::merge;
 
-use crate::exit::usage;
 use crate::interrupt::Interrupt;
 use crate::output::answer::{Answer, AnswerFormat};
 
@@ -24,7 +23,7 @@ pub struct Args {
     /// The ledger to make, or to add to
     #[arg(long, env = "NQUEENS_STATE", value_name = "OUT")]
     state: PathBuf,
-    /// Ledgers of one plan, in any order; they may overlap, and are never changed
+    /// Ledgers of one plan, in any order; they may overlap or be damaged, and are never changed
     #[arg(value_name = "IN", required = true)]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -35,7 +34,6 @@ pub async fn run(Args { state, inputs, format }: Args, interrupt: &Interrupt) ->
     let answer = Answer::new(format);
     let next = format!("{} keeps what was merged, and the same command finishes it", state.display());
     let merging = tokio::task::spawn_blocking(move || merge(&state, &inputs));
-    let merged = interrupt.unless_stopped(merging).await.context(next)??;
-    let (plan, outcome) = merged.map_err(|error| if error.is::<OutputIsInput>() { usage(error) } else { error })?;
+    let (plan, outcome) = interrupt.unless_stopped(merging).await.context(next)???;
     answer.print(&plan, outcome, interrupt).await
 }

@@ -55,6 +55,12 @@ pub struct Choices {
     pub other: Option<Plan>,
 }
 
+impl Choices {
+    pub fn allows(&self, plan: &Plan) -> bool {
+        *plan == self.new || Some(plan) == self.other.as_ref()
+    }
+}
+
 impl PlanArgs {
     /// The plans for each board. All are checked before any is counted.
     pub fn plans(&self, environment: &Environment) -> anyhow::Result<Vec<Choices>> {

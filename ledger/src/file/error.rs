@@ -10,6 +10,7 @@ use super::format::FORMAT_VERSION;
 
 /// SQLite's own limit on Unix is 512, which has to leave room for the suffix `-journal`.
 pub(super) const MAX_PATH_BYTES: usize = 504;
+const SALVAGE: &str = "`nqueens merge --state NEW OLD` saves its intact rows in a new ledger";
 
 /// A ledger, and what is wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +30,7 @@ pub(crate) enum Problem {
     /// The file has no bytes, as when its owner was killed while making it.
     #[error("is empty")]
     Empty,
-    #[error("is not an nqueens ledger")]
+    #[error("is not an nqueens ledger; if it was one, {SALVAGE}")]
     NotALedger,
     #[error(
         "has ledger format {0}, but this program reads none above {FORMAT_VERSION}: it is damaged, \
@@ -47,8 +48,10 @@ pub(crate) enum Problem {
     LongPath(usize),
     #[error("holds another plan: `{stored}`, not `{wanted}`; give that plan, or another --state")]
     OtherPlan { stored: Plan, wanted: Plan },
-    #[error("is damaged ({0}); restore a copy, or move it away to start again")]
+    #[error("is damaged ({0}); {SALVAGE}")]
     Damaged(String),
+    #[error("is damaged, and has lost its plan; restore a copy, or move it away to start again")]
+    NoPlan,
     #[error("is in use by {0}")]
     InUse(String),
     #[error("cannot be locked ({0}); keep it on a file system with locks")]
@@ -80,8 +83,14 @@ impl Problem {
         if matches!(self, Self::Folder | Self::NotALedger) { "" } else { "the ledger " }
     }
 
-    pub(super) fn at(self, path: &Path) -> LedgerError {
+    pub(crate) fn at(self, path: &Path) -> LedgerError {
         LedgerError { path: path.to_owned(), problem: Box::new(self) }
+    }
+
+    pub(super) fn is_damage(&self) -> bool {
+        let is_unreadable = |error: &rusqlite::Error| error.sqlite_error_code() == Some(ErrorCode::SystemIoFailure);
+        matches!(self, Self::Damaged(_) | Self::NotALedger)
+            || matches!(self, Self::Sqlite(error) if is_unreadable(error))
     }
 
     pub(super) fn is_busy(&self) -> bool {

@@ -150,8 +150,10 @@ pub(super) fn translate(connection: &Connection, run: RunId, n: u32) -> Result<T
             faulty_workers.entry(author.machine()).or_default().insert(author.id);
         }
     }
-    let twice = faulty_workers.iter().filter(|(_, ids)| ids.len() > 1).map(|(machine, _)| machine.as_str());
-    let machines: Vec<_> = machines.iter().map(WorkerName::as_str).chain(twice).collect();
+    // Today's rule goes further: to every login of a machine, and to a machine with two faulty workers.
+    let twice = faulty_workers.into_iter().filter(|(_, ids)| ids.len() > 1).map(|(machine, _)| machine);
+    let login = |name: &WorkerName| Author { id: WorkerId::UNISSUED, name: name.clone(), machine: None }.machine();
+    let machines: Vec<_> = machines.iter().flat_map(|name| [login(name), name.to_string()]).chain(twice).collect();
     for (_, author) in workers.into_values() {
         if covered.contains(&author.id) {
             // An earlier copy of the ledger may know it by its other name.

@@ -17,6 +17,7 @@ use super::lock::Lock;
 use super::merge_note::{self, MergeNote};
 use super::provenance::{self, CpuModels, Dates, Provenance};
 use super::rows::{self, last_row};
+use super::snapshot::Snapshot;
 use super::view::View;
 use super::{doubts, header};
 
@@ -45,6 +46,9 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// Rows in one commit of a merge: a few megabytes, beside which the sync costs little.
+    pub(crate) const MERGED_AT_ONCE: usize = 1 << 16;
+
     /// Takes over the ledger of `layout` at `path`, or makes it. Any other file is refused and left untouched.
     pub fn open(path: &Path, layout: &Layout) -> Result<Self, LedgerError> {
         // Looked at before the lock is made, so that a refusal leaves no file behind.
@@ -94,6 +98,12 @@ impl Ledger {
     /// Makes the quick checks of a commit, between commits.
     pub(crate) fn check(&mut self) -> Result<(), LedgerError> {
         self.change(|_| Ok(()))
+    }
+
+    /// Copies the file, unless another has taken its place.
+    pub(crate) fn snapshot(&mut self) -> Result<Snapshot, LedgerError> {
+        let snapshot = Snapshot::of(&self.path, self.run).map_err(|problem| problem.at(&self.path));
+        self.check().and(snapshot)
     }
 
     /// Counts the rows too. A copy that lands in the middle of a commit can leave a gap before the last row.

@@ -10,7 +10,7 @@ use nqueens_common::{RunId, WorkerId};
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::error::Problem;
-use super::format::checksum;
+use super::format::{Cells, checksum};
 use super::rows;
 
 pub(super) const TABLES: &str = "
@@ -54,10 +54,7 @@ impl Provenance {
         if !connection.table_exists(None, "cpus")? {
             return Ok(Self { dates, cpus: CpuModels::new() });
         }
-        let intact = |row: &Row<'_>| {
-            let (id, model, stored): (i64, String, i64) = row.try_into().ok()?;
-            (stored == checksum(run, &format!("{id} {model}"))).then_some((WorkerId(id.cast_unsigned()), model))
-        };
+        let intact = |row: &Row<'_>| decode_cpu(run, row.number(0)?, row);
         let mut statement = connection.prepare("SELECT worker_id, model, checksum FROM cpus")?;
         let cpus = statement.query_map((), |row| Ok(intact(row)))?.filter_map(Result::transpose);
         Ok(Self { dates, cpus: cpus.collect::<Result<_, _>>()? })
@@ -110,6 +107,13 @@ impl Dates {
     fn checksum(self, run: RunId, last_row: i64) -> i64 {
         checksum(run, &format!("{} {} {last_row}", self.first.unwrap_or(-1), self.last.unwrap_or(-1)))
     }
+}
+
+/// The model in the row `id` of the table `cpus`, if the row is intact.
+pub(super) fn decode_cpu(run: RunId, id: i64, row: &impl Cells) -> Option<(WorkerId, String)> {
+    let model = row.text(1)?;
+    (row.number(2)? == checksum(run, &format!("{id} {model}")))
+        .then(|| (WorkerId(id.cast_unsigned()), model.to_owned()))
 }
 
 /// Stores the models of the workers that have none yet. They are untrusted text, so only printable ASCII is kept.

@@ -52,7 +52,7 @@ impl Reader {
     }
 
     /// All the ledger's doubts, and the id of the last result that was stored with them.
-    pub(crate) fn doubts(&mut self) -> Result<(Vec<Doubt>, i64), LedgerError> {
+    pub fn doubts(&mut self) -> Result<(Vec<Doubt>, i64), LedgerError> {
         let (run, n) = (self.run, self.layout.plan().size().get());
         let (doubts, last_row);
         (doubts, last_row, self.renamed) = self.view.read(|connection| {
