@@ -145,15 +145,15 @@ class Dashboard(unittest.TestCase):
         eventually("a forecast", has_forecast)
         self.assertRegex(self.texts("#cpu-note")[0], r"^about [\d,]+ core-hours to go\nlikely [\d,]+ to [\d,]+$")
 
-    def test_the_link_has_the_key_and_the_token_is_a_password(self):
+    def test_the_link_has_the_key_which_is_a_password_too(self):
         coordinator = Coordinator(self, "20", NQUEENS_TOKEN="sesame")
         self.browser.get(coordinator.url)
         self.wait_for("#board", "N = 20")
-        page = coordinator.url.partition("?")[0]
+        page, _, key = coordinator.url.partition("?key=")
         self.browser.get(page)
         self.assertEqual(self.texts("#board"), [])
         # Stands in for the browser's own dialogue, which a driver cannot fill in.
-        self.browser.get(page.replace("://", "://anyone:sesame@"))
+        self.browser.get(page.replace("://", f"://anyone:{key}@"))
         self.wait_for("#board", "N = 20")
         self.browser.get(page)
         self.wait_for("#board", "N = 20")
