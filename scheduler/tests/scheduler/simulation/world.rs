@@ -138,7 +138,11 @@ impl World {
         }
         let truth: Count = self.scheduler.tally().layout().units().map(true_count).sum();
         assert_eq!(self.scheduler.total(), Some(truth), "the total is wrong");
+        self.commit();
+        let doubted = |world: &Self| world.scheduler.tally().doubts().map(|it| it.subject.clone()).collect::<Vec<_>>();
+        let before = doubted(&self);
         self.restart();
+        assert_eq!(doubted(&self), before, "the ledger gives other doubts");
         assert_eq!(self.scheduler.total(), Some(truth), "the ledger gives another total");
         self.history
     }
