@@ -7,7 +7,7 @@ use nqueens_common::{BoardSize, Layout, Method, Plan, UnitsVersion};
 use crate::ledgers::{kill_within, pages_before_commit};
 use crate::support::{Folder, assert_has, side_by_side};
 
-/// The plan of the ledgers of format 2. In each, a convicted worker has a result that is 8 too high.
+/// The plan of the ledgers of formats 2 and 3. In each, a convicted worker has a result that is 8 too high.
 const SLICE: &str = "16 --row-sets 0..0x4000";
 const SLICE_COUNT: u128 = 10_194_904;
 /// `lab1-1` has counted everything, and `lab1` is distrusted.
@@ -149,4 +149,12 @@ fn a_flipped_bit_that_hides_a_conviction_of_format_2_is_noticed() {
     bytes[(page - 1) * 4096 + 4] ^= 2;
     folder.write("run.db", bytes);
     folder.run("status --state run.db").assert_refused(1, "is damaged");
+}
+
+/// It has a doubt of each subject, and one for a wrong count that a buggy kernel has explained since.
+#[test]
+fn a_ledger_of_format_3_keeps_its_doubts() {
+    let folder = Folder::with_file("run.db", include_bytes!("released/format-3-doubts.sqlite"));
+    assert_eq!(workers(&folder, "run.db"), "lab1! lab1.later lab2 lab3-4939!");
+    assert_eq!(folder.count(SLICE).logged("the avx512 kernel has a bug").count(), SLICE_COUNT);
 }

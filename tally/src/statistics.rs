@@ -28,7 +28,7 @@ pub struct CostSample {
     pub unfinished: u64,
 }
 
-/// Sums over all results, void ones included, since they cost time too.
+/// Sums over all results, doubted ones included, since they cost time too.
 #[derive(Debug, Default)]
 pub(crate) struct Statistics {
     pub(crate) results: u64,

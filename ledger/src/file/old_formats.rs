@@ -18,6 +18,9 @@ use super::{header, merge_note, rows};
 /// What the name of a later worker, and that of its machine, ends in.
 const LATER: &str = ".later";
 
+/// Each worker, after the id of its first result.
+type Workers = HashMap<WorkerId, (i64, Author)>;
+
 /// What an old ledger says, in today's terms.
 #[derive(Debug, Default)]
 pub(super) struct Translation {
@@ -101,19 +104,42 @@ pub(super) fn translate(connection: &Connection, run: RunId, n: u32) -> Result<T
     }
 
     let workers = first_rows(connection, run)?;
-    let host_since = |name: &WorkerName| {
-        let is_it =
-            |ruling: &Ruling| matches!(ruling, Ruling::Host(host) if host.as_str().eq_ignore_ascii_case(name.as_str()));
-        rulings.iter().find(|(_, ruling)| is_it(ruling)).map(|&(row, _)| row)
-    };
-    let mut covered: BTreeSet<_> = convicted.keys().copied().collect();
-    let mut machines = Vec::new();
-    for (row, ruling) in &rulings {
+    for (id, LostDispute { unit, claimed, agreed }) in faulty {
+        let fault = Fault::Outvoted { unit, claimed, agreed };
+        let subject = workers.get(&id).map(|(_, author)| Subject::Worker(author.clone()));
+        translation.doubts.extend(subject.map(|subject| Doubt { subject, fault, board: Some(n) }));
+    }
+    let mut covered = replay(&rulings, &workers, n, &mut translation.doubts);
+    covered.extend(convicted.keys());
+    let machines = doubted_machines(&translation.doubts);
+    for (_, author) in workers.into_values() {
+        if covered.contains(&author.id) {
+            // An earlier copy of the ledger may know it by its other name.
+            translation.doubts.insert(Doubt::new(Subject::Worker(author), Fault::Distrusted));
+        } else if let Some(machine) = machines.iter().find(|machine| author.is_called(machine)) {
+            let (name, machine) = (later(author.name.as_str())?, Some(later(machine)?));
+            translation.renamed.insert(author.id, Author { id: author.id, name, machine });
+        }
+    }
+    Ok(translation)
+}
+
+/// Adds a doubt for each conviction, and returns the workers that those of machines covered when they were made.
+fn replay(rulings: &[(i64, Ruling)], workers: &Workers, n: u32, doubts: &mut BTreeSet<Doubt>) -> BTreeSet<WorkerId> {
+    let mut hosts = HashMap::new();
+    for (row, ruling) in rulings {
+        if let Ruling::Host(host) = ruling {
+            hosts.entry(host.as_str().to_ascii_lowercase()).or_insert(*row);
+        }
+    }
+    let host_since = |name: &WorkerName| hosts.get(&name.as_str().to_ascii_lowercase()).copied();
+    let mut covered = BTreeSet::new();
+    for (row, ruling) in rulings {
         let (name, worker, fault, board) = match ruling {
             Ruling::Convict(it) => (&it.name, it.worker, it.fault.clone(), it.board),
             Ruling::Distrust(name) => (name, None, Fault::Distrusted, None),
             // A lost dispute left no ruling, so only the pardon shows that the host was convicted.
-            Ruling::Pardon(name) if !machines.contains(name) => {
+            Ruling::Pardon(name) if !doubts.iter().any(|doubt| doubt.subject == Subject::Machine(name.clone())) => {
                 (name, None, Fault::Caught("it was convicted, and later pardoned".to_owned()), None)
             }
             _ => continue,
@@ -122,7 +148,7 @@ pub(super) fn translate(connection: &Connection, run: RunId, n: u32) -> Result<T
         let board = board.or(matches!(fault, Fault::Outvoted { .. }).then_some(n));
         if let Some(id) = worker {
             let subject = Subject::Worker(Author { id, name: name.clone(), machine: None });
-            translation.doubts.insert(Doubt { subject, fault: fault.clone(), board });
+            doubts.insert(Doubt { subject, fault: fault.clone(), board });
         }
         let is_distrust = fault == Fault::Distrusted;
         let Some(since) = host_since(name).or(is_distrust.then_some(0)) else { continue };
@@ -135,35 +161,26 @@ pub(super) fn translate(connection: &Connection, run: RunId, n: u32) -> Result<T
         covered.extend(
             workers.values().filter(|(first, author)| *first <= last_row && is_covered(author)).map(|it| it.1.id),
         );
-        translation.doubts.insert(Doubt { subject: Subject::Machine(name.clone()), fault, board });
-        machines.push(name.clone());
+        doubts.insert(Doubt { subject: Subject::Machine(name.clone()), fault, board });
     }
-    for (id, LostDispute { unit, claimed, agreed }) in faulty {
-        let fault = Fault::Outvoted { unit, claimed, agreed };
-        let subject = workers.get(&id).map(|(_, author)| Subject::Worker(author.clone()));
-        translation.doubts.extend(subject.map(|subject| Doubt { subject, fault, board: Some(n) }));
-    }
+    covered
+}
 
-    let mut faulty_workers = BTreeMap::<_, BTreeSet<_>>::new();
-    for doubt in &translation.doubts {
-        if let Subject::Worker(author) = &doubt.subject {
-            faulty_workers.entry(author.machine()).or_default().insert(author.id);
+/// Today's rule goes further than the old one: to every login of a machine, and to a machine with two faulty workers.
+fn doubted_machines(doubts: &BTreeSet<Doubt>) -> Vec<String> {
+    let (mut machines, mut faulty_workers) = (Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    for doubt in doubts {
+        match &doubt.subject {
+            Subject::Worker(author) => _ = faulty_workers.entry(author.machine()).or_default().insert(author.id),
+            Subject::Machine(name) => {
+                let login = Author { id: WorkerId::UNISSUED, name: name.clone(), machine: None };
+                machines.extend([login.machine(), name.to_string()]);
+            }
+            Subject::Kernel(_) => {}
         }
     }
-    // Today's rule goes further: to every login of a machine, and to a machine with two faulty workers.
-    let twice = faulty_workers.into_iter().filter(|(_, ids)| ids.len() > 1).map(|(machine, _)| machine);
-    let login = |name: &WorkerName| Author { id: WorkerId::UNISSUED, name: name.clone(), machine: None }.machine();
-    let machines: Vec<_> = machines.iter().flat_map(|name| [login(name), name.to_string()]).chain(twice).collect();
-    for (_, author) in workers.into_values() {
-        if covered.contains(&author.id) {
-            // An earlier copy of the ledger may know it by its other name.
-            translation.doubts.insert(Doubt::new(Subject::Worker(author), Fault::Distrusted));
-        } else if let Some(machine) = machines.iter().find(|machine| author.is_called(machine)) {
-            let (name, machine) = (later(author.name.as_str())?, Some(later(machine)?));
-            translation.renamed.insert(author.id, Author { id: author.id, name, machine });
-        }
-    }
-    Ok(translation)
+    machines.extend(faulty_workers.into_iter().filter(|(_, ids)| ids.len() > 1).map(|(machine, _)| machine));
+    machines
 }
 
 fn later(name: &str) -> Result<WorkerName, Problem> {
@@ -189,8 +206,7 @@ fn rulings(connection: &Connection, run: RunId) -> Result<Vec<(i64, Ruling)>, Pr
     rows.zip(1..).map(place).collect()
 }
 
-/// Each worker, after the id of its first result.
-fn first_rows(connection: &Connection, run: RunId) -> Result<HashMap<WorkerId, (i64, Author)>, Problem> {
+fn first_rows(connection: &Connection, run: RunId) -> Result<Workers, Problem> {
     let mut workers = HashMap::new();
     rows::each(connection, run, |row, record| {
         workers.entry(record.author.id).or_insert((row, record.author));

@@ -1,6 +1,6 @@
 //! Copies of a whole ledger, in temporary files.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{self, Path};
 use std::time::Duration;
@@ -18,10 +18,10 @@ pub(crate) fn scratch_beside(ledger: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(".nqueens-").tempfile_in(ledger.parent().unwrap_or(&ledger))
 }
 
-/// A ledger as it was between two commits. Its file has no name, so a kill leaves nothing behind.
+/// A ledger as it was between two commits.
 pub(crate) struct Snapshot {
-    file: File,
     connection: Connection,
+    copy: NamedTempFile,
     run: RunId,
     pub(crate) bytes: u64,
 }
@@ -32,14 +32,17 @@ impl Snapshot {
         let mut copy = scratch_beside(ledger)?;
         let bytes = io::copy(&mut File::open(ledger)?, copy.as_file_mut())?;
         let connection = header::connect(copy.path(), OpenFlags::SQLITE_OPEN_READ_ONLY, Duration::ZERO)?;
-        Ok(Self { file: copy.into_file(), connection, run, bytes })
+        // Where the system can delete an open file, a kill then leaves nothing behind.
+        let _ = fs::remove_file(copy.path());
+        Ok(Self { connection, copy, run, bytes })
     }
 
     /// The file, at its start, unless it is damaged.
     pub(crate) fn into_sound_file(mut self) -> Result<File, Problem> {
         header::check_pages(&self.connection, "1")?;
         doubts::read(&self.connection, self.run)?;
-        self.file.rewind()?;
-        Ok(self.file)
+        drop(self.connection);
+        self.copy.rewind()?;
+        Ok(self.copy.into_file())
     }
 }
