@@ -39,6 +39,16 @@ fn a_coordinator_writes_it_while_it_runs_and_when_it_is_stopped_and_its_doubts_c
 }
 
 #[test]
+fn a_ledger_that_is_behind_its_backup_takes_in_the_rest() {
+    let folder = Folder::new();
+    folder.coordinator("12 --state run.db").kill();
+    fs::copy(folder.path("run.db"), folder.path("old.db")).unwrap();
+    folder.count("12 --backup copy.db").success();
+    folder.run("count 12 --state old.db --backup copy.db").logged("results from the backup").success();
+    assert_eq!(folder.status("old.db"), folder.status("run.db"));
+}
+
+#[test]
 fn one_that_cannot_be_read_or_written_is_warned_of_and_left_alone() {
     let folder = Folder::with_file("thesis.txt", "Years of work. ".repeat(100));
     folder.run("count 11 --state other.db").success();

@@ -80,10 +80,13 @@ impl Backup {
         let mut contained = Vec::new();
         match fetched {
             Some(Fetched { path: source, copy, input }) if input.plan == *plan => {
-                if let (_, _, results @ 1..) = unite(ledger, plan, vec![input])? {
+                contained = head(&copy)?;
+                // After a clean stop the two are the same, and a large ledger need not be read three times.
+                if !head(ledger).is_ok_and(|head| head == contained)
+                    && let (_, _, results @ 1..) = unite(ledger, plan, vec![input])?
+                {
                     info!("took {results} results from the backup {}", source.display());
                 }
-                contained = head(&copy)?;
             }
             Some(other) => warn!("the backup {} holds `{}`, not `{plan}`", other.path.display(), other.plan()),
             None => {}

@@ -76,11 +76,15 @@ impl Tally {
         worker.cpu = worker.cpu.saturating_add(report.cpu);
         self.statistics.add(report.kernel, report.cpu);
 
+        if self.is_stale {
+            self.results.add(unit, result);
+            return true;
+        }
         let before = self.mistakes(unit, self.results.of(unit));
         self.sum_up(-1, unit);
         self.results.add(unit, result);
         self.sum_up(1, unit);
-        self.is_stale = self.is_stale || self.may_shift_blame(unit, &before);
+        self.is_stale = self.may_shift_blame(unit, &before);
         true
     }
 
@@ -203,7 +207,7 @@ impl Tally {
 
     /// Another shard's unit is only kept for a merge, and is in no sum.
     fn sum_up(&mut self, sign: i64, unit: UnitId) {
-        if !self.is_stale && self.layout.positions().contains(&unit.0) {
+        if self.layout.positions().contains(&unit.0) {
             self.sums.add(sign, unit, self.verdict(unit), self.is_confirmed(unit));
         }
     }
