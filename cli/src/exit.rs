@@ -2,6 +2,9 @@
 
 use std::process::ExitCode;
 
+use nqueens_ledger::OutputIsInput;
+use nqueens_ssh::BadList;
+
 use crate::interrupt::Stop;
 use crate::output::log;
 
@@ -25,10 +28,6 @@ pub fn status(outcome: anyhow::Result<()>) -> ExitCode {
         return ExitCode::from(*stop as u8);
     }
     log::fatal(&format!("{error:#}"));
-    if error.is::<Usage>() || error.is::<nqueens_ledger::OutputIsInput>() || error.is::<nqueens_ssh::BadList>() {
-        2
-    } else {
-        1
-    }
-    .into()
+    let is_usage = error.is::<Usage>() || error.is::<OutputIsInput>() || error.is::<BadList>();
+    if is_usage { 2 } else { 1 }.into()
 }

@@ -50,8 +50,9 @@ async fn count(runs: Vec<Run<'_>>, args: &Args, interrupt: &Interrupt) -> anyhow
         bookkeeping::ensure_room(resources, &run.plan, &run.storage)?;
         let hub = run.start(Policy::default(), &trust).await?;
 
+        let counting = local::count(&hub, Origin::Local, args.run.name.clone(), resources, interrupt.appetite());
         let worked = tokio::select! {
-            worked = local::count(&hub, Origin::Local, args.run.name.clone(), resources, interrupt.appetite()) => worked,
+            worked = counting => worked,
             never = progress::show(&hub) => match never {},
         };
         let carried = trust.carry_over(&hub).await;

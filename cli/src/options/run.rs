@@ -21,7 +21,7 @@ pub struct RunArgs {
     /// Copy the ledger there every five minutes and at the end, and take in what that copy has at the start
     #[arg(long, env = "NQUEENS_BACKUP", value_name = "FILE")]
     pub backup: Option<PathBuf>,
-    /// Count this share of the units twice, on another kernel and if possible another machine [default: as the ledger has it, else 0]
+    /// Count this share of the units twice, on another kernel [default: as the ledger has it, else 0]
     #[arg(long, env = "NQUEENS_VERIFY", value_name = "PERCENT", value_parser = percent)]
     pub verify: Option<f64>,
     /// Stop after this long with exit status 75; the same command resumes
