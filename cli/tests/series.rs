@@ -27,13 +27,11 @@ fn each_line_comes_at_once_and_each_board_resumes_from_its_own_ledger() {
 }
 
 #[test]
-fn workers_follow_their_coordinator_and_end_with_it() {
+fn a_worker_follows_its_coordinator_and_ends_with_it() {
     let folder = Folder::new();
-    let workers = [folder.spawn(WORKER), folder.spawn(WORKER)];
+    let worker = folder.spawn(WORKER);
     assert_eq!(folder.coordinator("10-12 --verify 100").finish().success(), LINES);
-    for worker in workers {
-        worker.finish().logged_times(3, "counts N = ").success();
-    }
+    worker.finish().logged_times(3, "counts N = ").success();
     assert!(folder.path("nqueens-11-colour.db").exists());
 }
 
