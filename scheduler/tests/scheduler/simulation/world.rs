@@ -129,11 +129,12 @@ impl World {
             self.elapsed = time;
             self.handle(event);
         }
-        // A small run can end before any worker with a vector kernel is heard. It warns that it checked no kernel.
-        if self.buggy_kernel == Some(KernelName::Portable) && self.has_warned_of_one_kernel {
-            assert!(
-                self.ledger.iter().filter_map(Entry::record).all(|record| record.report.kernel == KernelName::Portable)
-            );
+        // A small run can end before any vector kernel has a result. It has to warn that it checked no kernel.
+        let is_portable = |record: &Record| record.report.kernel == KernelName::Portable;
+        if self.buggy_kernel == Some(KernelName::Portable)
+            && self.ledger.iter().filter_map(Entry::record).all(is_portable)
+        {
+            assert!(self.has_warned_of_one_kernel || self.scheduler.tally().result_count() == 0);
             return self.history;
         }
         let truth: Count = self.scheduler.tally().layout().units().map(true_count).sum();
