@@ -1,5 +1,5 @@
-//! 512-bit registers. The kernel has two variants, with the same results: from Ice Lake and Zen 4 on, `VBMI` looks bytes
-//! up in a whole register. Skylake does without.
+//! 512-bit registers. The kernel has two variants, with the same results: from Ice Lake and Zen 4 on, `VBMI` looks
+//! bytes up in a whole register. Skylake does without.
 
 use std::arch::x86_64::*;
 

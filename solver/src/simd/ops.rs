@@ -25,7 +25,7 @@ pub(crate) trait Simd: Copy {
     /// The positions of the set bits of `lanes`, one in each lane: 0b1010 gives 1, 3. The other lanes are unspecified.
     fn members(self, lanes: u32) -> Self::Register;
 
-    /// Starts to fetch `item` from memory, if the instruction set can do so without waiting for it. Any address is safe.
+    /// Starts to fetch `item` from memory, if the instruction set can do so without waiting. Any address is safe.
     #[inline(always)]
     fn prefetch<T>(self, _item: *const T) {}
 }

@@ -110,8 +110,8 @@ impl ColumnSets {
 
     /// The halves to count on, where the even queens stand on `rows`.
     ///
-    /// Where `reuse` outweighs the bound, the bound is ignored and the number of halves is rounded up. That adds a few of
-    /// weight 0, and lets many more row sets share a list.
+    /// Where `reuse` outweighs the bound, the bound is ignored and the number of halves is rounded up. That adds a few
+    /// of weight 0, and lets many more row sets share a list.
     pub(crate) fn candidates(&self, rows: u32, weights: Weights, reuse: Reuse) -> Candidates {
         // An even queen's row and column have the same parity, so each half is as large as that half of `rows`.
         let all = PARITIES.map(|parity| &self.halves[parity as usize][parity.pack(rows).count_ones() as usize][..]);

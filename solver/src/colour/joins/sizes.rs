@@ -30,7 +30,7 @@ impl Sizes {
                 Reuse::Likely | Reuse::Certain => (side.sets.len(), rows.len() as f32 * n * n / 12.0),
                 Reuse::Unlikely => count_and_spread(size, side),
             };
-            // Of all the orders of a set's columns, fewer are placements the more pairs there are and the closer they stand.
+            // Each pair of queens rules out a share of the orders of a set's columns: more, the closer they stand.
             let (k, all) = (rows.len() as f32, (1..=rows.len()).product::<usize>() as f32 * count as f32);
             let distance = ((variation(rows.iter()) + spread) / k.max(1.0) + 1.0).sqrt();
             *placements = all * (-0.657 * k * (k - 1.0) / distance).exp();

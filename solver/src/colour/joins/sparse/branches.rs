@@ -234,7 +234,7 @@ impl<'a, S: Simd> Branches<'a, S> {
     }
 }
 
-/// The first registers of both words, each pair with a mask of the lanes in which `tested` lacks `bit`.
+/// A [`STEP`] of registers of both words, each pair with a mask of the lanes in which `tested` lacks `bit`.
 #[inline(always)]
 fn load_step<S: Simd>(simd: S, tested: &[u32], other: &[u32], bit: S::Register) -> [([S::Register; 2], u32); STEP] {
     let (tested, other, mut step) = (&tested[..STEP * S::LANES], &other[..STEP * S::LANES], [([bit; 2], 0); STEP]);

@@ -60,8 +60,8 @@ impl<'a, S: Simd> Filer<'a, S> {
         Self { simd, sides, placements, numbering, keys, page_len, cancel }
     }
 
-    /// Lists placements of one `side` until they fill the `most` first places of `pool`, and moves the `cursor` on to the
-    /// others, if there are any. Also returns the rest of the pool.
+    /// Lists placements of one `side` until they fill the `most` first places of `pool`, and moves the `cursor` on to
+    /// the others, if there are any. Also returns the rest of the pool.
     pub(super) fn batch<'p>(
         &mut self,
         side: usize,

@@ -6,7 +6,7 @@
 //! of the shorter list have a *table* for each plane, which says for each such byte which of the eight avoid it. So one
 //! shuffle for each plane tests eight placements against as many as a register has bytes.
 //!
-//! With no fast shuffle, a plane is for one diagonal, and has 0xff for the placements that avoid it and 0 for the others.
+//! With no fast shuffle, a plane is for one diagonal: 0xff for the placements that avoid it, and 0 for the others.
 //! A table then has the same byte everywhere, and an OR takes the place of the shuffle.
 
 use std::ops::Range;
@@ -16,11 +16,11 @@ use bytemuck::{Zeroable, cast_slice_mut};
 use super::candidates::Candidates;
 use super::piece::{Bytes, MAX_LEAF, Piece, group};
 use super::queues::Queues;
+use super::tables::{MAX_LOOKUP_BITS, make_tables};
 use crate::colour::bits::{Line, ones, words_of, words_of_mut};
-use crate::simd::ops::{MAX_LANES, Register, Simd};
+use crate::simd::ops::{Register, Simd};
 
 const MAX_PLANES: usize = 16;
-const MAX_LOOKUP_BITS: usize = 6;
 const MAX_PICKED: usize = 24;
 
 /// So many groups have their tables in registers at once.
@@ -45,53 +45,6 @@ pub(super) const fn pairs_per_move<S: Simd>() -> usize {
     if S::BYTES == 64 { 190 } else { 90 }
 }
 
-/// For each bit of half an index: all ones in the lanes whose numbers lack that bit.
-const LANES_WITHOUT: [[u32; MAX_LANES]; MAX_LOOKUP_BITS / 2] = {
-    let (mut words, mut at) = ([[0; _]; _], 0);
-    while at < MAX_LOOKUP_BITS / 2 * MAX_LANES {
-        let (bit, lane) = (at / MAX_LANES, at % MAX_LANES);
-        words[bit][lane] = if lane >> bit & 1 == 0 { !0 } else { 0 };
-        at += 1;
-    }
-    words
-};
-
-/// For the low and the high half of each index: the first byte of the lane that it numbers.
-const fn lanes_of_halves(bits: usize) -> [[u32; MAX_LANES]; 2] {
-    let (mut words, mut byte) = ([[0; _]; _], 0);
-    while byte < 4 * MAX_LANES {
-        let index = (byte % (1 << bits)) as u32;
-        words[0][byte / 4] |= (4 * (index % (1 << (bits / 2)))) << (byte % 4 * 8);
-        words[1][byte / 4] |= (4 * (index >> (bits / 2))) << (byte % 4 * 8);
-        byte += 1;
-    }
-    words
-}
-
-/// One plane's tables for up to four eights. Each byte of a word of `avoiders` is for one of those.
-#[inline(always)]
-fn make_tables<S: Simd>(simd: S, avoiders: impl Fn(usize) -> u32) -> [S::Register; 4] {
-    let mut tables = [simd.splat(!0); 4];
-    if S::LOOKUP_BITS == 1 {
-        for (table, avoiders) in tables.iter_mut().zip(avoiders(0).to_le_bytes()) {
-            *table = simd.splat(u32::from_le_bytes([avoiders; 4]));
-        }
-        return tables;
-    }
-    for (half, lanes) in const { lanes_of_halves(S::LOOKUP_BITS) }.iter().enumerate() {
-        // Lane `i` gets the placements that avoid the diagonals in `i`, where that is this half of an index.
-        let mut entries = simd.splat(!0);
-        for bit in 0..S::LOOKUP_BITS / 2 {
-            let avoiders = simd.splat(avoiders(half * S::LOOKUP_BITS / 2 + bit));
-            entries = entries.and(avoiders.or(simd.load(&LANES_WITHOUT[bit])));
-        }
-        for (eight, table) in (0..).zip(&mut tables) {
-            *table = table.and(entries.look_up(simd.load(lanes).or(simd.splat(0x0101_0101 * eight))));
-        }
-    }
-    tables
-}
-
 #[derive(Zeroable)]
 pub(super) struct Leaf {
     bytes: Bytes,
@@ -99,6 +52,7 @@ pub(super) struct Leaf {
     planes: [Line; MAX_PLANES * MAX_LEAF / size_of::<Line>()],
     /// For each picked diagonal, a bit for each placement of the shorter list that avoids it.
     avoiders: [[u8; MAX_LEAF / 8 + 64]; MAX_PICKED],
+    /// For each plane, those of the groups in hand.
     tables: [[Line; 4]; MAX_PLANES],
     /// For each group in hand, a bit for each placement of the longer list that may fit one of it.
     rows: [[Line; MAX_LEAF / 8 / size_of::<Line>()]; GROUPS],
@@ -159,6 +113,7 @@ impl Leaf {
                             indexes = indexes.wrapping_add(indexes).or(bits.and(simd.splat(0x0101_0101)));
                         }
                         if S::LOOKUP_BITS == 1 {
+                            // Times 255, and then inverted: bytes of 1 and 0 become 0 and 0xff.
                             indexes = indexes.wrapping_sub(indexes.shift_left(8)).wrapping_sub(simd.splat(1));
                         }
                         indexes.store(&mut words_of_mut(all)[(register * planes::<S>() + plane) * S::LANES..]);
@@ -170,6 +125,7 @@ impl Leaf {
 
     /// Tests these placements of the `shorter` list against the planes of the `longer`, until there are enough hits to
     /// check. Returns where it has stopped.
+    #[expect(clippy::needless_range_loop, reason = "loops over constant ranges are unrolled reliably")]
     fn find_hits<S: Simd>(&mut self, simd: S, shorter: Range<usize>, longer: Piece) -> usize {
         let Self { planes: all, avoiders, tables, rows, candidates, .. } = self;
         simd.enter(
@@ -186,6 +142,7 @@ impl Leaf {
                             table.store(&mut to.0);
                         }
                     }
+                    // Apart from making them, so that the compiler keeps them in registers.
                     let mut loaded = [[simd.splat(0); 4]; MAX_PLANES];
                     for plane in 0..planes::<S>() {
                         for eight in 0..GROUPS * eights {
@@ -206,6 +163,7 @@ impl Leaf {
                             }
                         }
                         for (group, row) in rows.iter_mut().enumerate() {
+                            // A group has one table, or two.
                             let open = open[group * eights].or(open[group * eights + eights - 1]);
                             store_bits::<S>(cast_slice_mut(row), register, open.meeting_bytes(open));
                         }

@@ -9,7 +9,7 @@
 //! list the placements into buckets, by the first few diagonals           buckets
 //! near the root, apply the rule to whole buckets, so that nothing moves  trunk
 //! further up, apply it to placements                                     branches, shares
-//! test a few hundred placements against a thousand, on some diagonals    leaf
+//! test a few hundred placements against a thousand, on some diagonals    leaf, piece, tables
 //! check the pairs that pass on all diagonals                             candidates
 //! add the survivors to their cells, a region of the table at a time      queues
 //! ```
@@ -22,6 +22,7 @@ mod numbering;
 mod piece;
 mod queues;
 mod shares;
+mod tables;
 mod trunk;
 
 use self::branches::Branches;
