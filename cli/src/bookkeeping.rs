@@ -10,7 +10,7 @@ use nqueens_worker::Resources;
 use tracing::warn;
 
 /// What a result takes in a ledger, with a worker's name of average length.
-pub const STORED_BYTES_PER_RESULT: u64 = 80;
+pub const STORED_BYTES_PER_RESULT: u64 = 100;
 /// Up to this much is covered by the fixed overhead of a process.
 const NEGLIGIBLE: u64 = 1 << 20;
 

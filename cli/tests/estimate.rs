@@ -44,10 +44,12 @@ fn a_board_whose_units_are_too_slow_to_sample_is_said_to_be_extrapolated() {
 
 #[test]
 fn the_ledger_is_about_as_large_as_foretold() {
-    let folder = Folder::with_run("17");
-    let foretold = number(&folder.run("estimate 17 --json").json(), "ledger_bytes");
-    let real = folder.path("run.db").metadata().unwrap().len() as f64;
-    assert!((0.5..2.0).contains(&(foretold / real)), "{foretold} against {real}");
+    for n in ["12", "17"] {
+        let folder = Folder::with_run(n);
+        let foretold = number(&folder.run(&format!("estimate {n} --json")).json(), "ledger_bytes");
+        let real = folder.path("run.db").metadata().unwrap().len() as f64;
+        assert!((0.5..2.0).contains(&(foretold / real)), "{foretold} against {real}");
+    }
 }
 
 #[test]

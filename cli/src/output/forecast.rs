@@ -15,7 +15,7 @@ use crate::bookkeeping::STORED_BYTES_PER_RESULT;
 use crate::options::values::{a_second_or_more, number, percent};
 
 /// The size of a ledger with no result.
-const LEDGER_BYTES: u64 = 12 << 10;
+const LEDGER_BYTES: u64 = 32 << 10;
 
 /// What the user wants to know, besides the cost of a plan.
 #[derive(Clone, Copy, Debug, clap::Args)]
