@@ -17,7 +17,10 @@ pub fn path() -> Option<PathBuf> {
 
 /// Makes the file if there is none, and returns its path.
 pub fn provide() -> anyhow::Result<PathBuf> {
-    let path = path().context("this user has no home folder")?;
+    provide_at(path().context("this user has no home folder")?, is_exposed)
+}
+
+fn provide_at(path: PathBuf, is_exposed: fn(&Path) -> bool) -> anyhow::Result<PathBuf> {
     #[cfg(unix)]
     ensure_ours(&path)?;
     if path.exists() && !is_exposed(&path) {
@@ -60,4 +63,23 @@ fn is_exposed(path: &Path) -> bool {
 #[cfg(not(unix))]
 fn is_exposed(_: &Path) -> bool {
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn where_every_file_is_exposed_each_start_names_that_cause_and_stores_no_secret() {
+        let home = tempfile::tempdir().unwrap();
+        let path = home.path().join("token");
+        let assert_refused = || {
+            let error = provide_at(path.clone(), Path::exists).unwrap_err().to_string();
+            assert!(error.contains("lets other users read every file"), "{error}");
+        };
+        assert_refused();
+        assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+        fs::write(&path, "from an earlier release").unwrap();
+        assert_refused();
+    }
 }
