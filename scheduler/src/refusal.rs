@@ -21,6 +21,9 @@ pub enum Refusal {
          ledger with `--kernel` set to one that has not counted it, on another CPU if this one has none"
     )]
     TooFewKernels(UnitId),
+    /// No further result can decide this unit.
+    #[error("unit {0} has two confirmed counts, so give --distrust for the machines of the wrong one, with --verify 0")]
+    Deadlocked(UnitId),
 }
 
 fn advice(doubt: &Doubt) -> &'static str {

@@ -99,7 +99,8 @@ impl Scheduler {
             && orders.as_ref().is_ok_and(|orders| orders.leases.is_empty() && beat.held.is_empty())
             && let Some(unit) = self.backlog.candidates().chain(self.backlog.back()).next()
         {
-            return Err(Refusal::TooFewKernels(unit));
+            let refusal = if self.tally.is_deadlocked(unit) { Refusal::Deadlocked } else { Refusal::TooFewKernels };
+            return Err(refusal(unit));
         }
         orders.map(|orders| self.amend(orders))
     }

@@ -61,6 +61,11 @@ impl Kernels {
         agreed(self.confirmed_votes(votes))
     }
 
+    /// Whether two different counts are confirmed.
+    pub(crate) fn are_deadlocked(self, votes: impl Votes) -> bool {
+        self.confirmed_votes(votes.clone()).next().is_some() && self.confirmed(votes).is_none()
+    }
+
     fn confirmed_votes(self, votes: impl Votes) -> impl Votes {
         let are_independent = move |one: &Vote, other: &Vote| {
             // `count` has no other worker, so each of its attempts stands in for one.

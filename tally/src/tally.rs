@@ -287,6 +287,11 @@ impl Tally {
         self.kernels.confirmed(self.votes(self.results.of(unit))).is_some()
     }
 
+    /// Whether `unit` has two confirmed counts, so that no further result can decide it.
+    pub fn is_deadlocked(&self, unit: UnitId) -> bool {
+        self.kernels.are_deadlocked(self.votes(self.results.of(unit)))
+    }
+
     /// The worker and the kernel of each result of `unit`.
     pub fn sources(&self, unit: UnitId) -> impl Iterator<Item = (&Author, KernelName)> {
         self.results.of(unit).iter().map(|result| (&self.worker_of(result).author, result.kernel))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use nqueens_common::KernelName::{self, Avx2, Avx512, Portable};
 use nqueens_common::{Appetite, Beat, Count, PlanOptions, Report, UnitId};
 use nqueens_scheduler::{Origin, Refusal};
-use nqueens_tally::{Doubt, Fault, Notice, Subject, Verdict};
+use nqueens_tally::{Doubt, Fault, Notice, Record, Subject, Verdict};
 
 use crate::run::Run;
 
@@ -219,6 +219,21 @@ fn a_lone_worker_recounts_on_its_fastest_other_kernel() {
 fn a_lone_worker_whose_two_kernels_disagree_stops_and_does_not_wait() {
     let mut run = Run { origin: Origin::Local, ..Run::with_units(1, 100.0, avx2_is_buggy) };
     assert_eq!(run.exhaust((1, NARROW)), Err(Refusal::TooFewKernels(UnitId(0))));
+}
+
+#[test]
+fn two_confirmed_counts_ask_for_distrust_and_for_no_more_workers() {
+    let mut run = Run::with_units(1, 100.0, |_, _| false);
+    for (worker, count, kernel) in [(1, 9, Avx2), (2, 1, Portable), (3, 9, Portable), (4, 1, Avx2)] {
+        let report = Report::new(UnitId(0), count, kernel, Duration::ZERO);
+        let author = crate::identity(worker, "w", NARROW, 1).author();
+        run.ledger.push(Record { report, author, version: String::new(), attempt: 0 });
+    }
+    run.restart();
+    let advice = "--distrust for the machines of the wrong one, with --verify 0";
+    assert!(run.scheduler.status().waiting_for.unwrap().contains(advice));
+    run.origin = Origin::Local;
+    assert!(run.exhaust((5, NARROW)).unwrap_err().to_string().contains(advice));
 }
 
 #[test]

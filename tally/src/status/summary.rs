@@ -71,8 +71,12 @@ pub fn summarise(
         cpu_seconds_left: outcome.map(|_| 0.0).or(forecast.map(|(cpu, _)| cpu)),
         units,
         projection: if outcome.is_some() { None } else { project(tally, units.total, unfinished) },
-        waiting_for: match outcome {
-            Some(Err(failure)) => Some(format!("a recount: {failure}")),
+        waiting_for: match (outcome, sums.disputed.iter().find(|&&unit| tally.is_deadlocked(unit))) {
+            (Some(Err(failure)), _) => Some(format!("a recount: {failure}")),
+            (_, Some(unit)) => Some(format!(
+                "you: unit {unit} has two confirmed counts, so give --distrust for the machines of the wrong one, \
+                 with --verify 0"
+            )),
             _ if disputed > 0 => Some(format!(
                 "a third worker, to decide the dispute over {}{}",
                 unit_count(disputed),
