@@ -28,7 +28,9 @@ pub enum Refusal {
 
 fn advice(doubt: &Doubt) -> &'static str {
     match doubt.subject {
-        Subject::Machine(_) => "once it is repaired, let it join under a new name, with --name",
+        Subject::Machine(_) => {
+            "once it is repaired, let it join under a new name, with --name (adding `-2` to the old one is not enough)"
+        }
         _ => "check its hardware and its build",
     }
 }

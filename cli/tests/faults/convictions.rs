@@ -89,7 +89,7 @@ fn distrust_has_a_finished_count_redone_once_and_the_machine_comes_back_only_und
 
     let units = folder.rows();
     let coordinator = folder.coordinator(&format!("{SLICE} --state run.db --distrust lab1"));
-    coordinator.worker("--name lab1-300").finish().assert_failed(1, "machine lab1 is faulty");
+    coordinator.worker("--name lab1-300").finish().assert_failed(1, "machine lab1 is faulty").logged("`-2`");
     coordinator.kill();
     assert!(folder.status("run.db")["count"].is_null());
 
