@@ -26,7 +26,7 @@ pub(super) fn faster_join<S: Simd>(sizes: Sizes, runs: usize, reuse: Reuse) -> J
     // Only the dense join can take its lists from the cache.
     let listing = match reuse {
         Reuse::Unlikely => 11.0,
-        Reuse::Likely => 6.0,
+        Reuse::Likely => 5.0,
         Reuse::Certain => 3.0,
     };
     let dense = listing * placements + 6.7e-4 * pairs.powf(0.894) + 0.07 * counters + 0.19 * survivors;

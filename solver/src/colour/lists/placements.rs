@@ -102,6 +102,9 @@ impl Placements {
             let listed = match (form, side.quarter.code_width()) {
                 (Form::Codes, 1) => self.pair_up::<_, 1, 1>(simd, set, &choices, tail_rows, offer),
                 (Form::Codes, _) => self.pair_up::<_, 2, 3>(simd, set, &choices, tail_rows, offer),
+                (Form::Diagonals(_), _) if head.len() < 3 => {
+                    self.pair_up::<_, 0, 1>(simd, set, &choices, tail_rows, offer)
+                }
                 (Form::Diagonals(_), _) => self.pair_up::<_, 0, 3>(simd, set, &choices, tail_rows, offer),
             };
             if listed.is_break() {
