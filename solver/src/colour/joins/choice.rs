@@ -14,9 +14,6 @@ pub(crate) enum Join {
     Sparse,
 }
 
-/// Two planes pay below so many survivors for each sliced placement and run.
-const FEW_SURVIVORS: f32 = 0.25;
-
 /// The fastest join for a table of these `sizes`, with so many streamed sets. All give the same counts.
 ///
 /// The costs are nanoseconds on a Zen 5 with AVX-512, fitted to the times of both joins on the same tables.
@@ -30,16 +27,18 @@ pub(super) fn faster_join<S: Simd>(sizes: Sizes, runs: usize, reuse: Reuse) -> J
         Reuse::Certain => 3.0,
     };
     let dense = listing * placements + 6.7e-4 * pairs.powf(0.894) + 0.07 * counters + 0.19 * survivors;
-    let sparse = 30_000.0 + 8.3 * placements + 4.8e-3 * pairs.powf(0.75) + 4.0 * survivors;
+    let sparse = 30_000.0 + 8.3 * placements + 4.8e-3 * pairs.powf(0.75) + 4.3 * survivors;
     // Narrower look-ups slow the sparse join more than narrower registers slow the dense one.
     let handicap = match S::LOOKUP_BITS {
         1 => 1.7,
         4 => 1.1,
         _ => 1.0,
     };
+    // Two planes pay where a counter seldom overflows. That costs more in a table that is too large for the cache.
+    let few_survivors = if counters < 1e8 { 0.25 } else { 0.06 } * counters;
     if handicap * sparse < dense {
         Join::Sparse
-    } else if survivors < FEW_SURVIVORS * counters {
+    } else if survivors < few_survivors {
         Join::TwoPlanes
     } else {
         Join::FourPlanes

@@ -43,9 +43,9 @@ pub(super) fn make_tables<S: Simd>(simd: S, avoiders: impl Fn(usize) -> u32) -> 
     for (half, lanes) in const { lanes_of_halves(S::LOOKUP_BITS) }.iter().enumerate() {
         // Lane `i` gets the placements that avoid the diagonals in `i`, where that is this half of an index.
         let mut entries = simd.splat(!0);
-        for bit in 0..S::LOOKUP_BITS / 2 {
+        for (bit, without) in LANES_WITHOUT[..S::LOOKUP_BITS / 2].iter().enumerate() {
             let avoiders = simd.splat(avoiders(half * S::LOOKUP_BITS / 2 + bit));
-            entries = entries.and(avoiders.or(simd.load(&LANES_WITHOUT[bit])));
+            entries = entries.and(avoiders.or(simd.load(without)));
         }
         for (eight, table) in (0..).zip(&mut tables) {
             *table = table.and(entries.look_up(simd.load(lanes).or(simd.splat(0x0101_0101 * eight))));
