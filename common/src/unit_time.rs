@@ -10,17 +10,17 @@ impl Plan {
     pub fn ring_unit_time(&self) -> Option<Duration> {
         let Terms::Rings { .. } = self.terms else { return None };
         let seconds = match self.size().get() {
-            ..=22 => 0.03,
-            23 => 0.5,
-            24 => 0.2,
-            25 => 4.0,
-            26 => 2.5,
-            27 => 5.0,
-            28 => 30.0,
-            29 => 10.0,
-            30 => 350.0,
-            31 => 60.0,
-            _ => 4500.0,
+            ..=22 => 0.02,
+            23 => 0.3,
+            24 => 0.15,
+            25 => 2.0,
+            26 => 1.3,
+            27 => 3.0,
+            28 => 15.0,
+            29 => 5.0,
+            30 => 140.0,
+            31 => 30.0,
+            _ => 1800.0,
         };
         Some(Duration::from_secs_f64(seconds))
     }

@@ -23,11 +23,11 @@ impl Checker {
         // A row with a small count is quick, and one with none would show little.
         let (unit, count) = tally.counts().take(16).min_by_key(|&(_, count)| (count == 0, count))?;
         let has_rings = plan.units_version() == UnitsVersion::Rings;
-        // Its time over the solver's, which `docs/records.md` has measured.
+        // Its time over the solver's, as `docs/records.md` gives it.
         let slowdown = match (plan.size().get() % 2, has_rings) {
-            (0, false) => 25.0,
-            (0, true) => 50.0,
-            _ => 80.0,
+            (0, false) => 35.0,
+            (0, true) => 70.0,
+            _ => 120.0,
         };
         let flag = if has_rings { " --rings" } else { "" };
         let range = layout.range(unit);

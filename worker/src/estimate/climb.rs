@@ -21,8 +21,7 @@ pub(super) fn boards_up_to(size: BoardSize) -> impl DoubleEndedIterator<Item = B
 /// the growth between boards that are quick to time would be far too low for the others.
 fn growth(method: Method, n: u32) -> f64 {
     let each_step = match method {
-        Method::Colour if n.is_multiple_of(2) => (f64::from(n) - 2.5) / 4.0,
-        Method::Colour => (f64::from(n) - 4.0) / 4.0,
+        Method::Colour => (f64::from(n) - 4.5) / 4.0,
         Method::Prefix => 0.36 * f64::from(n),
     };
     each_step * each_step
