@@ -54,7 +54,7 @@ mod tests {
 
     /// The core-hours of `docs/performance.md` from N = 24 to 30, in plain units and in rings.
     const MEASURED: [[f64; 7]; 2] =
-        [[3.8, 29.0, 120.0, 960.0, 4700.0, 38e3, 230e3], [1.9, 24.0, 65.0, 860.0, 3000.0, 31e3, 124e3]];
+        [[2.4, 15.0, 66.0, 490.0, 2400.0, 17e3, 99e3], [1.2, 12.0, 41.0, 460.0, 1550.0, 15e3, 51e3]];
 
     #[test]
     fn each_measured_board_is_within_the_range_from_each_smaller_one() {
