@@ -1,5 +1,6 @@
 //! `nqueens audit`.
 
+use nqueens_common::{Layout, Plan, PlanOptions};
 use nqueens_solver::Kernel;
 
 use crate::ledgers::{Forge, HUGE, by, damage, wrong};
@@ -188,6 +189,10 @@ fn with_a_sample_a_comparison_also_recounts() {
 #[test]
 #[cfg(unix)]
 fn sigterm_stops_a_recount_in_mid_unit() {
-    let audit = Forge::huge().0.spawn("audit --state full.db --sample 1000 --threads 1");
+    // The one unit takes minutes. A quick one could end first, and its made-up count would fail the audit.
+    let plan = Plan::try_from(PlanOptions { n: 32, row_sets: Some(0x14c_8209..0x14c_820a), ..PlanOptions::default() })
+        .unwrap();
+    let counts = Layout::new(plan.clone()).units().map(|unit| (unit, 1000)).collect();
+    let audit = Forge::filled(plan, counts).0.spawn("audit --state full.db --sample 1 --threads 1");
     audit.await_printed("--seed").signal("TERM").finish().exited(143);
 }
